@@ -1,0 +1,156 @@
+/* The engine: evaluates a cp_model on an OpenCL device, inside a context and queue that it borrows.
+ * Engines share no mutable state. One engine takes calls from one thread at a time. */
+#ifndef CLUSTERPAIR_ENGINE_H
+#define CLUSTERPAIR_ENGINE_H
+
+#include "clusterpair/model.h"
+
+#ifndef CL_TARGET_OPENCL_VERSION
+#define CL_TARGET_OPENCL_VERSION 120
+#endif
+#include <CL/cl.h>
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct cp_engine cp_engine;
+
+/* "real" is double under CP_DOUBLE and otherwise float. Energies are float only under CP_SINGLE. */
+typedef enum { CP_SINGLE, CP_MIXED, CP_DOUBLE } cp_precision;
+
+/* The host's 3D transform between real[nx][ny][nz] and complex[nx][ny][nz/2+1]: out of place, unnormalised,
+ * free to overwrite its input. `run` orders its work on `queue`. Failures fill `error`. */
+typedef struct {
+    void *user;
+    cp_status (*create)(void *user, const int size[3], void **plan, cp_error *error);
+    cp_status (*run)(void *user, void *plan, cl_command_queue queue, cl_mem real, cl_mem spectrum,
+                     bool forward, cp_error *error);
+    void (*destroy)(void *user, void *plan);
+} cp_fft;
+
+typedef struct {
+    cl_context context;
+    cl_device_id device;
+    cl_command_queue queue; /* in order */
+    cp_precision precision;
+    cp_fft fft; /* needed by CP_PME and CP_LJPME */
+} cp_host;
+
+/* How work-items exchange data. A choice that the device does not offer is refused. */
+typedef enum {
+    CP_LANES_BEST,
+    CP_LANES_BARRIER,
+    CP_LANES_SUBGROUP_16,
+    CP_LANES_SUBGROUP_32,
+    CP_LANES_SUBGROUP_64,
+    CP_LANES_PTX
+} cp_lanes;
+
+/* All zero is the default. */
+typedef struct {
+    cp_lanes lanes;
+    bool timers;          /* time each stage on the device; this waits for the device in every evaluation */
+    bool single_queue;    /* keep the mesh work on the host's queue */
+    bool host_fft_only;   /* use the host's transform even where the engine has a faster one */
+    size_t list_capacity; /* entries that the pair list starts with; it grows by itself */
+    /* Engines on identical devices that see the same positions can share the work. Each takes one region's
+     * pairs, and part 0 also takes the exceptions, the mesh and the corrections. */
+    int part, part_count;
+} cp_options;
+
+typedef enum {
+    CP_WANT_FORCES = 1, /* add to request.forces */
+    CP_WANT_ENERGY = 2, /* add to request.energies, and report the rest as result.host_energy */
+    CP_WANT_DETAILS = 4 /* alone: fill result.terms and result.virial, and write to no host buffer */
+} cp_want;
+
+typedef struct {
+    unsigned want;
+    bool direct, reciprocal; /* OpenMM's two force groups */
+    double box[3][3];        /* rows a, b, c, in OpenMM's reduced form; unused if not periodic */
+    const double *globals;   /* global_count values, or NULL for the defaults */
+    cl_mem positions;        /* real4 per atom; w is ignored */
+    cl_mem forces;           /* long[3][force_stride], scaled by 2^32 */
+    int force_stride;
+    cl_mem energies; /* energy_count accumulators, whose sum counts */
+    int energy_count;
+} cp_request;
+
+typedef enum {
+    CP_TERM_LENNARD_JONES,      /* ordinary pairs; under LJPME also the exclusions' mesh correction */
+    CP_TERM_COULOMB,            /* ordinary pairs, and the exclusions' Ewald or reaction-field terms */
+    CP_TERM_LENNARD_JONES_14,   /* exceptions */
+    CP_TERM_COULOMB_14,         /* exceptions */
+    CP_TERM_COULOMB_RECIPROCAL, /* mesh or wave sum, self term and neutralising plasma */
+    CP_TERM_LJ_RECIPROCAL,      /* mesh and self term */
+    CP_TERM_DISPERSION_CORRECTION,
+    CP_TERM_COUNT
+} cp_term;
+
+typedef struct {
+    double host_energy;
+    double terms[CP_TERM_COUNT];
+    double virial[3][3]; /* -dU/d(strain) */
+} cp_result;
+
+typedef enum {
+    CP_STAGE_SORT,
+    CP_STAGE_SEARCH,
+    CP_STAGE_REFRESH,
+    CP_STAGE_PAIRS,
+    CP_STAGE_SPREAD,
+    CP_STAGE_TRANSFORM,
+    CP_STAGE_SOLVE,
+    CP_STAGE_GATHER,
+    CP_STAGE_COUNT
+} cp_stage;
+
+typedef struct {
+    char device[256];
+    char flavour[128]; /* such as "ewald-analytical, lorentz-berthelot, potential-switch" */
+    const char *lanes; /* "ptx", "subgroup" or "barrier" */
+    int lane_count;
+    int clusters;
+    double list_radius;
+    size_t list_entries, list_capacity; /* cluster pairs in the outer list */
+    long long evaluations, searches, list_growths;
+    size_t device_bytes;
+    bool timers;
+    double stage_seconds[CP_STAGE_COUNT]; /* totals over all evaluations */
+} cp_description;
+
+/* Checks and copies the model. Kernels are compiled when they are first needed. */
+cp_status cp_engine_create(const cp_host *host, const cp_model *model, const cp_options *options,
+                           cp_engine **engine, cp_error *error);
+void cp_engine_destroy(cp_engine *engine); /* accepts NULL */
+
+/* Takes new particles, exception parameters, type pairs, offsets and global defaults, and ignores the model's
+ * other settings. The counts of particles, exceptions, types and globals, and each exception's two
+ * particles, must be unchanged. A refused update changes nothing. */
+cp_status cp_engine_update(cp_engine *engine, const cp_model *model, cp_error *error);
+
+/* One evaluation is a begin and a finish. Between them the host may queue work that leaves the positions
+ * alone. Finish orders the results on the host's queue. An evaluation that failed or was never finished
+ * does not affect the next. A force too large for the buffer saturates at CP_SATURATED_FORCE. */
+cp_status cp_engine_begin(cp_engine *engine, const cp_request *request, cp_error *error);
+cp_status cp_engine_finish(cp_engine *engine, cp_result *result, cp_error *error);
+#define CP_SATURATED_FORCE 1.5e9
+
+/* Makes the next evaluation sort and search, so that its bits do not depend on earlier ones.
+ * Never needed for a right answer: the engine judges its list from the positions and the box. */
+void cp_engine_forget_list(cp_engine *engine);
+
+void cp_engine_describe(const cp_engine *engine, cp_description *description);
+const char *cp_stage_name(cp_stage stage);
+
+/* Runs the pair kernel's own traversal for the request's positions and box, and returns the atom pairs that
+ * it finds inside the cutoff, in any order. `count` is their number, even if `capacity` holds fewer. */
+cp_status cp_engine_list_pairs(cp_engine *engine, const cp_request *request, int (*pairs)[2], size_t capacity,
+                               size_t *count, cp_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
