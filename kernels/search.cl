@@ -1,0 +1,158 @@
+/* Builds the outer list: for each cluster, a row of the cluster images whose anchors lie within `radius` of its
+ * own, ascending by shift and then cluster. Beside each entry is a byte for each j atom, whose bit i says that
+ * the pair is left out. Rows land anywhere in the buffer, but their content is reproducible. */
+
+typedef struct {
+    int cluster, cluster_count;
+    Bounds anchor;
+    real radius_squared;
+    __global const Bounds *anchors, *super_anchors;
+    __global const real4 *shifts;
+    __local const int *live_shifts;
+    int live_count;
+} Search;
+
+/* One cluster of a pair lists the other. The kernel takes j atoms singly, so a sprawling cluster is cheap only
+ * as j. Between equals, parity gives every row half of its neighbours. */
+INLINE bool lists_other(int own, real own_class, int other, real other_class) {
+    if (own_class != other_class)
+        return own_class < other_class;
+    return (own < other) == (((own ^ other) & 1) != 0);
+}
+
+INLINE bool is_near(Search search, Bounds other, real3 shift) {
+    const real3 separation = other.centre.xyz + shift - search.anchor.centre.xyz;
+    return squared_gap(separation, other.half_size.xyz + search.anchor.half_size.xyz) <= search.radius_squared;
+}
+
+/* The shifts that bring some part of the brick near the cluster. */
+INLINE int find_live_shifts(Team team, Search search, Box box, int periodic, __local int *live) {
+    const real3 half_brick = brick_size(box) / 2;
+    const Bounds brick = {(real4)(half_brick, 0), (real4)(half_brick * (1 + 4 * BRICK_MARGIN), 0)};
+    int count = 0;
+    for (int first = 0; first < SHIFT_COUNT; first += TEAM_SIZE) {
+        const int shift = first + team.lane;
+        const bool keep = periodic ? shift < SHIFT_COUNT && is_near(search, brick, search.shifts[shift].xyz)
+                                   : shift == NO_SHIFT;
+        const int place = team_append(team, keep, &count);
+        if (keep)
+            live[place] = shift;
+    }
+    team_sync();
+    return count;
+}
+
+/* Within a cluster only the pairs with i < j count. */
+#define SELF_EXCLUSIONS 0x80c0e0f0f8fcfeffUL
+
+/* Returns the row's length, and fills it if `writes`. */
+INLINE int scan_neighbours(Team team, Search search, bool writes, __global uint *row, __global ulong *masks) {
+    const int super_count = (search.cluster_count + SUPER_CLUSTERS - 1) / SUPER_CLUSTERS;
+    int length = 0;
+    for (int k = 0; k < search.live_count; k++) {
+        const int shift = search.live_shifts[k];
+        const real3 offset = search.shifts[shift].xyz;
+        for (int first = 0; first < super_count; first += TEAM_SIZE) {
+            const int super = first + team.lane;
+            LaneMask near = team_ballot(team, super < super_count &&
+                                                  is_near(search, search.super_anchors[super], offset));
+            for (; near != 0; near &= near - 1) {
+                for (int member = 0; member < SUPER_CLUSTERS; member += TEAM_SIZE) {
+                    const int other = (first + lowest_lane(near)) * SUPER_CLUSTERS + member + team.lane;
+                    const Bounds anchor = search.anchors[min(other, search.cluster_count - 1)];
+                    const bool keep =
+                        member + team.lane < SUPER_CLUSTERS && other < search.cluster_count &&
+                        lists_other(search.cluster, search.anchor.centre.w, other, anchor.centre.w) &&
+                        is_near(search, anchor, offset);
+                    const int place = team_append(team, keep, &length);
+                    if (keep && writes) {
+                        row[place] = (uint)shift << INDEX_BITS | (uint)other;
+                        masks[place] = other == search.cluster ? SELF_EXCLUSIONS : 0;
+                    }
+                }
+            }
+        }
+    }
+    return length;
+}
+
+/* The place of `entry` in the row, or -1. */
+INLINE int find_entry(__global const uint *row, int length, uint entry) {
+    int low = 0, high = length;
+    while (low < high) {
+        const int middle = low + (high - low) / 2;
+        if (row[middle] < entry)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < length && row[low] == entry ? low : -1;
+}
+
+/* Every image of an excluded pair is masked: only the nearest can be inside the cutoff. */
+INLINE void exclude_pair(Search search, int i, int other_slot, __global const uint *row, int length,
+                         __global ulong *masks) {
+    const int j = other_slot % CLUSTER_SIZE;
+    for (int k = 0; k < search.live_count; k++) {
+        const uint entry = (uint)search.live_shifts[k] << INDEX_BITS | (uint)(other_slot / CLUSTER_SIZE);
+        const int place = find_entry(row, length, entry);
+        if (place >= 0)
+            atomic_or((__global uint *)(masks + place) + j / 4, 1U << (j % 4 * 8 + i));
+    }
+}
+
+TEAM_KERNEL
+search(__global const Bounds *restrict anchors, __global const Bounds *restrict super_anchors,
+       __global const real4 *restrict shifts, Box box, int periodic, real radius, int atom_count,
+       int first_cluster, __global const int *restrict atom_of_slot, __global const int *restrict slot_of_atom,
+       __global const int *restrict link_starts, __global const int2 *restrict links,
+       __global int2 *restrict rows, __global uint *entries, __global ulong *masks, ulong capacity, ulong pass,
+       __global ulong *status) {
+    DECLARE_TEAM(team);
+    __local int live_shifts[SHIFT_COUNT];
+    __local ulong shared_start;
+    if (!team_has_its_size()) {
+        raise_flag(status + STATUS_WRONG_WIDTH, pass);
+        raise_flag(status + STATUS_HALT, pass);
+        return;
+    }
+    if (status[STATUS_BAD_POSITION] == pass)
+        return;
+
+    const int cluster = first_cluster + (int)get_group_id(0);
+    Search search = {cluster,          (atom_count + CLUSTER_SIZE - 1) / CLUSTER_SIZE,
+                     anchors[cluster], radius * radius,
+                     anchors,          super_anchors,
+                     shifts,           live_shifts,
+                     0};
+    search.live_count = find_live_shifts(team, search, box, periodic, live_shifts);
+
+    const int length = scan_neighbours(team, search, false, entries, masks);
+    if (team.lane == 0)
+        shared_start = atom_add(status + STATUS_LIST_SIZE, (ulong)length);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    const ulong start = shared_start;
+    if (start + (ulong)length > capacity) {
+        raise_flag(status + STATUS_HALT, pass);
+        return;
+    }
+    __global uint *row = entries + start;
+    masks += start;
+    scan_neighbours(team, search, true, row, masks);
+    barrier(CLK_GLOBAL_MEM_FENCE);
+
+    const int i = team.lane % CLUSTER_SIZE, slot = cluster * CLUSTER_SIZE + i;
+    if (slot < atom_count) {
+        const int atom = atom_of_slot[slot], end = link_starts[atom + 1];
+        for (int k = link_starts[atom] + team.lane / CLUSTER_SIZE; k < end; k += TEAM_SIZE / CLUSTER_SIZE)
+            exclude_pair(search, i, slot_of_atom[links[k].x], row, length, masks);
+    }
+    barrier(CLK_GLOBAL_MEM_FENCE);
+
+    for (int place = team.lane; place < length; place += TEAM_SIZE) {
+        if (masks[place] != 0)
+            row[place] |= ENTRY_HAS_EXCLUSIONS;
+    }
+    if (team.lane == 0)
+        rows[cluster] = (int2)((int)start, (int)start + length);
+}

@@ -1,0 +1,116 @@
+/* Orders the atoms along a Hilbert curve, which gives compact clusters at any density.
+ * Keys end in the atom's index, so they are unique and the order is reproducible. */
+
+/* J. Skilling, "Programming the Hilbert curve", AIP Conf. Proc. 707, 381 (2004). */
+INLINE ulong curve_position(uint3 cell) {
+    uint axis[3] = {cell.x, cell.y, cell.z};
+    ulong code = 0;
+    for (int bit = CURVE_BITS - 1; bit >= 0; bit--) {
+        const uint lower = (1U << bit) - 1;
+        UNROLL for (int k = 0; k < 3; k++) {
+            const uint set = (axis[k] >> bit) & 1;
+            const uint swapped = set ? 0 : (axis[0] ^ axis[k]) & lower;
+            axis[k] ^= swapped;
+            axis[0] ^= set ? lower : swapped;
+            code = code << 1 | set;
+        }
+    }
+    for (int step = 1; step < 64; step *= 2)
+        code ^= code >> step;
+    return code;
+}
+
+INLINE ulong sort_key(int atom, real3 p, Box box, int periodic, real3 cells_per_nm) {
+    const real last_cell = (1 << CURVE_BITS) - 1;
+    if (!is_usable(p))
+        p = (real3)0;
+    real3 cell;
+    if (periodic) {
+        /* Half a cell inside the brick, since the curve may fill only part of its cube. */
+        const real3 top = brick_size(box) * cells_per_nm - REAL(0.5);
+        cell = fmin(image_in_brick(p, box) * cells_per_nm, top);
+    } else {
+        /* The curve repeats, which costs only speed. The offset keeps its seams away from the origin. */
+        cell = p * cells_per_nm / (last_cell + 1) + REAL(0.333);
+        cell = (cell - floor(cell)) * (last_cell + 1);
+    }
+    return curve_position(convert_uint3(clamp(cell, (real3)0, (real3)last_cell))) << INDEX_BITS | (ulong)atom;
+}
+
+/* Makes the keys, and sorts each run of SORT_RUN with a bitonic network. */
+KERNEL(SUPER_SIZE)
+sort_runs(__global const real4 *restrict positions, int atom_count, Box box, int periodic, real4 cells_per_nm,
+          __global ulong *restrict keys) {
+    __local ulong run[SORT_RUN];
+    const int item = (int)get_local_id(0), first = (int)get_group_id(0) * SORT_RUN;
+    for (int k = item; k < SORT_RUN; k += SUPER_SIZE) {
+        const int atom = first + k;
+        run[k] = atom < atom_count ? sort_key(atom, positions[atom].xyz, box, periodic, cells_per_nm.xyz)
+                                   : ULONG_MAX;
+    }
+    for (int length = 2; length <= SORT_RUN; length *= 2) {
+        for (int step = length / 2; step > 0; step /= 2) {
+            barrier(CLK_LOCAL_MEM_FENCE);
+            for (int k = item; k < SORT_RUN / 2; k += SUPER_SIZE) {
+                const int low = 2 * k - (k & (step - 1));
+                const ulong a = run[low], b = run[low + step];
+                if ((a > b) == ((low & length) == 0)) {
+                    run[low] = b;
+                    run[low + step] = a;
+                }
+            }
+        }
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (int k = item; k < SORT_RUN && first + k < atom_count; k += SUPER_SIZE)
+        keys[first + k] = run[k];
+}
+
+/* Merges MERGE_WAYS runs of `length`, a power of two: a key's place is the number of smaller keys. */
+KERNEL(GROUP_SIZE)
+merge_runs(__global const ulong *restrict keys, int count, int length, __global ulong *restrict merged) {
+    const int index = (int)get_global_id(0);
+    if (index >= count)
+        return;
+    const ulong key = keys[index];
+    const int first = index & ~(MERGE_WAYS * length - 1);
+    int smaller[MERGE_WAYS] = {0};
+    for (int step = length; step > 0; step /= 2) {
+        UNROLL for (int way = 0; way < MERGE_WAYS; way++) {
+            const int trial = smaller[way] + step, probe = first + way * length + trial - 1;
+            const bool is_smaller = keys[min(probe, count - 1)] < key;
+            smaller[way] = trial <= length && probe < count && is_smaller ? trial : smaller[way];
+        }
+    }
+    int place = first;
+    UNROLL for (int way = 0; way < MERGE_WAYS; way++) {
+        place += smaller[way];
+    }
+    merged[place] = key;
+}
+
+/* Gives each atom its slot. Within a cluster, atoms without Lennard-Jones go last, where the pair kernel can
+ * skip their term. Padding slots repeat the last atom. */
+KERNEL(GROUP_SIZE)
+assign_slots(__global const ulong *restrict keys, __global const real4 *restrict lj, int atom_count,
+             __global int *restrict atom_of_slot, __global int *restrict slot_of_atom,
+             __global ulong *restrict status) {
+    const int index = (int)get_global_id(0), first = index & ~(CLUSTER_SIZE - 1);
+    if (index == 0)
+        status[STATUS_LIST_SIZE] = 0;
+    if (first >= atom_count)
+        return;
+    const int atom = (int)(keys[min(index, atom_count - 1)] & INDEX_MASK);
+    if (index >= atom_count) {
+        atom_of_slot[index] = atom;
+        return;
+    }
+    const bool goes_last = lj[atom].y == 0;
+    int slot = first;
+    for (int other = first; other < min(first + CLUSTER_SIZE, atom_count); other++) {
+        const bool other_goes_last = lj[keys[other] & INDEX_MASK].y == 0;
+        slot += other_goes_last == goes_last ? other < index : goes_last;
+    }
+    atom_of_slot[slot] = atom;
+    slot_of_atom[atom] = slot;
+}
