@@ -1,0 +1,36 @@
+cmake_minimum_required(VERSION 3.24)
+project(ClusterPair VERSION 0.1.0 LANGUAGES C CXX)
+
+option(CLUSTERPAIR_BUILD_TESTS "Build the engine's tests, which need Google Test" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_options(-Wall -Wextra)
+
+list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
+find_package(OpenMM 8.5 REQUIRED)
+list(APPEND CMAKE_PREFIX_PATH "${OPENMM_DIR}") # a conda environment keeps OpenCL and Google Test there too
+find_package(OpenCL REQUIRED)
+
+# build/python holds a complete package that runs from any location.
+set(CLUSTERPAIR_PACKAGE_DIR "${PROJECT_BINARY_DIR}/python/clusterpair")
+
+if(EXISTS "${PROJECT_SOURCE_DIR}/platforms/opencl/CMakeLists.txt")
+    add_subdirectory(platforms/opencl)
+else()
+    add_library(clusterpair_engine INTERFACE)
+    target_include_directories(clusterpair_engine INTERFACE platforms/opencl/include)
+endif()
+add_subdirectory(plugin)
+add_subdirectory(python)
+if(CLUSTERPAIR_BUILD_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()
