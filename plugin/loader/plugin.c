@@ -1,0 +1,26 @@
+/* The library in OpenMM's plugin directory. The Python package loads it too. */
+#include "open_library.h"
+
+#include <stdio.h>
+
+#pragma GCC visibility push(default)
+
+/* Returns NULL, or the reason for refusing. */
+const char *clusterpair_load(void) {
+    static _Thread_local char message[CLUSTERPAIR_MESSAGE_SIZE];
+    int (*register_plugin)(void) = clusterpair_find_function("OpenMM_ClusterPair_register", message);
+    if (!register_plugin)
+        return message;
+    return register_plugin() == 0 ? NULL : "ClusterPair could not register with OpenMM's OpenCL platform.";
+}
+
+void registerPlatforms(void) {}
+
+/* OpenMM has no way to hear of a failure here, and must stay usable without the plugin. */
+void registerKernelFactories(void) {
+    const char *refusal = clusterpair_load();
+    if (refusal)
+        fprintf(stderr, "%s\n", refusal);
+}
+
+#pragma GCC visibility pop

@@ -1,0 +1,66 @@
+// Stands in for the OpenCL platform's nonbonded kernel, and picks OpenMM's or the engine once it sees the
+// force.
+#ifndef CLUSTERPAIR_DISPATCHINGKERNEL_H
+#define CLUSTERPAIR_DISPATCHINGKERNEL_H
+
+#include "EngineKernel.h"
+
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace clusterpair {
+
+bool isOpenCL(const OpenMM::Platform &platform);
+
+// Puts a DispatchingKernel in front of every OpenCL platform that OpenMM has loaded.
+void registerWithOpenCL();
+
+class DispatchingKernel : public OpenMM::CalcNonbondedForceKernel {
+public:
+    // Takes ownership of one of OpenMM's kernels. Any but the nonbonded one comes back as it is.
+    static OpenMM::KernelImpl *wrap(OpenMM::KernelImpl *stock, OpenMM::ContextImpl &context,
+                                    void (*onFirstEvaluation)());
+    ~DispatchingKernel() override;
+
+    // Null on other platforms.
+    static const DispatchingKernel *find(OpenMM::ContextImpl &context, const OpenMM::Force &force);
+    // The kernels of the Contexts that CustomCVForce and ATMForce create inside this one.
+    static std::vector<const DispatchingKernel *> findNested(OpenMM::ContextImpl &context);
+
+    const OpenMM::NonbondedForce &getForce() const { return *force; }
+    // Null if OpenMM's kernel runs.
+    EngineKernel *getEngineKernel() const { return dynamic_cast<EngineKernel *>(chosen.get()); }
+
+    void initialize(const OpenMM::System &system, const OpenMM::NonbondedForce &owner) override;
+    double execute(OpenMM::ContextImpl &caller, bool includeForces, bool includeEnergy, bool includeDirect,
+                   bool includeReciprocal) override {
+        return chosen->execute(caller, includeForces, includeEnergy, includeDirect, includeReciprocal);
+    }
+    void copyParametersToContext(OpenMM::ContextImpl &caller, const OpenMM::NonbondedForce &owner,
+                                 int firstParticle, int lastParticle, int firstException,
+                                 int lastException) override {
+        chosen->copyParametersToContext(caller, owner, firstParticle, lastParticle, firstException,
+                                        lastException);
+    }
+    void getPMEParameters(double &alpha, int &nx, int &ny, int &nz) const override {
+        chosen->getPMEParameters(alpha, nx, ny, nz);
+    }
+    void getLJPMEParameters(double &alpha, int &nx, int &ny, int &nz) const override {
+        chosen->getLJPMEParameters(alpha, nx, ny, nz);
+    }
+
+private:
+    DispatchingKernel(OpenMM::CalcNonbondedForceKernel *stock, OpenMM::ContextImpl &context,
+                      void (*onFirstEvaluation)());
+
+    OpenMM::ContextImpl &context;
+    std::unique_ptr<OpenMM::CalcNonbondedForceKernel> chosen;
+    void (*onFirstEvaluation)();
+    cl_context family; // shared by a Context and those nested in it, and by no other
+    const OpenMM::NonbondedForce *force = nullptr;
+};
+
+} // namespace clusterpair
+
+#endif

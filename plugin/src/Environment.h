@@ -1,0 +1,19 @@
+// The environment variables, which are read whenever a Context is created. A bad value is an error.
+#ifndef CLUSTERPAIR_ENVIRONMENT_H
+#define CLUSTERPAIR_ENVIRONMENT_H
+
+#include "clusterpair/engine.h"
+
+#include "openmm/Force.h"
+
+namespace clusterpair {
+
+// True for a ClusterPairForce, and for every NonbondedForce under OPENMM_CLUSTERPAIR=1.
+bool belongsOnEngine(const OpenMM::Force &force);
+
+// CLUSTERPAIR_LANES and CLUSTERPAIR_TIMERS.
+cp_options optionsFromEnvironment();
+
+} // namespace clusterpair
+
+#endif
