@@ -1,0 +1,8 @@
+"""Cluster-pair nonbonded kernels for OpenMM's OpenCL platform."""
+
+from ._accelerate import accelerate
+from ._describe import describe
+from ._force import ClusterPairForce
+from ._library import VERSION as __version__
+
+__all__ = ["ClusterPairForce", "__version__", "accelerate", "describe"]
