@@ -1,4 +1,5 @@
-/* Ends each evaluation: adds the sorted force sums and the tallied energy to the host's buffers. */
+/* Ends each evaluation: adds the sorted force sums, the Coulomb mesh's force and the tallied energy to the
+ * host's buffers. */
 
 typedef struct {
     __global long *forces;
@@ -24,24 +25,28 @@ INLINE void deliver_force(ForceSums sums, int slot, real3 extra, HostBuffers hos
     add_long(host.forces + 2 * host.force_stride + atom, total.z);
 }
 
-INLINE void deliver_energy(__global const mixed *tallies, int first_row, int end_row, HostBuffers host) {
+INLINE void deliver_energy(__global const mixed *tallies, int row_count, HostBuffers host) {
     const int item = (int)get_global_id(0), workers = min((int)get_global_size(0), host.energy_count);
-    if (item >= workers || first_row + item >= end_row)
+    if (item >= workers || item >= row_count)
         return;
     mixed energy = 0;
-    for (int row = first_row + item; row < end_row; row += workers)
+    for (int row = item; row < row_count; row += workers)
         energy += tallies[row];
     host.energies[item] += energy;
 }
 
-/* `atom_count` is 0 if no forces are wanted, and the range of rows is empty if no energy is. */
+/* `atom_count` is 0 if no forces are wanted, and `row_count` if no energy is. */
 KERNEL(GROUP_SIZE)
 collect(__global long *restrict force_planes, int stride, ulong pass, __global const int *restrict atom_of_slot,
-        int atom_count, __global const mixed *restrict tallies, int first_row, int end_row,
+        int atom_count, int gathers, __global const real4 *restrict positions, Box box, int4 size,
+        __global const real *restrict potential, __global const mixed *restrict tallies, int row_count,
         __global long *restrict forces, int force_stride, __global mixed *restrict energies, int energy_count) {
     const HostBuffers host = {forces, force_stride, energies, energy_count};
     const int slot = (int)get_global_id(0);
-    if (slot < atom_count)
-        deliver_force((ForceSums){force_planes, stride, pass}, slot, (real3)0, host, atom_of_slot[slot]);
-    deliver_energy(tallies, first_row, end_row, host);
+    if (slot < atom_count) {
+        const real4 position = positions[slot];
+        const real3 from_mesh = gathers ? mesh_force(position.xyz, position.w, box, size.xyz, potential) : (real3)0;
+        deliver_force((ForceSums){force_planes, stride, pass}, slot, from_mesh, host, atom_of_slot[slot]);
+    }
+    deliver_energy(tallies, row_count, host);
 }

@@ -28,6 +28,8 @@
 #define MERGE_WAYS 4     /* fewer launches than 2; more than 4 costs more probes than it saves */
 #define LINKS_PER_TASK 8 /* exceptions that one work-item sums; an atom with more is split */
 
+#define MIN_LOCAL_BYTES 32768 /* what OpenCL 1.2 promises */
+
 #define SPLINE_ORDER 5
 #define MAX_FIT_TERMS 22
 

@@ -235,6 +235,11 @@ INLINE void evaluate_row(Team team, const Physics *physics, const PairList *list
     }
 }
 
+INLINE int2 share_of(int2 span, int part, int parts) {
+    const int length = (span.y - span.x + parts - 1) / parts;
+    return min(span.x + (int2)(part, part + 1) * length, (int2)span.y);
+}
+
 /* The first teams take the exception tasks, which saves a launch and hides their long chains of loads. */
 TEAM_KERNEL
 pairs(Potential potential, Fits fits, __global const real2 *restrict coulomb_table,
@@ -242,7 +247,7 @@ pairs(Potential potential, Fits fits, __global const real2 *restrict coulomb_tab
       __global const real4 *restrict lj, __global const real4 *restrict shifts,
       __global const Bounds *restrict bounds, __global const int2 *restrict rows,
       __global const uint *restrict entries, __global const uchar *restrict masks, int atom_count, int2 region,
-      int in_region, __global const real4 *restrict host_positions, __global const real *restrict host_charges,
+      int in_region, int teams_per_row, __global const real4 *restrict host_positions, __global const real *restrict host_charges,
       __global const real4 *restrict host_lj, __global const int *restrict link_starts,
       __global const int2 *restrict links, __global const real4 *restrict exception_parameters,
       __global const int2 *restrict tasks, int task_count, Box box, int periodic_box, int periodic_exceptions,
@@ -262,10 +267,11 @@ pairs(Potential potential, Fits fits, __global const real2 *restrict coulomb_tab
     const Output output = {
         {force_planes, stride, pass}, has_forces, atom_of_slot, recorded, recorded_count, recorded_capacity};
     const int group = (int)get_group_id(0), exception_groups = (task_count + TEAM_SIZE - 1) / TEAM_SIZE;
-    Row row = {region.x + group - exception_groups};
+    Row row = {region.x + (group - exception_groups) / teams_per_row};
     if (group >= exception_groups) {
         const PairList list = {positions, lj, shifts, bounds, entries, masks, atom_count, region, in_region != 0};
-        evaluate_row(team, &physics, &list, &work, &row, rows[row.cluster], output);
+        const int2 span = share_of(rows[row.cluster], (group - exception_groups) % teams_per_row, teams_per_row);
+        evaluate_row(team, &physics, &list, &work, &row, span, output);
     } else if (group * TEAM_SIZE + team.lane < task_count) {
         const Exceptions exceptions = {
             host_positions,       host_charges, host_lj,           link_starts,              links,

@@ -74,12 +74,12 @@ INLINE void map_tile(Tile tile, int3 size, __local int *offsets) {
 }
 
 /* Dividing by multiplication is exact while index * divisor < 2^20. */
-INLINE int2 tile_reciprocals(Tile tile) {
-    return (1 << 20) / max(tile.size.yz, (int2)1) + 1;
+INLINE uint2 tile_reciprocals(Tile tile) {
+    return convert_uint2((1 << 20) / max(tile.size.yz, (int2)1) + 1);
 }
 
-INLINE int grid_index(int index, Tile tile, int2 reciprocals, __local const int *offsets) {
-    const int line = index * reciprocals.y >> 20, x = line * reciprocals.x >> 20;
+INLINE int grid_index(int index, Tile tile, uint2 reciprocals, __local const int *offsets) {
+    const int line = (int)((uint)index * reciprocals.y >> 20), x = (int)((uint)line * reciprocals.x >> 20);
     return offsets[x] + offsets[TILE_EDGE + line - x * tile.size.y] +
            offsets[2 * TILE_EDGE + index - line * tile.size.z];
 }
@@ -115,7 +115,7 @@ spread(__global const real4 *restrict positions, __global const real4 *restrict 
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    const int2 reciprocals = tile_reciprocals(tile);
+    const uint2 reciprocals = tile_reciprocals(tile);
     for (int index = item; index < volume; index += GROUP_SIZE) {
         const int sum = cells[index];
         if (sum != 0)

@@ -1,0 +1,33 @@
+/* Facts about a device. They never change, and hold no OpenCL object. */
+#ifndef CLUSTERPAIR_DEVICE_H
+#define CLUSTERPAIR_DEVICE_H
+
+#include "clusterpair/engine.h"
+
+typedef struct {
+    cl_device_id id;
+    char name[256];
+    int opencl_major;
+    bool is_gpu;
+    cl_uint compute_units;
+    size_t max_group_size;
+    cl_ulong local_bytes, max_buffer_bytes;
+    bool has_double, has_long_atomics, has_priorities, has_ptx;
+    unsigned subgroup_sizes; /* the sum of the widths at which it has shuffle and ballot */
+    bool can_fix_subgroup_size;
+} Device;
+
+/* How a team's lanes exchange data; see team.cl. */
+typedef struct {
+    int size;
+    bool uses_ptx, uses_subgroups;
+} TeamKind;
+
+cp_status cp_device_query(cl_device_id id, Device *device, cp_error *error);
+
+/* Refuses a device that cannot run the kernels. */
+cp_status cp_device_check(const Device *device, cp_precision precision, cp_error *error);
+
+cp_status cp_device_choose_team(const Device *device, cp_lanes lanes, TeamKind *team, cp_error *error);
+
+#endif
