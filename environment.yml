@@ -7,18 +7,20 @@ dependencies:
   - openmm=8.6.1
   - pocl-cpu=7.1
   - ocl-icd=2.3
-  - opencl-headers
-  - c-compiler
-  - cxx-compiler
-  - cmake
-  - ninja
-  - gtest
-  - numpy
-  - scipy
-  - matplotlib-base
-  - pytest
-  - pytest-xdist
-  - ruff
-  - mypy
+  - opencl-headers=2025.06
+  - c-compiler=2.0
+  - cxx-compiler=2.0
+  - cmake=4.4
+  - ninja=1.13
+  - gtest=1.18
+  - numpy=2.5
+  - scipy=1.18
+  - matplotlib-base=3.11
+  - pytest=9.1
+  - pytest-xdist=3.8
+  - ruff=0.16
+  - mypy=1.20
   - clang-format=22
   - clang-tools=22
+variables:
+  POCL_WORK_GROUP_METHOD: cbs

@@ -31,7 +31,10 @@ target_link_libraries(OpenMMClusterPair
     PUBLIC OpenMM::OpenMM
     PRIVATE clusterpair_engine OpenMM::OpenCL OpenCL::OpenCL Threads::Threads)
 target_link_options(OpenMMClusterPair PRIVATE "LINKER:--exclude-libs,ALL")
-set_target_properties(OpenMMClusterPair PROPERTIES EXPORT_NAME ClusterPair INSTALL_RPATH "$ORIGIN;$ORIGIN/plugins")
+set_target_properties(OpenMMClusterPair PROPERTIES EXPORT_NAME ClusterPair)
+if(NOT SKBUILD) # a program that links to the library has not loaded OpenMM's plugins yet
+    set_property(TARGET OpenMMClusterPair APPEND PROPERTY INSTALL_RPATH "${OPENMM_DIR}/lib/plugins" "${OPENMM_DIR}/lib")
+endif()
 
 function(add_loader name source)
     add_library(${name} MODULE ${source} loader/open_library.c)

@@ -2,6 +2,8 @@
 #include "open_library.h"
 
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 #pragma GCC visibility push(default)
 
@@ -19,6 +21,12 @@ void registerPlatforms(void) {}
 /* OpenMM has no way to hear of a failure here, and must stay usable without the plugin. */
 void registerKernelFactories(void) {
     const char *refusal = clusterpair_load();
+#ifdef INSTALLED_BY_WHEEL
+    /* `import clusterpair` raises the same message, so speak only to programs that count on the variable. */
+    const char *requested = getenv("OPENMM_CLUSTERPAIR");
+    if (!requested || strcmp(requested, "1") != 0)
+        return;
+#endif
     if (refusal)
         fprintf(stderr, "%s\n", refusal);
 }

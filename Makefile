@@ -1,0 +1,55 @@
+# Needs only micromamba, mamba or conda. Everything else is installed into .env/.
+CONDA ?= $(firstword $(shell command -v micromamba; command -v mamba; command -v conda) $(MAMBA_EXE) $(CONDA_EXE))
+JOBS ?= $(shell nproc | awk '{ print ($$1 < 8 ? $$1 : 8) }')
+
+export PATH := $(CURDIR)/.env/bin:$(PATH)
+# With PoCL's default method, OpenMM's own minimizer crashes.
+export POCL_WORK_GROUP_METHOD := cbs
+
+C_SOURCES = $(shell git ls-files '*.c' '*.h' '*.cpp' '*.cl')
+
+.PHONY: demo test test-engine test-python test-install lint format install build clean
+.NOTPARALLEL:
+
+demo: install
+	.env/bin/python examples/demo.py
+
+test: test-engine test-python
+
+test-engine: build
+	.env/bin/ctest --test-dir build --parallel $(JOBS) --output-on-failure
+
+test-python: install
+	.env/bin/pytest --numprocesses $(JOBS) --dist loadscope
+
+# Installs the project in the ways that users do, into throw-away environments. Needs the network.
+test-install: install
+	CONDA="$(CONDA)" .env/bin/pytest tests/install -m "not exhaustive"
+
+lint: build
+	.env/bin/clang-format --dry-run --Werror $(C_SOURCES)
+	.env/bin/ruff check
+	.env/bin/ruff format --check
+	.env/bin/mypy
+	.env/bin/run-clang-tidy -p build -j $(JOBS) -quiet
+
+format: .env/.ready
+	.env/bin/clang-format -i $(C_SOURCES)
+	.env/bin/ruff format
+
+install: build
+	.env/bin/cmake --install build > build/install.log
+
+build: .env/.ready
+	.env/bin/cmake -S . -B build -G Ninja --log-level=WARNING -DOPENMM_DIR="$(CURDIR)/.env" \
+	    -DCLUSTERPAIR_BUILD_TESTS=ON -DCLUSTERPAIR_PYTHON_DIR=lib/python3.12/site-packages
+	.env/bin/cmake --build build
+
+.env/.ready: environment.yml
+	$(if $(CONDA),,$(error Install micromamba, mamba or conda first: https://conda-forge.org/download/))
+	CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true "$(CONDA)" env $(if $(wildcard .env/conda-meta),update,create) \
+	    --quiet --prefix "$(CURDIR)/.env" --file environment.yml
+	touch $@
+
+clean:
+	rm -rf build
