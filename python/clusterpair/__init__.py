@@ -4,5 +4,6 @@ from ._accelerate import accelerate
 from ._describe import describe
 from ._force import ClusterPairForce
 from ._library import VERSION as __version__
+from ._reporter import EnergyTermsReporter
 
-__all__ = ["ClusterPairForce", "__version__", "accelerate", "describe"]
+__all__ = ["ClusterPairForce", "EnergyTermsReporter", "__version__", "accelerate", "describe"]

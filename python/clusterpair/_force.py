@@ -154,7 +154,7 @@ class ClusterPairForce(openmm.NonbondedForce):
         return tuple(map(unit.Quantity, matrices, _COEFFICIENT_UNITS))
 
     def setTypeTable(self, c12: ArrayLike, c6: ArrayLike, c4: ArrayLike | None = None) -> None:
-        """Set the symmetric n x n matrices of V = c12/r^12 - c6/r^6 - c4/r^4, which the TypeTable rule uses."""
+        """Set the symmetric n x n matrices of V = c12/r^12 - c6/r^6 - c4/r^4, for the TypeTable rule."""
         given = (c12, c6) if c4 is None else (c12, c6, c4)
         matrices = list(map(_strip_matrix, given, _COEFFICIENT_UNITS))
         shapes = [matrix.shape for matrix in matrices]

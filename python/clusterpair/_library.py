@@ -14,7 +14,7 @@ def _load() -> ctypes.CDLL:
     loader = ctypes.CDLL(str(PACKAGE_DIR / "libOpenMMClusterPairPlugin.so"))
     loader.clusterpair_load.restype = ctypes.c_char_p
     if refusal := loader.clusterpair_load():
-        raise ImportError(refusal.decode(errors="replace"))
+        raise ImportError(refusal.decode(errors="replace"), name=__package__)
     loaded = ctypes.CDLL("libOpenMMClusterPair.so")  # the copy that the loader has just opened
     loaded.OpenMM_ClusterPair_getLastError.restype = ctypes.c_char_p
     loaded.OpenMM_ClusterPair_getVersion.restype = ctypes.c_char_p

@@ -8,6 +8,8 @@ import openmm
 from ._force import ClusterPairForce
 from ._library import c_int, call, handle
 
+_retired_forces: weakref.WeakKeyDictionary[openmm.System, list[object]] = weakref.WeakKeyDictionary()
+
 
 def replace_force(system: openmm.System, index: int, replacement: openmm.Force) -> None:
     """Put a force in another's place. Python references to a replaced NonbondedForce follow it."""
@@ -23,7 +25,7 @@ def replace_force(system: openmm.System, index: int, replacement: openmm.Force) 
     replacement.thisown = False
     # A Context that was made earlier still reads the old force, and such a Context keeps the System alive.
     old.thisown = True
-    weakref.finalize(system, lambda _: None, old.this).atexit = False
+    _retired_forces.setdefault(system, []).append(old.this)
     if isinstance(old, openmm.NonbondedForce) and isinstance(replacement, openmm.NonbondedForce):
         _redirect_references(int(old.this), replacement)
 

@@ -1,0 +1,59 @@
+"""The OpenCL devices, numbered as OpenMM numbers them."""
+
+import ctypes
+from collections.abc import Callable
+from dataclasses import dataclass
+
+CL_PLATFORM_NAME = 0x0902
+CL_DEVICE_NAME, CL_DRIVER_VERSION = 0x102B, 0x102D
+CL_DEVICE_TYPE_CPU, CL_DEVICE_TYPE_GPU = 2, 4
+
+_opencl = ctypes.CDLL("libOpenCL.so.1")  # the one that the plugin has loaded
+
+
+@dataclass(frozen=True)
+class Device:
+    platform_index: int
+    device_index: int
+    name: str
+    platform_name: str
+    driver_version: str
+    is_gpu: bool
+
+
+def list_devices() -> list[Device]:
+    devices = []
+    for platform_index, platform in enumerate(_handles(_opencl.clGetPlatformIDs)):
+        gpus = {gpu.value for gpu in _device_handles(platform, CL_DEVICE_TYPE_GPU)}
+        for index, device in enumerate(_device_handles(platform, CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU)):
+            devices.append(
+                Device(
+                    platform_index=platform_index,
+                    device_index=index,
+                    name=_text(_opencl.clGetDeviceInfo, device, CL_DEVICE_NAME),
+                    platform_name=_text(_opencl.clGetPlatformInfo, platform, CL_PLATFORM_NAME),
+                    driver_version=_text(_opencl.clGetDeviceInfo, device, CL_DRIVER_VERSION),
+                    is_gpu=device.value in gpus,
+                )
+            )
+    return devices
+
+
+def _device_handles(platform: ctypes.c_void_p, types: int) -> list[ctypes.c_void_p]:
+    return _handles(_opencl.clGetDeviceIDs, platform, ctypes.c_uint64(types))
+
+
+def _handles(query: Callable[..., int], *selection: object) -> list[ctypes.c_void_p]:
+    """OpenCL reports an empty list as an error."""
+    count = ctypes.c_uint()
+    if query(*selection, 0, None, ctypes.byref(count)) != 0:
+        return []
+    handles = (ctypes.c_void_p * count.value)()
+    return list(map(ctypes.c_void_p, handles)) if query(*selection, count, handles, None) == 0 else []
+
+
+def _text(query: Callable[..., int], handle: ctypes.c_void_p, parameter: int) -> str:
+    text = ctypes.create_string_buffer(1024)
+    if query(handle, parameter, ctypes.c_size_t(len(text)), text, None) != 0:
+        return "unknown"
+    return text.value.decode(errors="replace").strip()
