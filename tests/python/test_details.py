@@ -1,0 +1,108 @@
+"""The virial, the energy terms and their reporter."""
+
+import csv
+import io
+
+import numpy as np
+import openmm
+import pytest
+from openmm import app, unit
+
+import clusterpair
+from clusterpair import ClusterPairForce, EnergyTermsReporter
+from independent_sum import IndependentSum
+from samples import TRICLINIC_BOX, add_bonds, chains_and_ions
+from support import assert_same_bits, create_context, engine_context, engines, evaluate, plain
+
+
+def strained_energy(force, positions, strain):
+    deformation = np.eye(3) + strain
+    return IndependentSum(force, positions @ deformation, TRICLINIC_BOX @ deformation).result.energy
+
+
+def test_terms_match_the_independent_sum():
+    system, force, positions = chains_and_ions(box=TRICLINIC_BOX)
+    context = engine_context(system, positions)
+    terms = {name: plain(value) for name, value in force.getEnergyTermsInContext(context).items()}
+    expected = {"lennard_jones_reciprocal": 0, **IndependentSum(force, positions, TRICLINIC_BOX).terms}
+    assert terms == pytest.approx(expected, rel=5e-5)
+    assert sum(terms.values()) == pytest.approx(evaluate(context).energy, rel=1e-5)
+
+
+def test_virial_is_the_slope_of_the_energy_under_strain():
+    system, force, positions = chains_and_ions(box=TRICLINIC_BOX)
+    virial = force.getVirialInContext(engine_context(system, positions))
+    assert virial.unit == unit.kilojoule_per_mole
+    step = 1e-8  # so small that no pair crosses the cutoff
+    for direction in (np.eye(3), np.random.default_rng(1).normal(size=(3, 3))):
+        stretched, squeezed = (strained_energy(force, positions, s * direction) for s in (step, -step))
+        slope = (stretched - squeezed) / (2 * step)
+        assert np.sum(plain(virial) * direction) == pytest.approx(
+            -slope, abs=2e-4 * np.linalg.norm(plain(virial))
+        )
+
+
+def test_details_need_positions():
+    system, force, _ = chains_and_ions()
+    context = openmm.Context(system, openmm.VerletIntegrator(1), openmm.Platform.getPlatformByName("OpenCL"))
+    with pytest.raises(openmm.OpenMMException, match="positions have not been set"):
+        force.getVirialInContext(context)
+
+
+def test_details_need_the_engine_and_the_contexts_own_force():
+    system, force, positions = chains_and_ions()
+    with pytest.raises(openmm.OpenMMException, match="need the OpenCL platform"):
+        force.getEnergyTermsInContext(create_context(system, positions, "Reference"))
+    with pytest.raises(openmm.OpenMMException, match="not present in the Context"):
+        ClusterPairForce(force).getVirialInContext(engine_context(system, positions))
+
+
+@pytest.fixture
+def simulation():
+    system, _, positions = chains_and_ions()
+    add_bonds(system)
+    platform = openmm.Platform.getPlatformByName("OpenCL")
+    simulation = app.Simulation(app.Topology(), system, openmm.VerletIntegrator(0.001), platform)
+    simulation.context.setPositions(positions)
+    assert engines(simulation.context) == {"clusterpair"}
+    return simulation
+
+
+def test_reporter_writes_what_the_force_gives(simulation):
+    stream = io.StringIO()
+    simulation.reporters.append(EnergyTermsReporter(stream, 5))
+    simulation.step(10)
+    rows = list(csv.DictReader(io.StringIO(stream.getvalue())))
+    assert [row["step"] for row in rows] == ["5", "10"]
+    assert float(rows[1]["time (ps)"]) == pytest.approx(0.01)
+    force = ClusterPairForce.cast(simulation.system.getForce(0))
+    for name, value in force.getEnergyTermsInContext(simulation.context).items():
+        assert float(rows[1][f"{name} (kJ/mol)"]) == plain(value)
+    assert float(rows[1]["virial_xz (kJ/mol)"]) == plain(force.getVirialInContext(simulation.context))[0, 2]
+
+
+def test_reporter_appends_under_one_header(simulation, tmp_path):
+    path = tmp_path / "terms.csv"
+    for _ in range(2):
+        simulation.reporters[:] = [EnergyTermsReporter(path, 2, simulation.system.getForce(0), append=True)]
+        simulation.step(2)
+    assert [line.split(",")[0] for line in path.read_text().splitlines()] == ["step", "2", "4"]
+
+
+def test_reporter_leaves_the_trajectory_alone(simulation):
+    twin = engine_context(simulation.system, chains_and_ions()[2])
+    twin.getIntegrator().step(120)
+    assert clusterpair.describe(twin)[0]["evaluations"] == 120
+    simulation.reporters.append(EnergyTermsReporter(io.StringIO(), 7))
+    simulation.step(120)
+    assert_same_bits(evaluate(simulation.context), evaluate(twin))
+
+
+def test_reporter_refuses_bad_arguments(tmp_path):
+    path = tmp_path / "terms.csv"
+    path.write_text("earlier results")
+    with pytest.raises(ValueError, match="at least 1"):
+        EnergyTermsReporter(path, 0)
+    with pytest.raises(TypeError, match="not a ClusterPairForce"):
+        EnergyTermsReporter(path, 1, openmm.NonbondedForce())
+    assert path.read_text() == "earlier results"

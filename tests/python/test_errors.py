@@ -1,0 +1,85 @@
+"""Bad input gives an OpenMMException that names the cause."""
+
+import numpy as np
+import openmm
+import pytest
+
+from clusterpair import ClusterPairForce
+from samples import ATOMS, RECTANGULAR_BOX, chains_and_ions
+from support import assert_agree, engine_context, evaluate
+
+
+def use_table(force, last_type):
+    force.setCombinationRule(ClusterPairForce.TypeTable)
+    force.setTypeTable(np.zeros((2, 2)), np.zeros((2, 2)))
+    force.setParticleType(ATOMS - 1, last_type)
+
+
+def switch_at(force, distance):
+    force.setUseSwitchingFunction(True)
+    force.setSwitchingDistance(distance)
+
+
+BAD_FORCES = {
+    "negative sigma": (lambda force: force.setParticleParameters(3, 0, -0.1, 1), "sigma"),
+    "negative epsilon": (lambda force: force.setParticleParameters(3, 0, 0.1, -1), "epsilon"),
+    "NaN charge": (lambda force: force.setParticleParameters(3, np.nan, 0.1, 1), "particle 3"),
+    "bad index": (lambda force: force.addException(0, ATOMS, 0, 1, 0), "Illegal particle index"),
+    "extra particle": (lambda force: force.addParticle(0, 1, 0), "as many particles"),
+    "cutoff over half the box": (lambda force: force.setCutoffDistance(1.3), "half the periodic box"),
+    "negative cutoff": (lambda force: force.setCutoffDistance(-1), "cutoff"),
+    "switch beyond the cutoff": (lambda force: switch_at(force, 1.0), "Switching distance"),
+    "huge grid": (lambda force: force.setPMEParameters(3, 2**30, 8, 8), "grid"),
+    "type outside the table": (lambda force: use_table(force, 2), "type"),
+    "long LJ cutoff": (lambda force: force.setLJCutoffDistance(1.0), "cutoff"),
+}
+
+
+@pytest.mark.parametrize("name", BAD_FORCES)
+def test_bad_force(name):
+    change, message = BAD_FORCES[name]
+    system, force, positions = chains_and_ions()
+    change(force)
+    with pytest.raises(openmm.OpenMMException, match=message):
+        engine_context(system, positions)
+
+
+@pytest.mark.parametrize("tolerance", [0, 0.6, np.nan])
+def test_bad_ewald_tolerance(tolerance):
+    system, force, positions = chains_and_ions(ClusterPairForce.Ewald)
+    force.setEwaldErrorTolerance(tolerance)
+    with pytest.raises(openmm.OpenMMException, match="error tolerance"):
+        engine_context(system, positions)
+
+
+def test_context_survives_a_box_under_two_cutoffs():
+    system, _, positions = chains_and_ions()
+    context = engine_context(system, positions)
+    before = evaluate(context)
+    context.setPeriodicBoxVectors(*np.diag([2.4, 1.7, 2.6]))
+    with pytest.raises(openmm.OpenMMException, match="twice the"):
+        evaluate(context)
+    context.setPeriodicBoxVectors(*RECTANGULAR_BOX)
+    assert_agree(evaluate(context), before)
+
+
+@pytest.mark.parametrize("value", [np.nan, np.inf])
+def test_context_survives_a_position_that_is_not_finite(value):
+    system, _, positions = chains_and_ions()
+    context = engine_context(system, positions)
+    before = evaluate(context)
+    broken = positions.copy()
+    broken[17, 1] = value
+    with pytest.raises(openmm.OpenMMException, match="NaN"):
+        context.setPositions(broken)
+        evaluate(context)
+    context.setPositions(positions)
+    assert_agree(evaluate(context), before)
+
+
+@pytest.mark.parametrize("variable", ["OPENMM_CLUSTERPAIR", "CLUSTERPAIR_TIMERS", "CLUSTERPAIR_LANES"])
+def test_bad_variable(monkeypatch, variable):
+    monkeypatch.setenv(variable, "yes")
+    system, _, positions = chains_and_ions()
+    with pytest.raises(openmm.OpenMMException, match=f"{variable} must be .* 'yes'"):
+        engine_context(system, positions)

@@ -1,0 +1,35 @@
+"""The Python examples run as they are. tests/install builds and runs the C example."""
+
+import csv
+import subprocess
+import sys
+from pathlib import Path
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+
+
+def run_example(name, *arguments, cwd):
+    command = [sys.executable, EXAMPLES / name, *arguments]
+    return subprocess.run(command, cwd=cwd, stdout=subprocess.PIPE, text=True, check=True).stdout
+
+
+def test_demo(tmp_path):
+    output = run_example("demo.py", cwd=tmp_path)
+    assert "Engine: clusterpair" in output and "100.0%" in output and "force error" in output
+
+
+def test_amber_pdb(tmp_path):
+    *_, last_report, engine = run_example(
+        "amber_pdb.py", "--steps=10", "--minimize=3", cwd=tmp_path
+    ).splitlines()
+    step, energy, temperature = map(float, last_report.split(","))
+    assert step == 10 and energy < -100_000 and 150 < temperature < 350
+    assert engine == "Engine: clusterpair"
+
+
+def test_virial_and_terms(tmp_path):
+    output = run_example("virial_and_terms.py", "--steps=10", cwd=tmp_path)
+    with (tmp_path / "terms.csv").open() as stream:
+        rows = list(csv.DictReader(stream))
+    assert len(rows) == 10
+    assert f"{float(rows[-1]['coulomb (kJ/mol)']):.2f}" in output
