@@ -1,0 +1,27 @@
+find_package(GTest REQUIRED)
+find_package(Threads REQUIRED)
+
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS support/*.c support/*.cpp engine/*.c)
+add_executable(clusterpair_engine_tests ${test_sources})
+target_include_directories(clusterpair_engine_tests PRIVATE support)
+target_compile_definitions(clusterpair_engine_tests PRIVATE _GNU_SOURCE)
+# A failed check throws through the C frames.
+target_compile_options(clusterpair_engine_tests PRIVATE -fexceptions)
+target_link_libraries(clusterpair_engine_tests PRIVATE clusterpair_engine OpenCL::OpenCL GTest::gtest Threads::Threads m)
+
+# `cmake --install build --component tests --prefix DIR` makes a folder that runs on another Linux host,
+# with that host's C library and OpenCL loader.
+set_target_properties(clusterpair_engine_tests PROPERTIES INSTALL_RPATH "$ORIGIN/../lib")
+install(TARGETS clusterpair_engine_tests
+    RUNTIME_DEPENDENCIES DIRECTORIES "${OPENMM_DIR}/lib"
+        PRE_EXCLUDE_REGEXES "^ld-" "^lib(c|m|dl|rt|pthread|OpenCL)\\.so"
+    RUNTIME DESTINATION bin COMPONENT tests EXCLUDE_FROM_ALL
+    LIBRARY DESTINATION lib COMPONENT tests EXCLUDE_FROM_ALL)
+
+# One test for each shard, so that `ctest -j` spreads the kernels' compilation over the cores.
+set(shards 4)
+math(EXPR last_shard "${shards} - 1")
+foreach(shard RANGE ${last_shard})
+    add_test(NAME engine_${shard} COMMAND clusterpair_engine_tests)
+    set_tests_properties(engine_${shard} PROPERTIES ENVIRONMENT "GTEST_TOTAL_SHARDS=${shards};GTEST_SHARD_INDEX=${shard}")
+endforeach()
