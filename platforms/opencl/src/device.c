@@ -33,7 +33,12 @@ static cp_status query_subgroups(Device *device, const char *extensions, cp_erro
     device->can_fix_subgroup_size = has_word(extensions, "cl_intel_required_subgroup_size");
     if (device->can_fix_subgroup_size) {
         size_t sizes[32] = {0};
-        TRY(QUERY(error, device->id, CL_DEVICE_SUB_GROUP_SIZES_INTEL, sizes));
+        const cl_int code = clGetDeviceInfo(device->id, CL_DEVICE_SUB_GROUP_SIZES_INTEL, sizeof sizes, sizes, NULL);
+        /* PoCL compiles any width, and so has no list. The search kernel checks the width that it gets. */
+        if (code == CL_INVALID_VALUE)
+            device->subgroup_sizes = 16 | 32 | 64;
+        else
+            TRY(cp_check_opencl(error, code, "clGetDeviceInfo"));
         for (size_t i = 0; i < COUNT_OF(sizes); i++)
             device->subgroup_sizes |= (sizes[i] & (sizes[i] - 1)) == 0 ? (unsigned)sizes[i] : 0;
     } else if (has_word(extensions, "cl_amd_device_attribute_query")) {
