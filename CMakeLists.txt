@@ -26,12 +26,7 @@ find_package(OpenCL REQUIRED)
 # build/python holds a complete package that runs from any location.
 set(CLUSTERPAIR_PACKAGE_DIR "${PROJECT_BINARY_DIR}/python/clusterpair")
 
-if(EXISTS "${PROJECT_SOURCE_DIR}/platforms/opencl/CMakeLists.txt")
-    add_subdirectory(platforms/opencl)
-else()
-    add_library(clusterpair_engine INTERFACE)
-    target_include_directories(clusterpair_engine INTERFACE platforms/opencl/include)
-endif()
+add_subdirectory(platforms/opencl)
 add_subdirectory(plugin)
 add_subdirectory(python)
 include(Install)

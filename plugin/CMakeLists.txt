@@ -21,7 +21,8 @@ add_library(OpenMMClusterPair SHARED
     src/HostList.cpp
     src/InternalApi.cpp
     src/Model.cpp
-    src/MoleculeInfo.cpp)
+    src/MoleculeInfo.cpp
+    src/Registration.cpp)
 add_library(ClusterPair::ClusterPair ALIAS OpenMMClusterPair)
 target_include_directories(OpenMMClusterPair PUBLIC
     "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:include>")

@@ -1,7 +1,7 @@
 #include "ClusterPairCWrapper.h"
 
 #include "CBoundary.h"
-#include "DispatchingKernel.h"
+#include "Registration.h"
 
 #include <algorithm>
 

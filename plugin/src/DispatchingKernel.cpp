@@ -2,8 +2,6 @@
 
 #include "Environment.h"
 
-#include "openmm/opencl/OpenCLKernelFactory.h"
-
 #include <list>
 #include <mutex>
 
@@ -27,33 +25,10 @@ cl_context familyOf(ContextImpl &context) {
     return openCLDataOf(context).contexts[0]->getContext()();
 }
 
-class Factory : public KernelFactory {
-public:
-    KernelImpl *createKernelImpl(std::string name, const Platform &platform,
-                                 ContextImpl &context) const override {
-        return DispatchingKernel::wrap(OpenCLKernelFactory().createKernelImpl(name, platform, context),
-                                       context, nullptr);
-    }
-};
-
 } // namespace
 
 bool isOpenCL(const Platform &platform) {
     return dynamic_cast<const OpenCLPlatform *>(&platform) != nullptr;
-}
-
-void registerWithOpenCL() {
-    for (int i = 0; i < Platform::getNumPlatforms(); i++)
-        if (isOpenCL(Platform::getPlatform(i)))
-            Platform::getPlatform(i).registerKernelFactory(CalcNonbondedForceKernel::Name(), new Factory);
-}
-
-KernelImpl *DispatchingKernel::wrap(KernelImpl *stock, ContextImpl &context, void (*onFirstEvaluation)()) {
-    auto *nonbonded = dynamic_cast<CalcNonbondedForceKernel *>(stock);
-    // Under the preload library, OpenMM's own factory has wrapped it already.
-    if (nonbonded == nullptr || dynamic_cast<DispatchingKernel *>(stock) != nullptr)
-        return stock;
-    return new DispatchingKernel(nonbonded, context, onFirstEvaluation);
 }
 
 DispatchingKernel::DispatchingKernel(CalcNonbondedForceKernel *stock, ContextImpl &context,
@@ -92,6 +67,13 @@ std::vector<const DispatchingKernel *> DispatchingKernel::findNested(ContextImpl
         if (kernel->family == familyOf(context) && &kernel->context != &context)
             nested.push_back(kernel);
     return nested;
+}
+
+void DispatchingKernel::forgetLists(ContextImpl &context) {
+    const std::lock_guard<std::mutex> guard(directory().lock);
+    for (const DispatchingKernel *kernel : directory().kernels)
+        if (kernel->family == familyOf(context) && kernel->getEngineKernel() != nullptr)
+            kernel->getEngineKernel()->forgetLists();
 }
 
 } // namespace clusterpair

@@ -13,20 +13,19 @@ namespace clusterpair {
 
 bool isOpenCL(const OpenMM::Platform &platform);
 
-// Puts a DispatchingKernel in front of every OpenCL platform that OpenMM has loaded.
-void registerWithOpenCL();
-
 class DispatchingKernel : public OpenMM::CalcNonbondedForceKernel {
 public:
-    // Takes ownership of one of OpenMM's kernels. Any but the nonbonded one comes back as it is.
-    static OpenMM::KernelImpl *wrap(OpenMM::KernelImpl *stock, OpenMM::ContextImpl &context,
-                                    void (*onFirstEvaluation)());
+    // Takes ownership of OpenMM's kernel. `onFirstEvaluation` may be null.
+    DispatchingKernel(OpenMM::CalcNonbondedForceKernel *stock, OpenMM::ContextImpl &context,
+                      void (*onFirstEvaluation)());
     ~DispatchingKernel() override;
 
     // Null on other platforms.
     static const DispatchingKernel *find(OpenMM::ContextImpl &context, const OpenMM::Force &force);
     // The kernels of the Contexts that CustomCVForce and ATMForce create inside this one.
     static std::vector<const DispatchingKernel *> findNested(OpenMM::ContextImpl &context);
+    // In every engine of this Context and of those inside it.
+    static void forgetLists(OpenMM::ContextImpl &context);
 
     const OpenMM::NonbondedForce &getForce() const { return *force; }
     // Null if OpenMM's kernel runs.
@@ -51,9 +50,6 @@ public:
     }
 
 private:
-    DispatchingKernel(OpenMM::CalcNonbondedForceKernel *stock, OpenMM::ContextImpl &context,
-                      void (*onFirstEvaluation)());
-
     OpenMM::ContextImpl &context;
     std::unique_ptr<OpenMM::CalcNonbondedForceKernel> chosen;
     void (*onFirstEvaluation)();

@@ -11,20 +11,9 @@ using namespace OpenMM;
 namespace clusterpair {
 namespace {
 
-// OpenMM owns the three kinds of hook below. They outlive the kernel, but nothing calls them after it is
-// gone.
+// OpenMM owns the two hooks below. They outlive the kernel, but nothing calls them after it is gone.
 
-class BeginTask : public ComputeContext::WorkTask {
-public:
-    BeginTask(DeviceEngine &part, const Evaluation &evaluation) : part(part), evaluation(evaluation) {}
-    void execute() override { part.begin(evaluation); }
-
-private:
-    DeviceEngine &part;
-    Evaluation evaluation;
-};
-
-// Runs after OpenMM has queued its other forces and before it reads the sums, on the device's own thread.
+// Runs after OpenMM has queued its other forces and before it reads the sums.
 class Finish : public ComputeContext::ForcePostComputation {
 public:
     explicit Finish(DeviceEngine &part) : part(part) {}
@@ -37,13 +26,13 @@ private:
     DeviceEngine &part;
 };
 
-class ForgetList : public ComputeContext::ReorderListener {
+class ForgetLists : public ComputeContext::ReorderListener {
 public:
-    explicit ForgetList(DeviceEngine &part) : part(part) {}
-    void execute() override { cp_engine_forget_list(part.get()); }
+    explicit ForgetLists(EngineKernel &kernel) : kernel(kernel) {}
+    void execute() override { kernel.forgetLists(); }
 
 private:
-    DeviceEngine &part;
+    EngineKernel &kernel;
 };
 
 std::string identify(OpenCLContext &device) {
@@ -76,7 +65,8 @@ void copyMesh(const cp_mesh &mesh, double &alpha, int &nx, int &ny, int &nz) {
     nz = mesh.size[2];
 }
 
-void addDetails(const cp_result &part, cp_result &total) {
+void accumulate(const cp_result &part, cp_result &total) {
+    total.host_energy += part.host_energy;
     for (int i = 0; i < CP_TERM_COUNT; i++)
         total.terms[i] += part.terms[i];
     for (int i = 0; i < 3; i++)
@@ -93,10 +83,6 @@ OpenCLPlatform::PlatformData &openCLDataOf(ContextImpl &context) {
 EngineKernel::EngineKernel(ContextImpl &context, void (*onFirstEvaluation)())
     : CalcNonbondedForceKernel(Name(), context.getPlatform()), context(context), host(openCLDataOf(context)),
       onFirstEvaluation(onFirstEvaluation) {}
-
-EngineKernel::~EngineKernel() {
-    waitForDeviceThreads();
-}
 
 void EngineKernel::initialize(const System &system, const NonbondedForce &force) {
     checkDevicesAreAlike(host.contexts);
@@ -130,36 +116,50 @@ void EngineKernel::attachToHost() {
     molecules = new MoleculeInfo;
     molecules->setModel(model);
     first.addForce(molecules);
-    for (DeviceEngine &part : parts) {
-        part.getDevice().addPostComputation(new Finish(part));
-        first.addReorderListener(new ForgetList(part));
-    }
+    first.addReorderListener(new ForgetLists(*this));
+    if (parts.size() == 1)
+        first.addPostComputation(new Finish(parts[0]));
 }
 
 double EngineKernel::execute(ContextImpl &, bool includeForces, bool includeEnergy, bool includeDirect,
                              bool includeReciprocal) {
     const unsigned want = (includeForces ? CP_WANT_FORCES : 0) | (includeEnergy ? CP_WANT_ENERGY : 0);
     const Evaluation evaluation = {want, includeDirect, includeReciprocal, readGlobals()};
-    if (parts.size() == 1)
-        parts[0].begin(evaluation);
-    else
-        for (DeviceEngine &part : parts)
-            part.getDevice().getWorkThread().addTask(new BeginTask(part, evaluation));
     if (onFirstEvaluation != nullptr && (includeDirect || includeReciprocal))
         std::exchange(onFirstEvaluation, nullptr)();
+    if (parts.size() > 1)
+        return evaluateTogether(evaluation).host_energy;
+    parts[0].begin(evaluation);
     return 0;
 }
 
 cp_result EngineKernel::evaluateDetails() {
     // An evaluation of no groups checks that there are positions, and copies them to every device.
     context.calcForcesAndEnergy(false, false, 0);
-    const Evaluation evaluation = {CP_WANT_DETAILS, includeDirectSpace, true, readGlobals()};
-    for (DeviceEngine &part : parts)
-        part.begin(evaluation);
+    return evaluateTogether({CP_WANT_DETAILS, includeDirectSpace, true, readGlobals()});
+}
+
+// The parts divide the pairs by their sorted order, so they must all sort in the same evaluations. One thread
+// drives them all for that reason, and the devices still work side by side.
+cp_result EngineKernel::evaluateTogether(const Evaluation &evaluation) {
     cp_result total{};
-    for (DeviceEngine &part : parts)
-        addDetails(part.finish(), total);
+    try {
+        if (parts.size() > 1)
+            host.syncContexts(); // the devices' own threads queue the copies of the positions
+        for (DeviceEngine &part : parts)
+            part.begin(evaluation);
+        for (DeviceEngine &part : parts)
+            accumulate(part.finish(), total);
+    } catch (...) {
+        forgetLists();
+        throw;
+    }
     return total;
+}
+
+void EngineKernel::forgetLists() {
+    for (DeviceEngine &part : parts)
+        cp_engine_forget_list(part.get());
 }
 
 void EngineKernel::copyParametersToContext(ContextImpl &, const NonbondedForce &force, int, int, int, int) {
@@ -168,7 +168,6 @@ void EngineKernel::copyParametersToContext(ContextImpl &, const NonbondedForce &
     updated->coulomb_mesh = model->coulomb_mesh;
     updated->dispersion_mesh = model->dispersion_mesh;
     std::vector<const double *> sources = findGlobals(*updated);
-    waitForDeviceThreads();
     for (DeviceEngine &part : parts)
         callEngine(cp_engine_update, part.get(), updated.get());
     model = std::move(updated);
@@ -193,7 +192,6 @@ void EngineKernel::getLJPMEParameters(double &alpha, int &nx, int &ny, int &nz) 
 }
 
 std::vector<cp_description> EngineKernel::describeParts() const {
-    waitForDeviceThreads();
     std::vector<cp_description> descriptions(parts.size());
     for (size_t i = 0; i < parts.size(); i++)
         cp_engine_describe(parts[i].get(), &descriptions[i]);
@@ -217,19 +215,6 @@ const double *EngineKernel::readGlobals() {
     for (size_t i = 0; i < globals.size(); i++)
         globals[i] = *globalSources[i];
     return globals.data();
-}
-
-// An evaluation that ended in an exception can leave work on the devices' threads. Its errors no longer
-// matter.
-void EngineKernel::waitForDeviceThreads() const {
-    if (parts.size() < 2)
-        return;
-    for (const DeviceEngine &part : parts)
-        try {
-            part.getDevice().getWorkThread().flush();
-        } catch (const OpenMMException &) {
-            continue;
-        }
 }
 
 } // namespace clusterpair

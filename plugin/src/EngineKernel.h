@@ -19,7 +19,6 @@ class EngineKernel : public OpenMM::CalcNonbondedForceKernel {
 public:
     // `onFirstEvaluation` may be null.
     EngineKernel(OpenMM::ContextImpl &context, void (*onFirstEvaluation)());
-    ~EngineKernel() override;
 
     void initialize(const OpenMM::System &system, const OpenMM::NonbondedForce &force) override;
     double execute(OpenMM::ContextImpl &, bool includeForces, bool includeEnergy, bool includeDirect,
@@ -31,14 +30,16 @@ public:
 
     // The energy terms and the virial at the Context's current state.
     cp_result evaluateDetails();
+    // Makes the bits of later evaluations independent of earlier ones.
+    void forgetLists();
     std::vector<cp_description> describeParts() const;
     const Model &getModel() const { return *model; }
 
 private:
     void attachToHost();
+    cp_result evaluateTogether(const Evaluation &evaluation);
     std::vector<const double *> findGlobals(const Model &named) const;
     const double *readGlobals();
-    void waitForDeviceThreads() const;
 
     OpenMM::ContextImpl &context;
     OpenMM::OpenCLPlatform::PlatformData &host;

@@ -1,7 +1,7 @@
 #include "internal_api.h"
 
 #include "CBoundary.h"
-#include "DispatchingKernel.h"
+#include "Registration.h"
 
 #include "openmm/serialization/XmlSerializer.h"
 
@@ -49,6 +49,6 @@ OpenMM_ClusterPair_Status clusterpair_exchange_force(OpenMM_System *system, int 
 }
 
 void *clusterpair_wrap_kernel(void *kernel, void *context, void (*on_first_evaluation)(void)) {
-    return DispatchingKernel::wrap(static_cast<KernelImpl *>(kernel), *static_cast<ContextImpl *>(context),
-                                   on_first_evaluation);
+    return wrapKernel(static_cast<KernelImpl *>(kernel), *static_cast<ContextImpl *>(context),
+                      on_first_evaluation);
 }

@@ -17,7 +17,7 @@ OpenMM_ClusterPair_Status clusterpair_assign_force(OpenMM_ClusterPairForce *targ
 /* Gives `force` to the System in the place of another, which then belongs to the caller. */
 OpenMM_ClusterPair_Status clusterpair_exchange_force(OpenMM_System *system, int index, OpenMM_Force *force);
 
-/* DispatchingKernel::wrap, for a KernelImpl and a ContextImpl. */
+/* wrapKernel, for a KernelImpl and a ContextImpl. */
 void *clusterpair_wrap_kernel(void *kernel, void *context, void (*on_first_evaluation)(void));
 
 #pragma GCC visibility pop
