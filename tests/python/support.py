@@ -27,7 +27,7 @@ def on_gpu(*values):
 
 
 def plain(quantity):
-    return quantity.value_in_unit_system(unit.md_unit_system)
+    return quantity.value_in_unit_system(unit.md_unit_system) if unit.is_quantity(quantity) else quantity
 
 
 def create_context(system, positions, platform, integrator=None, **properties):
