@@ -8,6 +8,7 @@ set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 set(CMAKE_INSTALL_RPATH "$ORIGIN")
 
 add_library(OpenMMClusterPair SHARED
+    src/AbsorbApi.cpp
     src/ClusterPairForce.cpp
     src/ClusterPairForceImpl.cpp
     src/ClusterPairForceProxy.cpp

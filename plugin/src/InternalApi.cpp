@@ -5,6 +5,7 @@
 
 #include "openmm/serialization/XmlSerializer.h"
 
+#include <algorithm>
 #include <sstream>
 
 using namespace OpenMM;
@@ -41,10 +42,18 @@ OpenMM_ClusterPair_Status clusterpair_assign_force(OpenMM_ClusterPairForce *targ
     return guarded([&] { unwrap(target) = ClusterPairForce(unwrap(source)); });
 }
 
-OpenMM_ClusterPair_Status clusterpair_exchange_force(OpenMM_System *system, int index, OpenMM_Force *force) {
+OpenMM_ClusterPair_Status clusterpair_exchange_forces(OpenMM_System *system, OpenMM_System *spare, int count,
+                                                      const int *order) {
     return guarded([&] {
-        require(system != nullptr && force != nullptr);
-        forcesOf(*reinterpret_cast<System *>(system)).at(index) = reinterpret_cast<Force *>(force);
+        ForceList &live = forcesOf(output(reinterpret_cast<System *>(system)));
+        ForceList &retired = forcesOf(output(reinterpret_cast<System *>(spare)));
+        ForceList rest = live, chosen(count);
+        rest.insert(rest.end(), retired.begin(), retired.end());
+        for (int i = 0; i < count; i++)
+            std::swap(chosen[i], rest.at(order[i]));
+        rest.erase(std::remove(rest.begin(), rest.end(), nullptr), rest.end());
+        live.swap(chosen);
+        retired.swap(rest);
     });
 }
 

@@ -14,8 +14,10 @@ OpenMM_ClusterPair_Status clusterpair_empty_force_xml(const char **xml);
 OpenMM_ClusterPair_Status clusterpair_assign_force(OpenMM_ClusterPairForce *target,
                                                    const OpenMM_NonbondedForce *source);
 
-/* Gives `force` to the System in the place of another, which then belongs to the caller. */
-OpenMM_ClusterPair_Status clusterpair_exchange_force(OpenMM_System *system, int index, OpenMM_Force *force);
+/* Numbers the forces of `system` and then those of `spare`. In one step, `system` gets the ones that `order`
+ * lists and `spare` gets the rest. */
+OpenMM_ClusterPair_Status clusterpair_exchange_forces(OpenMM_System *system, OpenMM_System *spare, int count,
+                                                      const int *order);
 
 /* wrapKernel, for a KernelImpl and a ContextImpl. */
 void *clusterpair_wrap_kernel(void *kernel, void *context, void (*on_first_evaluation)(void));

@@ -1,0 +1,41 @@
+"""Reads and writes a force's particles and pairs all at once."""
+
+import numpy as np
+import openmm as mm
+from numpy.typing import NDArray
+
+from .._force import ClusterPairForce
+from .._library import call, handle
+
+Array = NDArray[np.float64]
+Indices = NDArray[np.intp]
+
+
+def get_sigma_epsilon(force: ClusterPairForce) -> Array:
+    rows = np.empty((force.getNumParticles(), 2))
+    call("clusterpair_get_sigma_epsilon", handle(force, mm.Force), rows.ctypes)
+    return rows
+
+
+def set_sigma_epsilon(force: ClusterPairForce, sigma: Array, epsilon: Array) -> None:
+    rows = np.empty((force.getNumParticles(), 2))
+    rows[:, 0], rows[:, 1] = sigma, epsilon
+    call("clusterpair_set_sigma_epsilon", handle(force, mm.Force), rows.ctypes)
+
+
+def get_parameters(force: mm.CustomNonbondedForce) -> Array:
+    rows = np.empty((force.getNumParticles(), force.getNumPerParticleParameters()))
+    call("clusterpair_get_custom_parameters", handle(force, mm.Force), rows.ctypes)
+    return rows
+
+
+def get_excluded_pairs(force: ClusterPairForce | mm.CustomNonbondedForce) -> NDArray[np.intc]:
+    """Sorted, within each pair too."""
+    if isinstance(force, ClusterPairForce):
+        function, count = "clusterpair_get_exception_pairs", force.getNumExceptions()
+    else:
+        function, count = "clusterpair_get_custom_exclusions", force.getNumExclusions()
+    pairs = np.empty((count, 2), np.intc)
+    call(function, handle(force, mm.Force), pairs.ctypes)
+    pairs.sort(axis=1)
+    return pairs[np.lexsort(pairs.T)]
