@@ -44,6 +44,13 @@ def engine_context(system, positions, precision="single", integrator=None, **pro
     return context
 
 
+def same_device(count):
+    """The properties that name the tests' device several times."""
+    device = max(list_devices(), key=lambda device: device.is_gpu)
+    indices = ",".join(count * [str(device.device_index)])
+    return {"OpenCLPlatformIndex": str(device.platform_index), "DeviceIndex": indices}
+
+
 def engines(context):
     return {entry["engine"] for entry in clusterpair.describe(context)}
 

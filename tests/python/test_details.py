@@ -12,7 +12,7 @@ import clusterpair
 from clusterpair import ClusterPairForce, EnergyTermsReporter
 from independent_sum import IndependentSum
 from samples import TRICLINIC_BOX, add_bonds, chains_and_ions
-from support import assert_same_bits, create_context, engine_context, engines, evaluate, plain
+from support import assert_same_bits, create_context, engine_context, engines, evaluate, plain, same_device
 
 
 def strained_energy(force, positions, strain):
@@ -20,9 +20,10 @@ def strained_energy(force, positions, strain):
     return IndependentSum(force, positions @ deformation, TRICLINIC_BOX @ deformation).result.energy
 
 
-def test_terms_match_the_independent_sum():
+@pytest.mark.parametrize("devices", [1, 2])
+def test_terms_match_the_independent_sum(devices):
     system, force, positions = chains_and_ions(box=TRICLINIC_BOX)
-    context = engine_context(system, positions)
+    context = engine_context(system, positions, **same_device(devices))
     terms = {name: plain(value) for name, value in force.getEnergyTermsInContext(context).items()}
     expected = {"lennard_jones_reciprocal": 0, **IndependentSum(force, positions, TRICLINIC_BOX).terms}
     assert terms == pytest.approx(expected, rel=5e-5)

@@ -6,7 +6,7 @@ import pytest
 
 from clusterpair import ClusterPairForce
 from samples import ATOMS, RECTANGULAR_BOX, chains_and_ions
-from support import assert_agree, engine_context, evaluate
+from support import assert_agree, engine_context, evaluate, same_device
 
 
 def use_table(force, last_type):
@@ -63,10 +63,10 @@ def test_context_survives_a_box_under_two_cutoffs():
     assert_agree(evaluate(context), before)
 
 
-@pytest.mark.parametrize("value", [np.nan, np.inf])
-def test_context_survives_a_position_that_is_not_finite(value):
+@pytest.mark.parametrize(("value", "devices"), [(np.nan, 1), (np.inf, 1), (np.nan, 2)])
+def test_context_survives_a_position_that_is_not_finite(value, devices):
     system, _, positions = chains_and_ions()
-    context = engine_context(system, positions)
+    context = engine_context(system, positions, **same_device(devices))
     before = evaluate(context)
     broken = positions.copy()
     broken[17, 1] = value

@@ -39,10 +39,11 @@ def test_method(method, precision):
 
 @pytest.mark.parametrize("method", ["CutoffPeriodic", "PME", "LJPME"])
 def test_box_that_turns_triclinic(method):
-    system, force, positions = chains_and_ions(getattr(ClusterPairForce, method))
-    context = engine_context(system, positions)
+    # OpenMM allows this only if the System's own box is triclinic.
+    system, force, positions = chains_and_ions(getattr(ClusterPairForce, method), TRICLINIC_BOX)
+    context = engine_context(system, scattered_positions(RECTANGULAR_BOX, seed=2))
+    context.setPeriodicBoxVectors(*RECTANGULAR_BOX)
     evaluate(context)
-    positions = scattered_positions(TRICLINIC_BOX, seed=2)
     context.setPeriodicBoxVectors(*TRICLINIC_BOX)
     context.setPositions(positions)
     assert_right(context, force, positions, TRICLINIC_BOX, method)
