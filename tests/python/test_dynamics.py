@@ -81,8 +81,9 @@ def test_minimizer():
 
 def test_minimizer_resolves_a_clash_that_overflows_the_force_buffer():
     system, _, positions = moving_system()
-    positions[-1] = positions[-2] + [0.02, 0, 0]
+    positions[-1] = positions[-2] + [0.05, 0, 0]
     context = engine_context(system, positions)
+    assert np.abs(evaluate(context).forces).max() > 2**30
     openmm.LocalEnergyMinimizer.minimize(context, 10, 100)
     assert np.linalg.norm(np.subtract(*positions_of(context)[-2:])) > 0.2
     assert np.abs(evaluate(context).forces).max() < 1e4
