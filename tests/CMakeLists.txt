@@ -9,6 +9,15 @@ target_compile_definitions(clusterpair_engine_tests PRIVATE _GNU_SOURCE)
 target_compile_options(clusterpair_engine_tests PRIVATE -fexceptions)
 target_link_libraries(clusterpair_engine_tests PRIVATE clusterpair_engine OpenCL::OpenCL GTest::gtest Threads::Threads m)
 
+# support/driver.h stands between the engine and these functions.
+file(GLOB wrapper_sources support/driver*.c)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${wrapper_sources})
+foreach(source ${wrapper_sources})
+    file(STRINGS "${source}" wrappers REGEX "^WRAP\\(")
+    list(TRANSFORM wrappers REPLACE "^WRAP\\([^,]*, ([A-Za-z]+)\\).*" "-Wl,--wrap=\\1")
+    target_link_options(clusterpair_engine_tests PRIVATE ${wrappers})
+endforeach()
+
 # `cmake --install build --component tests --prefix DIR` makes a folder that runs on another Linux host,
 # with that host's C library and OpenCL loader.
 set_target_properties(clusterpair_engine_tests PROPERTIES INSTALL_RPATH "$ORIGIN/../lib")

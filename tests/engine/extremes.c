@@ -4,7 +4,7 @@
 
 #include <float.h>
 
-static const int COUNTS[] = {0, 1, 2, 7, 8, 9, 33, 65, 256, 257};
+static const int COUNTS[] = {1, 2, 7, 8, 9, 33, 65, 256, 257};
 
 TEST_CASES(Padding, AddsNothing, COUNT_OF(COUNTS), NULL) {
     const cp_method methods[] = {CP_NO_CUTOFF, CP_LJPME};

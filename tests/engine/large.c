@@ -114,3 +114,26 @@ TEST(Gpu, SameBitsUnderLoad) {
         CHECK_THAT(same_bits(&first, &again), "evaluation %d differs", k);
     }
 }
+
+TEST_CASES(Gpu, TheLongestGrid, 3, NULL) {
+    skip_without_gpu();
+    sample s = sample_fluid(CP_PME, TRICLINIC_BOX, 20, 6);
+    s.model.coulomb_mesh = (cp_mesh){3, {CP_MIN_GRID_SIZE, CP_MIN_GRID_SIZE, CP_MIN_GRID_SIZE}};
+    s.model.coulomb_mesh.size[index] = CP_MAX_GRID_SIZE;
+    check_groups(rig_open(&s, MIXED_SETUP), &s, FORCES_AND_ENERGY, RECIPROCAL_GROUP);
+}
+
+TEST(Gpu, TheLargestTypeTable) {
+    skip_without_gpu();
+    sample s = sample_fluid(CP_CUTOFF_PERIODIC, TRICLINIC_BOX, FLUID_ATOMS, 7);
+    cp_type_pair *table = test_alloc((size_t)CP_MAX_TYPES * CP_MAX_TYPES, sizeof *table);
+    for (int a = 0; a < CP_MAX_TYPES; a++)
+        for (int b = 0; b < CP_MAX_TYPES; b++)
+            table[a * CP_MAX_TYPES + b] = s.type_pairs[a % SAMPLE_TYPES * SAMPLE_TYPES + b % SAMPLE_TYPES];
+    for (int i = 0; i < FLUID_ATOMS; i++)
+        s.particles[i].type = CP_MAX_TYPES - 1 - 13 * i;
+    s.model.combination_rule = CP_TYPE_TABLE;
+    s.model.type_count = CP_MAX_TYPES;
+    s.model.type_pairs = table;
+    check_engine(rig_open(&s, MIXED_SETUP), &s, FORCES_AND_ENERGY);
+}

@@ -83,16 +83,16 @@ TEST(SameBits, AfterAnUnfinishedEvaluation) {
     rig *r = rig_open(&s, MIXED_SETUP);
     outcome before = rig_evaluate(r, &s, FORCES_AND_ENERGY);
     cp_request request = rig_request(r, &s, FORCES_AND_ENERGY, BOTH_GROUPS);
-    CHECK_OK(r, cp_engine_begin(r->engine, &request, &r->error));
+    CHECK_OK(r, WATCHED(r, cp_engine_begin(r->engine, &request, &r->error)));
     outcome after = rig_evaluate(r, &s, FORCES_AND_ENERGY);
     CHECK(same_bits(&before, &after));
 
     test_note("an unfinished evaluation that found its list stale");
     sample_jiggle(&s, 0.5, &(rng){5});
     request = rig_request(r, &s, FORCES_AND_ENERGY, BOTH_GROUPS);
-    CHECK_OK(r, cp_engine_begin(r->engine, &request, &r->error));
+    CHECK_OK(r, WATCHED(r, cp_engine_begin(r->engine, &request, &r->error)));
     check_pairs(r, &s);
-    CHECK_OK(r, cp_engine_begin(r->engine, &request, &r->error));
+    CHECK_OK(r, WATCHED(r, cp_engine_begin(r->engine, &request, &r->error)));
     rig_stop(r);
 }
 
@@ -109,12 +109,12 @@ TEST(SameBits, WhenEnginesInterleaveAndCloseInAnyOrder) {
     }
     for (int k = 0; k < ENGINES; k++) {
         requests[k] = rig_request(rigs[k], &samples[k], FORCES_AND_ENERGY, BOTH_GROUPS);
-        CHECK_OK(rigs[k], cp_engine_begin(rigs[k]->engine, &requests[k], &rigs[k]->error));
+        CHECK_OK(rigs[k], WATCHED(rigs[k], cp_engine_begin(rigs[k]->engine, &requests[k], &rigs[k]->error)));
     }
     for (int turn = 1; turn <= ENGINES; turn++) {
         int k = turn % ENGINES;
         cp_result result;
-        CHECK_OK(rigs[k], cp_engine_finish(rigs[k]->engine, &result, &rigs[k]->error));
+        CHECK_OK(rigs[k], WATCHED(rigs[k], cp_engine_finish(rigs[k]->engine, &result, &rigs[k]->error)));
         rig_stop(rigs[k]);
         outcome found = rig_read(rigs[k], &requests[k], &result);
         CHECK(same_bits(&found, &alone[k]));
@@ -135,5 +135,6 @@ static void follow_on_a_thread(int thread, void *shared) {
 TEST(SameBits, OnManyThreads) {
     shared_run run = {.start = sample_fluid(CP_PME, TRICLINIC_BOX, FLUID_ATOMS, 6)};
     run.alone = follow_trajectory(rig_open(&run.start, MIXED_SETUP), &run.start);
+    driver_build_afresh();
     test_run_threads(4, follow_on_a_thread, &run);
 }

@@ -3,6 +3,7 @@
 #include "check.h"
 #include "device.h"
 #include "dft.h"
+#include "driver.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -54,6 +55,8 @@ typedef struct {
     cl_mem work[2];
 } plan;
 
+/* The callbacks are the host's code, so each hides its calls from the engine's watcher. */
+
 /* Built once, by the first call of host_fft_callbacks. */
 static cl_program program;
 
@@ -68,6 +71,7 @@ static cp_status create(void *user, const int size[3], void **result, cp_error *
     host_fft *fft = user;
     if (fails_now(fft, error))
         return CP_OPENCL_FAILED;
+    driver *watcher = driver_watch(NULL);
     plan *p = *result = calloc(1, sizeof *p);
     CHECK(p);
     memcpy(p->size, size, sizeof p->size);
@@ -80,16 +84,19 @@ static cp_status create(void *user, const int size[3], void **result, cp_error *
         CHECK_CL(status);
     }
     fft->live_plans++;
+    driver_watch(watcher);
     return CP_OK;
 }
 
 static void destroy(void *user, void *handle) {
     plan *p = handle;
+    driver *watcher = driver_watch(NULL);
     CHECK_CL(clReleaseKernel(p->kernel));
     for (int k = 0; k < 2; k++)
         CHECK_CL(clReleaseMemObject(p->work[k]));
     free(p);
     ((host_fft *)user)->live_plans--;
+    driver_watch(watcher);
 }
 
 static void launch(const plan *p, cl_command_queue queue, cl_mem in, cl_mem out, cl_int settings[8],
@@ -109,6 +116,7 @@ static cp_status run(void *user, void *handle, cl_command_queue queue, cl_mem re
     const int *n = p->size;
     if (fails_now(fft, error))
         return CP_OPENCL_FAILED;
+    driver *watcher = driver_watch(NULL);
     fft->runs++;
     if (forward && fft->grid)
         read_reals(queue, real, real_size(fft->precision), grid_points(n), fft->grid);
@@ -123,6 +131,7 @@ static cp_status run(void *user, void *handle, cl_command_queue queue, cl_mem re
         launch(p, queue, p->work[axis % 2], p->work[1 - axis % 2], settings, TRANSFORM_AXIS);
     }
     launch(p, queue, p->work[1], forward ? spectrum : real, settings, forward ? STORE_SPECTRUM : STORE_GRID);
+    driver_watch(watcher);
     return CP_OK;
 }
 

@@ -26,9 +26,17 @@ static size_t force_bytes(const rig *r) {
     return 3 * sizeof(cl_long) * r->stride;
 }
 
+cp_status rig_end_watch(cp_status status) {
+    driver_watch(NULL);
+    return status;
+}
+
 void rig_stop(rig *r) {
+    driver_watch(&r->driver);
     cp_engine_destroy(r->engine);
+    driver_watch(NULL);
     r->engine = NULL;
+    check_nothing_held(&r->driver);
     CHECK_EQUAL(r->fft.live_plans, 0);
 }
 
@@ -54,7 +62,7 @@ rig *rig_without_engine(int count, setup how) {
 }
 
 cp_status rig_try_start(rig *r, const sample *s) {
-    return cp_engine_create(&r->host, &s->model, &r->options, &r->engine, &r->error);
+    return WATCHED(r, cp_engine_create(&r->host, &s->model, &r->options, &r->engine, &r->error));
 }
 
 rig *rig_open(const sample *s, setup how) {
@@ -64,7 +72,7 @@ rig *rig_open(const sample *s, setup how) {
 }
 
 void rig_update(rig *r, const sample *s) {
-    CHECK_OK(r, cp_engine_update(r->engine, &s->model, &r->error));
+    CHECK_OK(r, WATCHED(r, cp_engine_update(r->engine, &s->model, &r->error)));
 }
 
 cp_description rig_describe(const rig *r) {
@@ -104,8 +112,8 @@ cp_request rig_request(rig *r, const sample *s, unsigned want, force_groups grou
 }
 
 cp_status rig_try(rig *r, const cp_request *request, cp_result *result) {
-    cp_status status = cp_engine_begin(r->engine, request, &r->error);
-    return status == CP_OK ? cp_engine_finish(r->engine, result, &r->error) : status;
+    cp_status status = WATCHED(r, cp_engine_begin(r->engine, request, &r->error));
+    return status == CP_OK ? WATCHED(r, cp_engine_finish(r->engine, result, &r->error)) : status;
 }
 
 static vec3 *read_forces(rig *r, bool wanted) {
@@ -163,7 +171,7 @@ size_t rig_count_pairs(rig *r, const sample *s) {
     cp_request request = rig_request(r, s, CP_WANT_FORCES, BOTH_GROUPS);
     size_t count = 0;
     int pair[1][2];
-    CHECK_OK(r, cp_engine_list_pairs(r->engine, &request, pair, 1, &count, &r->error));
+    CHECK_OK(r, WATCHED(r, cp_engine_list_pairs(r->engine, &request, pair, 1, &count, &r->error)));
     return count;
 }
 

@@ -2,6 +2,7 @@
 #ifndef TESTS_RIG_H
 #define TESTS_RIG_H
 
+#include "driver.h"
 #include "host_fft.h"
 #include "oracle/oracle.h"
 #include "sample.h"
@@ -22,6 +23,7 @@ typedef struct {
     cp_host host;
     cp_options options;
     host_fft fft;
+    driver driver; /* sees every call of the engine */
     cp_error error;
     int count, stride;
     cl_mem positions, forces, energies;
@@ -37,11 +39,15 @@ typedef struct {
     double terms[CP_TERM_COUNT], virial[3][3];
 } outcome;
 
+/* Calls one of the engine's functions under the rig's driver. */
+#define WATCHED(r, call) (driver_watch(&(r)->driver), rig_end_watch(call))
+cp_status rig_end_watch(cp_status status);
+
 #define CHECK_OK(r, call) CHECK_THAT((call) == CP_OK, "%s failed: %s", #call, (r)->error.message)
 
 rig *rig_without_engine(int count, setup how);
 cp_status rig_try_start(rig *r, const sample *s);
-void rig_stop(rig *r); /* destroys the engine, which can be started again */
+void rig_stop(rig *r); /* destroys the engine, which must leave nothing behind and can be started again */
 rig *rig_open(const sample *s, setup how);
 void rig_update(rig *r, const sample *s);
 cp_description rig_describe(const rig *r);

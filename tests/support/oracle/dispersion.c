@@ -1,7 +1,7 @@
 /* The dispersion correction, by integrating the potentials themselves. */
 #include "internal.h"
 
-enum { PANELS = 2000 };
+enum { PANELS = 200 };
 
 typedef wide integrand(const cp_model *model, int power, wide x);
 

@@ -1,0 +1,40 @@
+/* Stands between the engine and the OpenCL driver, to count what the engine holds, to fail one of its calls, and to
+ * make the device look smaller than it is. The linker sends the calls here (--wrap). */
+#ifndef TESTS_DRIVER_H
+#define TESTS_DRIVER_H
+
+#include "clusterpair/engine.h"
+
+typedef enum {
+    HELD_HOST_MEMORY,
+    HELD_BUFFERS,
+    HELD_MAPPINGS,
+    HELD_QUEUES,
+    HELD_PROGRAMS,
+    HELD_KERNELS,
+    HELD_EVENTS,
+    HELD_KINDS
+} held_kind;
+
+typedef struct {
+    int held[HELD_KINDS];
+
+    int calls, failing_call;              /* of the calls that can fail; the first is 1 */
+    const char *failed_call, *error_name; /* set by the failure; host memory has no error name */
+
+    /* Zero leaves each of these as the device has it. */
+    const char *hidden_extension;
+    cl_device_type device_type;
+    size_t max_group_size, max_kernel_group_size;
+    cl_ulong local_bytes, kernel_local_bytes, max_buffer_bytes;
+} driver;
+
+/* This thread's calls go through `watcher` from now on, or straight on if it is NULL. Returns the one before. */
+driver *driver_watch(driver *watcher);
+
+void check_nothing_held(const driver *watcher);
+
+/* Each distinct program is built once for all tests, unless this is called; it lasts until the test ends. */
+void driver_build_afresh(void);
+
+#endif

@@ -1,0 +1,72 @@
+/* Builds. Even with its own cache a driver takes tens of milliseconds for one, and the tests start thousands of
+ * engines, so a program that repeats an earlier one's source and options takes its kernels from that one. */
+#include "wrap.h"
+
+#include "check.h"
+
+enum { MOST_PROGRAMS = 4096 };
+
+static struct {
+    uint64_t digest;
+    cl_program program;
+} built[MOST_PROGRAMS];
+static int built_count;
+static bool builds_afresh;
+
+/* The engine makes all of a program's kernels before it starts on the next. */
+static _Thread_local struct {
+    cl_program program, twin;
+    uint64_t digest;
+} latest;
+
+static void share_builds(void *unused) {
+    (void)unused;
+    builds_afresh = false;
+}
+
+void driver_build_afresh(void) {
+    builds_afresh = true;
+    test_defer(share_builds, NULL);
+}
+
+/* FNV-1a */
+static void digest(const char *text, size_t length) {
+    for (size_t k = 0; k < length; k++)
+        latest.digest = (latest.digest ^ (unsigned char)text[k]) * 0x100000001b3;
+}
+
+WRAP(cl_program, clCreateProgramWithSource)(cl_context context, cl_uint count, const char **sources, const size_t *lengths, cl_int *status) {
+    MAY_FAIL_TO_CREATE(clCreateProgramWithSource, CL_OUT_OF_HOST_MEMORY, status);
+    latest.digest = 0xcbf29ce484222325;
+    for (cl_uint k = 0; k < count; k++)
+        digest(sources[k], lengths && lengths[k] ? lengths[k] : strlen(sources[k]));
+    latest.program = latest.twin = REAL(clCreateProgramWithSource)(context, count, sources, lengths, status);
+    return created(HELD_PROGRAMS, latest.program);
+}
+
+WRAP(cl_int, clBuildProgram)(cl_program program, cl_uint count, const cl_device_id *devices, const char *options, void(CL_CALLBACK *notify)(cl_program, void *), void *user) {
+    MAY_FAIL(clBuildProgram, CL_BUILD_PROGRAM_FAILURE);
+    bool shares = !builds_afresh && program == latest.program;
+    digest(options, strlen(options));
+    for (int k = 0; shares && k < built_count; k++)
+        if (built[k].digest == latest.digest) {
+            latest.twin = built[k].program;
+            return CL_SUCCESS;
+        }
+    cl_int status = REAL(clBuildProgram)(program, count, devices, options, notify, user);
+    if (status != CL_SUCCESS || !shares || built_count == MOST_PROGRAMS)
+        return status;
+    built[built_count].digest = latest.digest;
+    built[built_count++].program = program;
+    return clRetainProgram(program);
+}
+
+WRAP(cl_kernel, clCreateKernel)(cl_program program, const char *name, cl_int *status) {
+    MAY_FAIL_TO_CREATE(clCreateKernel, CL_OUT_OF_RESOURCES, status);
+    return created(HELD_KERNELS, REAL(clCreateKernel)(program == latest.program ? latest.twin : program, name, status));
+}
+
+WRAP(cl_int, clReleaseProgram)(cl_program program) {
+    count_held(HELD_PROGRAMS, -1);
+    return REAL(clReleaseProgram)(program);
+}
