@@ -50,7 +50,8 @@ TEST(BadInput, IndicesAreNamed) {
     REFUSED("multiple exceptions", sample_exclude(&s, s.exceptions[2].second, s.exceptions[2].first));
     REFUSED("type 5", m->combination_rule = CP_TYPE_TABLE, s.particles[7].type = SAMPLE_TYPES);
     REFUSED("type -1", m->combination_rule = CP_TYPE_TABLE, s.particles[7].type = -1);
-    const cp_offset offsets[] = {{1, 0, 0, 0, 0}, {-1, 0, 0, 0, 0}, {0, 1000, 0, 0, 0}, {0, -1, 0, 0, 0}, {0, 0, NAN, 0, 0}};
+    const cp_offset offsets[] = {
+        {1, 0, 0, 0, 0}, {-1, 0, 0, 0, 0}, {0, 1000, 0, 0, 0}, {0, -1, 0, 0, 0}, {0, 0, NAN, 0, 0}};
     for (int k = 0; k < COUNT_OF(offsets); k++) {
         REFUSED("particle offset", m->particle_offset_count = 1, m->particle_offsets = &offsets[k]);
         REFUSED("exception offset", m->exception_offset_count = 1, m->exception_offsets = &offsets[k]);
@@ -77,7 +78,8 @@ TEST(BadInput, SettingsAreNamed) {
 }
 
 TEST(BadInput, AllConflictsAreNamedAtOnce) {
-    const char *const conflicts[] = {"Coulomb modifier", "Lennard-Jones cutoff", "LJPME cannot use a switch", "r^-4"};
+    const char *const conflicts[] = {"Coulomb modifier", "Lennard-Jones cutoff", "LJPME cannot use a switch",
+                                     "r^-4"};
     rig *r = rig_without_engine(20, MIXED_SETUP);
     for (int k = 0; k < COUNT_OF(conflicts); k++)
         REFUSED(conflicts[k], m->coulomb_modifier = m->lj_modifier = CP_FORCE_SWITCH, m->lj_cutoff = 1,
@@ -102,8 +104,9 @@ TEST(BadInput, BoxesAreRefusedAtEveryEvaluation) {
         int row, axis;
         double value;
         const char *words;
-    } faults[] = {{0, 0, 1.79, "twice"}, {1, 1, 1.79, "twice"}, {2, 2, 1.79, "twice"}, {2, 2, -3, "twice"},
-                  {1, 1, NAN, "NaN"}, {2, 0, INFINITY, "box"}, {0, 1, 0.1, "reduced"}, {2, 1, 1.5, "reduced"}};
+    } faults[] = {{0, 0, 1.79, "twice"},  {1, 1, 1.79, "twice"}, {2, 2, 1.79, "twice"},
+                  {2, 2, -3, "twice"},    {1, 1, NAN, "NaN"},    {2, 0, INFINITY, "box"},
+                  {0, 1, 0.1, "reduced"}, {2, 1, 1.5, "reduced"}};
     sample s = sample_fluid(CP_PME, RECTANGULAR_BOX, 40, 3);
     rig *r = rig_open(&s, MIXED_SETUP);
     for (int k = 0; k < COUNT_OF(faults); k++) {

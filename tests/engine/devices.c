@@ -61,7 +61,8 @@ TEST(Devices, WithoutShufflesTakeNoSubgroups) {
 
 /* The least that OpenCL 1.2 promises of local memory, and the work-groups of the smallest GPUs in use. */
 TEST(Devices, ThatAreSmallGpusGiveTheSameResult) {
-    sample unit = sample_fluid(CP_PME, TRICLINIC_BOX, FLUID_ATOMS, 4), s = sample_tiled(&unit, (int[3]){2, 1, 1});
+    sample unit = sample_fluid(CP_PME, TRICLINIC_BOX, FLUID_ATOMS, 4),
+           s = sample_tiled(&unit, (int[3]){2, 1, 1});
     rig *r = rig_without_engine(s.model.particle_count, MIXED_SETUP);
     r->driver = (driver){.device_type = CL_DEVICE_TYPE_GPU, .max_group_size = 256, .local_bytes = 32768};
     CHECK_OK(r, rig_try_start(r, &s));
@@ -84,7 +85,8 @@ TEST(Devices, RefuseAListThatTheyCannotHoldAndCarryOn) {
     enum { ATOMS = 3000 };
     sample s = sample_gas(CP_CUTOFF_PERIODIC, cubic_box(24), ATOMS, 6), heap = sample_copy(&s);
     for (int i = 0; i < ATOMS; i++)
-        sample_place(&heap, i, (vec3){s.positions[i][0] / 64, s.positions[i][1] / 64, s.positions[i][2] / 64});
+        sample_place(&heap, i,
+                     (vec3){s.positions[i][0] / 64, s.positions[i][1] / 64, s.positions[i][2] / 64});
     rig *r = rig_without_engine(ATOMS, MIXED_SETUP);
     r->driver.max_buffer_bytes = 1 << 18;
     CHECK_OK(r, rig_try_start(r, &s));

@@ -53,24 +53,30 @@ WRAP(void, free)(void *memory) {
     REAL(free)(memory);
 }
 
-WRAP(cl_mem, clCreateBuffer)(cl_context context, cl_mem_flags flags, size_t size, void *data, cl_int *status) {
+WRAP(cl_mem, clCreateBuffer)(cl_context context, cl_mem_flags flags, size_t size, void *data,
+                             cl_int *status) {
     MAY_FAIL_TO_CREATE(clCreateBuffer, CL_MEM_OBJECT_ALLOCATION_FAILURE, status);
     return created(HELD_BUFFERS, REAL(clCreateBuffer)(context, flags, size, data, status));
 }
 
-WRAP(cl_mem, clCreateSubBuffer)(cl_mem buffer, cl_mem_flags flags, cl_buffer_create_type type, const void *region, cl_int *status) {
+WRAP(cl_mem, clCreateSubBuffer)(cl_mem buffer, cl_mem_flags flags, cl_buffer_create_type type,
+                                const void *region, cl_int *status) {
     MAY_FAIL_TO_CREATE(clCreateSubBuffer, CL_MEM_OBJECT_ALLOCATION_FAILURE, status);
     return created(HELD_BUFFERS, REAL(clCreateSubBuffer)(buffer, flags, type, region, status));
 }
 
-WRAP(cl_command_queue, clCreateCommandQueue)(cl_context context, cl_device_id device, cl_command_queue_properties flags, cl_int *status) {
+WRAP(cl_command_queue, clCreateCommandQueue)(cl_context context, cl_device_id device,
+                                             cl_command_queue_properties flags, cl_int *status) {
     MAY_FAIL_TO_CREATE(clCreateCommandQueue, CL_OUT_OF_HOST_MEMORY, status);
     return created(HELD_QUEUES, REAL(clCreateCommandQueue)(context, device, flags, status));
 }
 
-WRAP(cl_command_queue, clCreateCommandQueueWithProperties)(cl_context context, cl_device_id device, const cl_queue_properties *properties, cl_int *status) {
+WRAP(cl_command_queue, clCreateCommandQueueWithProperties)(cl_context context, cl_device_id device,
+                                                           const cl_queue_properties *properties,
+                                                           cl_int *status) {
     MAY_FAIL_TO_CREATE(clCreateCommandQueue, CL_OUT_OF_HOST_MEMORY, status);
-    return created(HELD_QUEUES, REAL(clCreateCommandQueueWithProperties)(context, device, properties, status));
+    return created(HELD_QUEUES,
+                   REAL(clCreateCommandQueueWithProperties)(context, device, properties, status));
 }
 
 WRAP(cl_int, clRetainCommandQueue)(cl_command_queue queue) {
@@ -136,27 +142,35 @@ static cl_int enqueued(const cl_event *done, cl_int status) {
     return status;
 }
 
-WRAP(cl_int, clEnqueueNDRangeKernel)(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t *offset, const size_t *global, const size_t *local, EVENT_PARAMETERS) {
+WRAP(cl_int, clEnqueueNDRangeKernel)(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
+                                     const size_t *offset, const size_t *global, const size_t *local,
+                                     EVENT_PARAMETERS) {
     MAY_FAIL(clEnqueueNDRangeKernel, CL_OUT_OF_RESOURCES);
-    return enqueued(done, REAL(clEnqueueNDRangeKernel)(queue, kernel, dimensions, offset, global, local, EVENTS));
+    return enqueued(done,
+                    REAL(clEnqueueNDRangeKernel)(queue, kernel, dimensions, offset, global, local, EVENTS));
 }
 
-WRAP(cl_int, clEnqueueReadBuffer)(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset, size_t size, void *data, EVENT_PARAMETERS) {
+WRAP(cl_int, clEnqueueReadBuffer)(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset,
+                                  size_t size, void *data, EVENT_PARAMETERS) {
     MAY_FAIL(clEnqueueReadBuffer, CL_OUT_OF_RESOURCES);
     return enqueued(done, REAL(clEnqueueReadBuffer)(queue, buffer, blocks, offset, size, data, EVENTS));
 }
 
-WRAP(cl_int, clEnqueueWriteBuffer)(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset, size_t size, const void *data, EVENT_PARAMETERS) {
+WRAP(cl_int, clEnqueueWriteBuffer)(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset,
+                                   size_t size, const void *data, EVENT_PARAMETERS) {
     MAY_FAIL(clEnqueueWriteBuffer, CL_MEM_OBJECT_ALLOCATION_FAILURE);
     return enqueued(done, REAL(clEnqueueWriteBuffer)(queue, buffer, blocks, offset, size, data, EVENTS));
 }
 
-WRAP(cl_int, clEnqueueFillBuffer)(cl_command_queue queue, cl_mem buffer, const void *pattern, size_t pattern_size, size_t offset, size_t size, EVENT_PARAMETERS) {
+WRAP(cl_int, clEnqueueFillBuffer)(cl_command_queue queue, cl_mem buffer, const void *pattern,
+                                  size_t pattern_size, size_t offset, size_t size, EVENT_PARAMETERS) {
     MAY_FAIL(clEnqueueFillBuffer, CL_MEM_OBJECT_ALLOCATION_FAILURE);
-    return enqueued(done, REAL(clEnqueueFillBuffer)(queue, buffer, pattern, pattern_size, offset, size, EVENTS));
+    return enqueued(done,
+                    REAL(clEnqueueFillBuffer)(queue, buffer, pattern, pattern_size, offset, size, EVENTS));
 }
 
-WRAP(cl_int, clEnqueueCopyBuffer)(cl_command_queue queue, cl_mem from, cl_mem to, size_t from_offset, size_t to_offset, size_t size, EVENT_PARAMETERS) {
+WRAP(cl_int, clEnqueueCopyBuffer)(cl_command_queue queue, cl_mem from, cl_mem to, size_t from_offset,
+                                  size_t to_offset, size_t size, EVENT_PARAMETERS) {
     MAY_FAIL(clEnqueueCopyBuffer, CL_MEM_OBJECT_ALLOCATION_FAILURE);
     return enqueued(done, REAL(clEnqueueCopyBuffer)(queue, from, to, from_offset, to_offset, size, EVENTS));
 }
@@ -171,7 +185,8 @@ WRAP(cl_int, clEnqueueBarrierWithWaitList)(cl_command_queue queue, EVENT_PARAMET
     return enqueued(done, REAL(clEnqueueBarrierWithWaitList)(queue, EVENTS));
 }
 
-WRAP(void *, clEnqueueMapBuffer)(cl_command_queue queue, cl_mem buffer, cl_bool blocks, cl_map_flags flags, size_t offset, size_t size, EVENT_PARAMETERS, cl_int *status) {
+WRAP(void *, clEnqueueMapBuffer)(cl_command_queue queue, cl_mem buffer, cl_bool blocks, cl_map_flags flags,
+                                 size_t offset, size_t size, EVENT_PARAMETERS, cl_int *status) {
     MAY_FAIL_TO_CREATE(clEnqueueMapBuffer, CL_MAP_FAILURE, status);
     void *mapped = REAL(clEnqueueMapBuffer)(queue, buffer, blocks, flags, offset, size, EVENTS, status);
     enqueued(done, *status);

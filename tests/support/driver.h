@@ -1,5 +1,5 @@
-/* Stands between the engine and the OpenCL driver, to count what the engine holds, to fail one of its calls, and to
- * make the device look smaller than it is. The linker sends the calls here (--wrap). */
+/* Stands between the engine and the OpenCL driver, to count what the engine holds, to fail one of its calls,
+ * and to make the device look smaller than it is. The linker sends the calls here (--wrap). */
 #ifndef TESTS_DRIVER_H
 #define TESTS_DRIVER_H
 
@@ -29,7 +29,8 @@ typedef struct {
     cl_ulong local_bytes, kernel_local_bytes, max_buffer_bytes;
 } driver;
 
-/* This thread's calls go through `watcher` from now on, or straight on if it is NULL. Returns the one before. */
+/* This thread's calls go through `watcher` from now on, or straight on if it is NULL. Returns the one before.
+ */
 driver *driver_watch(driver *watcher);
 
 void check_nothing_held(const driver *watcher);

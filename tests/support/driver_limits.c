@@ -8,12 +8,14 @@
     memcpy(value, &current_watcher->field, sizeof current_watcher->field)
 
 static void hide_extension(char *extensions) {
-    char *found = current_watcher->hidden_extension ? strstr(extensions, current_watcher->hidden_extension) : NULL;
+    char *found =
+        current_watcher->hidden_extension ? strstr(extensions, current_watcher->hidden_extension) : NULL;
     if (found)
         memset(found, ' ', strlen(current_watcher->hidden_extension));
 }
 
-WRAP(cl_int, clGetDeviceInfo)(cl_device_id device, cl_device_info name, size_t capacity, void *value, size_t *size) {
+WRAP(cl_int, clGetDeviceInfo)(cl_device_id device, cl_device_info name, size_t capacity, void *value,
+                              size_t *size) {
     MAY_FAIL(clGetDeviceInfo, CL_OUT_OF_RESOURCES);
     cl_int status = REAL(clGetDeviceInfo)(device, name, capacity, value, size);
     if (status != CL_SUCCESS || !current_watcher || !value)
@@ -31,7 +33,8 @@ WRAP(cl_int, clGetDeviceInfo)(cl_device_id device, cl_device_info name, size_t c
     return status;
 }
 
-WRAP(cl_int, clGetKernelWorkGroupInfo)(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info name, size_t capacity, void *value, size_t *size) {
+WRAP(cl_int, clGetKernelWorkGroupInfo)(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info name,
+                                       size_t capacity, void *value, size_t *size) {
     MAY_FAIL(clGetKernelWorkGroupInfo, CL_OUT_OF_RESOURCES);
     cl_int status = REAL(clGetKernelWorkGroupInfo)(kernel, device, name, capacity, value, size);
     if (status != CL_SUCCESS || !current_watcher || !value)

@@ -1,5 +1,6 @@
-/* Builds. Even with its own cache a driver takes tens of milliseconds for one, and the tests start thousands of
- * engines, so a program that repeats an earlier one's source and options takes its kernels from that one. */
+/* Builds. Even with its own cache a driver takes tens of milliseconds for one, and the tests start thousands
+ * of engines, so a program that repeats an earlier one's source and options takes its kernels from that one.
+ */
 #include "wrap.h"
 
 #include "check.h"
@@ -35,7 +36,8 @@ static void digest(const char *text, size_t length) {
         latest.digest = (latest.digest ^ (unsigned char)text[k]) * 0x100000001b3;
 }
 
-WRAP(cl_program, clCreateProgramWithSource)(cl_context context, cl_uint count, const char **sources, const size_t *lengths, cl_int *status) {
+WRAP(cl_program, clCreateProgramWithSource)(cl_context context, cl_uint count, const char **sources,
+                                            const size_t *lengths, cl_int *status) {
     MAY_FAIL_TO_CREATE(clCreateProgramWithSource, CL_OUT_OF_HOST_MEMORY, status);
     latest.digest = 0xcbf29ce484222325;
     for (cl_uint k = 0; k < count; k++)
@@ -44,7 +46,8 @@ WRAP(cl_program, clCreateProgramWithSource)(cl_context context, cl_uint count, c
     return created(HELD_PROGRAMS, latest.program);
 }
 
-WRAP(cl_int, clBuildProgram)(cl_program program, cl_uint count, const cl_device_id *devices, const char *options, void(CL_CALLBACK *notify)(cl_program, void *), void *user) {
+WRAP(cl_int, clBuildProgram)(cl_program program, cl_uint count, const cl_device_id *devices,
+                             const char *options, void(CL_CALLBACK *notify)(cl_program, void *), void *user) {
     MAY_FAIL(clBuildProgram, CL_BUILD_PROGRAM_FAILURE);
     bool shares = !builds_afresh && program == latest.program;
     digest(options, strlen(options));
@@ -63,7 +66,8 @@ WRAP(cl_int, clBuildProgram)(cl_program program, cl_uint count, const cl_device_
 
 WRAP(cl_kernel, clCreateKernel)(cl_program program, const char *name, cl_int *status) {
     MAY_FAIL_TO_CREATE(clCreateKernel, CL_OUT_OF_RESOURCES, status);
-    return created(HELD_KERNELS, REAL(clCreateKernel)(program == latest.program ? latest.twin : program, name, status));
+    return created(HELD_KERNELS,
+                   REAL(clCreateKernel)(program == latest.program ? latest.twin : program, name, status));
 }
 
 WRAP(cl_int, clReleaseProgram)(cl_program program) {
