@@ -23,6 +23,11 @@ add_library(OpenMMClusterPair SHARED
     src/InternalApi.cpp
     src/Model.cpp
     src/MoleculeInfo.cpp
+    src/PlainForces.cpp
+    src/PlainFormulas.cpp
+    src/PlainKernel.cpp
+    src/PlainMesh.cpp
+    src/PlainParameters.cpp
     src/Registration.cpp)
 add_library(ClusterPair::ClusterPair ALIAS OpenMMClusterPair)
 target_include_directories(OpenMMClusterPair PUBLIC

@@ -2,6 +2,7 @@
 
 #include "CBoundary.h"
 #include "Model.h"
+#include "PlainForces.h"
 
 #include "lepton/ExpressionProgram.h"
 #include "lepton/Operation.h"
@@ -137,5 +138,13 @@ OpenMM_ClusterPair_Status clusterpair_check_force(const OpenMM_System *system,
     return guarded([&] {
         const Model model(*reinterpret_cast<const System *>(system), unwrap(force));
         callEngine(cp_model_check, &model);
+    });
+}
+
+OpenMM_ClusterPair_Status clusterpair_add_plain_forces(const OpenMM_ClusterPairForce *force,
+                                                       const OpenMM_System *system, OpenMM_System *target) {
+    return guarded([&] {
+        PlainForces(*reinterpret_cast<const System *>(system), unwrap(force))
+            .moveTo(*reinterpret_cast<System *>(target));
     });
 }

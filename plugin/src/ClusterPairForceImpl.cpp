@@ -2,19 +2,40 @@
 
 #include "DispatchingKernel.h"
 #include "Errors.h"
+#include "PlainKernel.h"
+
+using namespace OpenMM;
 
 namespace clusterpair {
+namespace {
 
-void ClusterPairForceImpl::initialize(OpenMM::ContextImpl &context) {
-    const bool onOpenCL = isOpenCL(context.getPlatform());
-    if (!onOpenCL && force.usesExtensions())
-        fail("the options of '", force.getName(), "' need the OpenCL platform, but this Context uses ",
-             context.getPlatform().getName());
-    NonbondedForceImpl::initialize(context);
-    if (onOpenCL && DispatchingKernel::find(context, force) == nullptr)
-        fail(
-            "the plugin is not registered with this OpenCL platform. Load OpenMM's plugin directory, or call "
-            "OpenMM_ClusterPair_register() after loading it");
+// NonbondedForce's updates and queries go to this private member through functions that are not virtual.
+// An explicit instantiation may name it.
+Kernel &kernelOf(NonbondedForceImpl &impl);
+template <Kernel NonbondedForceImpl::*member> struct KernelAccess {
+    friend Kernel &kernelOf(NonbondedForceImpl &impl) { return impl.*member; }
+};
+template struct KernelAccess<&NonbondedForceImpl::kernel>;
+
+} // namespace
+
+void ClusterPairForceImpl::initialize(ContextImpl &context) {
+    const Platform &platform = context.getPlatform();
+    if (isOpenCL(platform)) {
+        NonbondedForceImpl::initialize(context);
+        if (DispatchingKernel::find(context, force) == nullptr)
+            fail("the plugin is not registered with this OpenCL platform. Load OpenMM's plugin directory, or "
+                 "call OpenMM_ClusterPair_register() after loading it");
+    } else if (!force.usesExtensions()) {
+        NonbondedForceImpl::initialize(context);
+    } else if (platform.getName() == "CPU" || platform.getName() == "Reference") {
+        kernelOf(*this) = Kernel(new PlainKernel(context));
+        kernelOf(*this).getAs<PlainKernel>().initialize(context.getSystem(), force);
+    } else {
+        fail("the options of '", force.getName(), "' cannot run on the ", platform.getName(),
+             " platform. Choose the OpenCL platform, or call clusterpair.restore(system) to get OpenMM's own "
+             "forces back");
+    }
 }
 
 } // namespace clusterpair

@@ -37,6 +37,10 @@ OpenMM_ClusterPair_Status clusterpair_get_custom_exclusions(const OpenMM_Force *
 OpenMM_ClusterPair_Status clusterpair_check_force(const OpenMM_System *system,
                                                   const OpenMM_ClusterPairForce *force);
 
+/* Adds to `target` OpenMM's own forces that equal `force` of `system`, a NonbondedForce first. */
+OpenMM_ClusterPair_Status clusterpair_add_plain_forces(const OpenMM_ClusterPairForce *force,
+                                                       const OpenMM_System *system, OpenMM_System *target);
+
 #pragma GCC visibility pop
 #ifdef __cplusplus
 }

@@ -5,5 +5,6 @@ from ._describe import describe
 from ._force import ClusterPairForce
 from ._library import VERSION as __version__
 from ._reporter import EnergyTermsReporter
+from ._restore import restore
 
-__all__ = ["ClusterPairForce", "EnergyTermsReporter", "__version__", "accelerate", "describe"]
+__all__ = ["ClusterPairForce", "EnergyTermsReporter", "__version__", "accelerate", "describe", "restore"]

@@ -1,0 +1,38 @@
+// Evaluates a ClusterPairForce's extensions on the CPU and Reference platforms, through the kernels of
+// OpenMM's own forces. OpenMM's minimizer needs this: it moves to the CPU when a clash overflows the device's
+// forces.
+#ifndef CLUSTERPAIR_PLAINKERNEL_H
+#define CLUSTERPAIR_PLAINKERNEL_H
+
+#include "PlainForces.h"
+
+#include "openmm/internal/ForceImpl.h"
+#include "openmm/kernels.h"
+
+namespace clusterpair {
+
+class PlainKernel : public OpenMM::CalcNonbondedForceKernel {
+public:
+    explicit PlainKernel(OpenMM::ContextImpl &context);
+    ~PlainKernel() override;
+
+    void initialize(const OpenMM::System &system, const OpenMM::NonbondedForce &owner) override;
+    double execute(OpenMM::ContextImpl &caller, bool includeForces, bool includeEnergy, bool includeDirect,
+                   bool includeReciprocal) override;
+    void copyParametersToContext(OpenMM::ContextImpl &caller, const OpenMM::NonbondedForce &owner,
+                                 int firstParticle, int lastParticle, int firstException,
+                                 int lastException) override;
+    void getPMEParameters(double &alpha, int &nx, int &ny, int &nz) const override;
+    void getLJPMEParameters(double &alpha, int &nx, int &ny, int &nz) const override;
+
+private:
+    struct StandIns;
+
+    OpenMM::ContextImpl &context;
+    OpenMM::ClusterPairForce original; // an update keeps its settings, as it does on the engine
+    std::unique_ptr<StandIns> standIns;
+};
+
+} // namespace clusterpair
+
+#endif
