@@ -195,6 +195,8 @@ void label(Force *part, const Force &whole, const char *role, int group) {
 
 PlainForces::PlainForces(const System &system, const ClusterPairForce &force)
     : nonbonded(std::make_unique<NonbondedForce>(force)) {
+    if (force.getName() == ClusterPairForce().getName())
+        nonbonded->setName(NonbondedForce().getName());
     if (!force.usesExtensions())
         return;
     const Model model(system, force);
@@ -212,7 +214,7 @@ PlainForces::PlainForces(const System &system, const ClusterPairForce &force)
     if (movesMesh)
         dispersionMesh = makeDispersionMesh(model);
     const int group = force.getForceGroup(), reciprocalGroup = force.getReciprocalSpaceForceGroup();
-    label(dispersionMesh.get(), force, "dispersion mesh", reciprocalGroup < 0 ? group : reciprocalGroup);
+    label(dispersionMesh.get(), *nonbonded, "dispersion mesh", reciprocalGroup < 0 ? group : reciprocalGroup);
     if (!force.getIncludeDirectSpace())
         return;
 
@@ -228,9 +230,9 @@ PlainForces::PlainForces(const System &system, const ClusterPairForce &force)
         excludedPairs = makeExcludedField(model, field);
         selfEnergy = makeSelfEnergy(model, field.shift);
     }
-    label(pairs.get(), force, "pairs", group);
-    label(excludedPairs.get(), force, "excluded pairs", group);
-    label(selfEnergy.get(), force, "self energy", group);
+    label(pairs.get(), *nonbonded, "pairs", group);
+    label(excludedPairs.get(), *nonbonded, "excluded pairs", group);
+    label(selfEnergy.get(), *nonbonded, "self energy", group);
 }
 
 std::vector<const Force *> PlainForces::list() const {

@@ -60,7 +60,7 @@ def _absorb(
 ) -> str:
     """Replaces the first host that can take the force with their sum, and says what happened."""
     term = read_custom(custom, system.getNumParticles())
-    if term.is_zero:
+    if term.is_zero and hosts:
         return "was removed: it is zero for every pair."
     reasons = []
     for index, host in hosts.items():

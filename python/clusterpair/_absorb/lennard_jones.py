@@ -96,7 +96,8 @@ class LennardJones:
         has_c4 = self.table[2].any()
         force.setTypeTable(self.table[0], self.table[1], self.table[2] if has_c4 else None)
         force.setParticleTypes(self.types)
-        return f"table of {len(sigma)} types{' with an r^-4 term' if has_c4 else ''}"
+        types = "1 type" if len(sigma) == 1 else f"{len(sigma)} types"
+        return f"table of {types}{' with an r^-4 term' if has_c4 else ''}"
 
 
 def _combine(rule: int, sigma: Array, epsilon: Array) -> Array:

@@ -1,0 +1,197 @@
+"""Extensions away from the engine: on the CPU and Reference platforms, in the minimizer, and after restore."""
+
+import os
+import subprocess
+import sys
+
+import numpy as np
+import openmm
+import pytest
+
+import clusterpair
+from absorb_support import SWITCH, assert_same_physics, by_group, is_integrated
+from clusterpair import ClusterPairForce as Force
+from samples import ATOMS, TRICLINIC_BOX, add_bonds, chains_and_ions
+from support import assert_agree, create_context, engine_context, evaluate, on_gpu, positions_of
+
+TABLE, POWER4 = {"CombinationRule": Force.TypeTable}, {"CombinationRule": Force.TypeTable, "power4": True}
+GEOMETRIC, SHORT = {"CombinationRule": Force.Geometric}, {"LJCutoffDistance": 0.8}
+OFFSETS = {"offsets": True}
+FLAVOURS = {
+    "table, potential switch": (Force.PME, TABLE | {"UseSwitchingFunction": True}),
+    "r^-4, force switch": (Force.PME, POWER4 | {"LJModifier": Force.ForceSwitch}),
+    "CHARMM switch, short": (Force.PME, SHORT | {"LJModifier": Force.CharmmForceSwitch}),
+    "shifts": (Force.PME, {"LJModifier": Force.PotentialShift, "CoulombModifier": Force.PotentialShift}),
+    "tabulated": (Force.PME, {"EwaldEvaluation": Force.Tabulated}),
+    "geometric, offsets": (Force.PME, GEOMETRIC | OFFSETS),
+    "short potential switch": (Force.Ewald, SHORT | {"LJModifier": Force.PotentialSwitch}),
+    "GROMACS reaction field": (
+        Force.CutoffPeriodic,
+        GEOMETRIC | OFFSETS | {"ExclusionsUseReactionField": True, "LJModifier": Force.ForceSwitch},
+    ),
+    "plain cutoff": (
+        Force.CutoffNonPeriodic,
+        {"CutoffElectrostatics": Force.PlainCutoff, "CoulombModifier": Force.NoModifier},
+    ),
+    "no cutoff": (Force.NoCutoff, POWER4),
+    "LJPME, table": (Force.LJPME, TABLE | SHORT),
+    "LJPME, unshifted, offsets": (Force.LJPME, OFFSETS | {"LJModifier": Force.NoModifier}),
+    "LJPME, Lorentz-Berthelot grid": (Force.LJPME, {"LJPMEGridRule": Force.LorentzBerthelotGrid}),
+}
+
+
+def set_table(force, power4=False, seed=0):
+    halves = np.random.default_rng(seed).uniform(0.5, 1, (3, 5, 5))
+    c12, c6, c4 = (halves + halves.transpose(0, 2, 1)) * np.array([1e-7, 5e-4, 5e-3])[:, None, None]
+    force.setTypeTable(c12, c6, c4 if power4 else None)
+    force.setParticleTypes(np.arange(ATOMS) % 5)
+
+
+def build(flavour):
+    method, options = FLAVOURS[flavour]
+    box = {} if method == Force.Ewald else {"box": TRICLINIC_BOX}
+    system, force, positions = chains_and_ions(method, **box)
+    force.setSwitchingDistance(SWITCH)
+    force.setForceGroup(2)
+    force.setReciprocalSpaceForceGroup(5)
+    for name in options.keys() - {"power4", "offsets"}:
+        getattr(force, f"set{name}")(options[name])
+    if force.getCombinationRule() == Force.TypeTable:
+        set_table(force, "power4" in options)
+    if "offsets" in options:
+        force.addGlobalParameter("t", 0.3)  # a name that the expressions use too
+        force.addParticleParameterOffset("t", 1, 0.2, 0.02, 0.1)
+        force.addParticleParameterOffset("t", ATOMS - 1, -1, -0.05, 0.4)
+        force.addExceptionParameterOffset("t", 0, 0.1, 0, 0)
+    return system, force, positions
+
+
+def move_away_from_defaults(context):
+    for name in context.getParameters():
+        context.setParameter(name, 0.8)
+    context.setPeriodicBoxVectors(*(1.01 * edge for edge in context.getState().getPeriodicBoxVectors()))
+    return context
+
+
+# The tests of accelerate compare the other Lennard-Jones forms with OpenMM's own custom forces.
+ON_ANY_DEVICE = ["table, potential switch", "GROMACS reaction field", "LJPME, Lorentz-Berthelot grid"]
+
+
+@pytest.mark.parametrize("flavour", [name if name in ON_ANY_DEVICE else on_gpu(name) for name in FLAVOURS])
+def test_reference_agrees_with_the_engine(flavour):
+    system, _, positions = build(flavour)
+    engine = move_away_from_defaults(engine_context(system, positions))
+    reference = move_away_from_defaults(create_context(system, positions, "Reference"))
+    for groups in ({2}, {5}, {2, 5}):
+        assert_agree(evaluate(engine, groups), evaluate(reference, groups))
+
+
+@pytest.mark.parametrize("flavour", FLAVOURS)
+def test_cpu_and_restored_forces_agree_with_reference(flavour):
+    system, _, positions = build(flavour)
+    expected = by_group(system, positions)
+    cpu = create_context(system, positions, "CPU")
+    assert clusterpair.describe(cpu)[0]["engine"] == "openmm"
+    # The CPU platform works in single precision, and interpolates erfc.
+    assert_agree(evaluate(cpu), evaluate(create_context(system, positions, "Reference")), 1e-4)
+
+    assert "is now a NonbondedForce" in clusterpair.restore(system)
+    assert system.getForce(0).getName() == "NonbondedForce"
+    assert not any(map(Force.isinstance, system.getForces()))
+    assert_same_physics(by_group(system, positions), expected, is_integrated(system))
+
+
+def test_without_direct_space_only_the_meshes_remain():
+    system, force, positions = build("LJPME, table")
+    expected = by_group(system, positions)[5]
+    force.setIncludeDirectSpace(False)
+    assert_agree(evaluate(create_context(system, positions, "Reference")), expected, 1e-11)
+    clusterpair.restore(system)
+    assert_agree(evaluate(create_context(system, positions, "Reference")), expected, 1e-11)
+
+
+def test_a_restored_system_needs_no_plugin():
+    system, _, positions = build("r^-4, force switch")
+    expected = evaluate(create_context(system, positions, "Reference")).energy
+    clusterpair.restore(system)
+    script = (
+        "import sys, openmm as mm;"
+        "system = mm.XmlSerializer.deserialize(sys.stdin.read());"
+        "context = mm.Context(system, mm.VerletIntegrator(1), mm.Platform.getPlatformByName('Reference'));"
+        f"context.setPositions({positions.tolist()});"
+        "print(context.getState(energy=True).getPotentialEnergy() / mm.unit.kilojoule_per_mole)"
+    )
+    xml, environment = openmm.XmlSerializer.serialize(system), os.environ | {"OPENMM_PLUGIN_DIR": os.devnull}
+    output = subprocess.check_output([sys.executable, "-c", script], input=xml, text=True, env=environment)
+    assert float(output) == pytest.approx(expected, rel=1e-11)
+
+
+@pytest.mark.parametrize("platform", ["Reference", "CPU"])
+def test_an_update_takes_parameters_and_leaves_settings(platform):
+    system, force, positions = build("table, potential switch")
+    context = create_context(system, positions, platform)
+    before = evaluate(context)
+    set_table(force, power4=True, seed=1)
+    force.setParticleType(0, 3)
+    force.setParticleParameters(0, 0.1, 1, 0)
+    expected = evaluate(create_context(system, positions, platform))
+    assert abs(expected.energy - before.energy) > 1
+    force.setCutoffDistance(0.8)
+    force.setLJModifier(Force.PotentialShift)
+    force.updateParametersInContext(context)
+    assert_agree(evaluate(context), expected)
+
+    force.setTypeTable(np.ones((6, 6)), np.ones((6, 6)))
+    with pytest.raises(openmm.OpenMMException, match="number of types has changed from 5 to 6"):
+        force.updateParametersInContext(context)
+    assert_agree(evaluate(context), expected)
+
+
+def test_mesh_parameters_can_be_asked_for():
+    system, force, positions = build("LJPME, table")
+    context = create_context(system, positions, "Reference")
+    assert force.getPMEParametersInContext(context) == [3.6, 40, 42, 44]
+    assert force.getLJPMEParametersInContext(context) == [3.0, 24, 25, 28]
+
+
+def test_what_plain_forces_cannot_express_is_a_clear_error():
+    system, force, positions = build("LJPME, unshifted, offsets")
+    force.setLJPMEGridRule(Force.LorentzBerthelotGrid)
+    with pytest.raises(openmm.OpenMMException, match="needs the OpenCL platform"):
+        create_context(system, positions, "Reference")
+
+    system, force, _ = build("geometric, offsets")
+    force.addGlobalParameter("a+b", 0)
+    force.addParticleParameterOffset("a+b", 0, 0, 0, 1)
+    with pytest.raises(openmm.OpenMMException, match=r"global parameter named 'a\+b'"):
+        clusterpair.restore(system)
+
+
+@pytest.mark.gpu
+def test_cuda_refuses_extensions_and_runs_the_restored_system():
+    if "CUDA" not in [
+        openmm.Platform.getPlatform(i).getName() for i in range(openmm.Platform.getNumPlatforms())
+    ]:
+        pytest.skip("needs the CUDA platform")
+    system, _, positions = build("r^-4, force switch")
+    expected = evaluate(create_context(system, positions, "Reference"))
+    with pytest.raises(openmm.OpenMMException, match=r"cannot run on the CUDA platform.*restore"):
+        create_context(system, positions, "CUDA")
+    clusterpair.restore(system)
+    assert_agree(evaluate(create_context(system, positions, "CUDA", Precision="double")), expected)
+
+
+def test_minimizing_from_a_clash():
+    system, force, positions = build("table, potential switch")
+    add_bonds(system)
+    positions[-1] = positions[-3] + [0.02, 0, 0]
+    start = evaluate(create_context(system, positions, "Reference"))
+    assert force.usesExtensions() and np.abs(start.forces).max() > 2**31  # past the device's fixed point
+    context = engine_context(system, positions)
+    openmm.LocalEnergyMinimizer.minimize(context, maxIterations=100)
+    end = evaluate(create_context(system, positions_of(context), "Reference"))
+    assert (
+        end.energy < evaluate(create_context(system, build("table, potential switch")[2], "Reference")).energy
+    )
+    assert np.linalg.norm(np.subtract(*positions_of(context)[[-1, -3]])) > 0.2
+    assert evaluate(context).energy == pytest.approx(end.energy, rel=1e-4)
