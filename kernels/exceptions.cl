@@ -1,5 +1,5 @@
-/* Exceptions, and what the mesh or the reaction field owes their pairs. Each exception is linked from both of its
- * atoms, so a work-item sums the force on one atom without atomics and takes half of each energy. */
+/* Exceptions, and what the mesh or the reaction field owes their pairs. Each exception is linked from both of
+ * its atoms, so a work-item sums the force on one atom without atomics and takes half of each energy. */
 
 typedef struct {
     __global const real4 *positions; /* the host's, since an exception may not be periodic */

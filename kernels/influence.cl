@@ -21,7 +21,8 @@ INLINE Response dispersion_response(Influence influence, real k_squared) {
 }
 
 /* `intensity` is the squared structure factor, with the wave's multiplicity. */
-INLINE void tally_wave(Tally *tally, int kind, bool is_dispersion, real3 k, Response response, real intensity) {
+INLINE void tally_wave(Tally *tally, int kind, bool is_dispersion, real3 k, Response response,
+                       real intensity) {
     const real energy = response.value * intensity;
     tally->column[COLUMN_LJ] += is_dispersion ? energy : 0;
     tally->column[COLUMN_COULOMB] += is_dispersion ? 0 : energy;

@@ -1,5 +1,5 @@
-/* Interpolates the mesh's force on each atom. A work-item sums its atom's whole stencil, so the result does not
- * depend on the device's width. */
+/* Interpolates the mesh's force on each atom. A work-item sums its atom's whole stencil, so the result does
+ * not depend on the device's width. */
 
 INLINE real3 mesh_force(real3 position, real weight, Box box, int3 size, __global const real *potential) {
     const Stencil s = stencil_at(position, box, size);

@@ -33,7 +33,8 @@
 #define SPLINE_ORDER 5
 #define MAX_FIT_TERMS 22
 
-/* Words of the status buffer. A flag is raised by writing the current pass's number, so none is ever reset. */
+/* Words of the status buffer. A flag is raised by writing the current pass's number, so none is ever reset.
+ */
 #define STATUS_HALT 0 /* the list is stale or too small, or a fault follows: later kernels do nothing */
 #define STATUS_BAD_POSITION 1
 #define STATUS_WRONG_WIDTH 2

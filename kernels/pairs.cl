@@ -1,8 +1,8 @@
 /* The pair kernel. One team takes one i cluster, and prunes its row of the outer list afresh in two steps:
  *   1. a lane for each entry keeps the j clusters whose present bounds are within the cutoff;
  *   2. a lane for each of their atoms keeps those within the cutoff of some i atom.
- * Whenever a team's worth of j atoms has gathered, each lane takes one against all the i atoms. The force on j
- * then needs no reduction, and that on i needs one per row. Nothing here is kept, so nothing goes stale. */
+ * Whenever a team's worth of j atoms has gathered, each lane takes one against all the i atoms. The force on
+ * j then needs no reduction, and that on i needs one per row. Nothing here is kept, so nothing goes stale. */
 
 /* Room for a liquid's whole row in one go. */
 #define NEAR_CAPACITY 128
@@ -113,8 +113,8 @@ INLINE void interact_waiting(Team team, const Physics *physics, const PairList *
 }
 
 /* Step 1. Advances span->x, and returns how many clusters it left in work->near. */
-INLINE int keep_near_clusters(Team team, const Physics *physics, const PairList *list, __local Workspace *work,
-                              const Row *row, int2 *span) {
+INLINE int keep_near_clusters(Team team, const Physics *physics, const PairList *list,
+                              __local Workspace *work, const Row *row, int2 *span) {
     int count = 0;
     uint next = list->entries[min(span->x + team.lane, span->y - 1)];
     for (; span->x < span->y && count <= NEAR_CAPACITY - TEAM_SIZE; span->x += TEAM_SIZE) {
@@ -123,7 +123,8 @@ INLINE int keep_near_clusters(Team team, const Physics *physics, const PairList 
         next = list->entries[min(place + TEAM_SIZE, span->y - 1)];
         const int cluster = entry_cluster(entry);
         const Bounds other = list->bounds[cluster];
-        const real3 separation = other.centre.xyz + list->shifts[entry_shift(entry)].xyz - row->bounds.centre.xyz;
+        const real3 separation =
+            other.centre.xyz + list->shifts[entry_shift(entry)].xyz - row->bounds.centre.xyz;
         const real gap = squared_gap(separation, other.half_size.xyz + row->bounds.half_size.xyz);
         bool keep = (place < span->y) & (gap <= physics->potential.cutoff_squared);
         if (IS_SPLIT)
@@ -162,10 +163,12 @@ INLINE void keep_if_near(Team team, __local Workspace *work, Row *row, Candidate
     real nearest = INFINITY;
     UNROLL for (int i = 0; i < CLUSTER_SIZE; i++) {
         const real4 probe = work->i_probe[i];
-        nearest = fmin(nearest, probe.x * doubled.x + (probe.y * doubled.y + (probe.z * doubled.z + probe.w)));
+        nearest =
+            fmin(nearest, probe.x * doubled.x + (probe.y * doubled.y + (probe.z * doubled.z + probe.w)));
     }
     const uint partners = row->real_atoms & ~candidate.excluded;
-    const bool keep = (partners != 0) & (nearest + REAL(0.25) * squared_length(doubled) <= row->reach_squared);
+    const bool keep =
+        (partners != 0) & (nearest + REAL(0.25) * squared_length(doubled) <= row->reach_squared);
     const int place = team_append(team, keep, &row->waiting);
     if (keep) {
         work->j_position[place] = (real4)(position, candidate.position.w);
@@ -173,7 +176,8 @@ INLINE void keep_if_near(Team team, __local Workspace *work, Row *row, Candidate
     }
 }
 
-INLINE void start_row(Team team, const Physics *physics, const PairList *list, __local Workspace *work, Row *row) {
+INLINE void start_row(Team team, const Physics *physics, const PairList *list, __local Workspace *work,
+                      Row *row) {
     row->bounds = list->bounds[row->cluster];
     const int i = team.lane % CLUSTER_SIZE, first_slot = row->cluster * CLUSTER_SIZE;
     const real4 position = list->positions[first_slot + i], lj = list->lj[first_slot + i];
@@ -246,16 +250,16 @@ pairs(Potential potential, Fits fits, __global const real2 *restrict coulomb_tab
       __global const real4 *restrict type_table, int type_count, __global const real4 *restrict positions,
       __global const real4 *restrict lj, __global const real4 *restrict shifts,
       __global const Bounds *restrict bounds, __global const int2 *restrict rows,
-      __global const uint *restrict entries, __global const uchar *restrict masks, int atom_count, int2 region,
-      int in_region, int teams_per_row, __global const real4 *restrict host_positions, __global const real *restrict host_charges,
-      __global const real4 *restrict host_lj, __global const int *restrict link_starts,
-      __global const int2 *restrict links, __global const real4 *restrict exception_parameters,
-      __global const int2 *restrict tasks, int task_count, Box box, int periodic_box, int periodic_exceptions,
-      int feel_reaction_field, __global const int *restrict slot_of_atom,
-      __global const int *restrict atom_of_slot, __global long *force_planes, int stride, int wants_forces,
-      __global mixed *restrict tallies, int first_row, __global int2 *restrict recorded,
-      __global ulong *restrict recorded_count, ulong recorded_capacity, ulong pass,
-      __global const ulong *restrict status) {
+      __global const uint *restrict entries, __global const uchar *restrict masks, int atom_count,
+      int2 region, int in_region, int teams_per_row, __global const real4 *restrict host_positions,
+      __global const real *restrict host_charges, __global const real4 *restrict host_lj,
+      __global const int *restrict link_starts, __global const int2 *restrict links,
+      __global const real4 *restrict exception_parameters, __global const int2 *restrict tasks,
+      int task_count, Box box, int periodic_box, int periodic_exceptions, int feel_reaction_field,
+      __global const int *restrict slot_of_atom, __global const int *restrict atom_of_slot,
+      __global long *force_planes, int stride, int wants_forces, __global mixed *restrict tallies,
+      int first_row, __global int2 *restrict recorded, __global ulong *restrict recorded_count,
+      ulong recorded_capacity, ulong pass, __global const ulong *restrict status) {
     DECLARE_TEAM(team);
     __local Workspace work;
     __local mixed tally_scratch[TEAM_SIZE];
@@ -269,13 +273,22 @@ pairs(Potential potential, Fits fits, __global const real2 *restrict coulomb_tab
     const int group = (int)get_group_id(0), exception_groups = (task_count + TEAM_SIZE - 1) / TEAM_SIZE;
     Row row = {region.x + (group - exception_groups) / teams_per_row};
     if (group >= exception_groups) {
-        const PairList list = {positions, lj, shifts, bounds, entries, masks, atom_count, region, in_region != 0};
-        const int2 span = share_of(rows[row.cluster], (group - exception_groups) % teams_per_row, teams_per_row);
+        const PairList list = {positions, lj,         shifts, bounds,        entries,
+                               masks,     atom_count, region, in_region != 0};
+        const int2 span =
+            share_of(rows[row.cluster], (group - exception_groups) % teams_per_row, teams_per_row);
         evaluate_row(team, &physics, &list, &work, &row, span, output);
     } else if (group * TEAM_SIZE + team.lane < task_count) {
-        const Exceptions exceptions = {
-            host_positions,       host_charges, host_lj,           link_starts,              links,
-            exception_parameters, box,          periodic_box != 0, periodic_exceptions != 0, feel_reaction_field != 0};
+        const Exceptions exceptions = {host_positions,
+                                       host_charges,
+                                       host_lj,
+                                       link_starts,
+                                       links,
+                                       exception_parameters,
+                                       box,
+                                       periodic_box != 0,
+                                       periodic_exceptions != 0,
+                                       feel_reaction_field != 0};
         const int2 task = tasks[group * TEAM_SIZE + team.lane];
         const real3 force = exception_task_force(&physics, &exceptions, task, &row.tally);
         if (output.wants_forces)

@@ -21,8 +21,8 @@ KERNEL(SUPER_SIZE)
 refresh(__global const real4 *restrict host_positions, __global const int *restrict atom_of_slot,
         int atom_count, Box box, int periodic, Triangle to_search_frame, real allowance, real cutoff,
         int sets_anchors, int copies_parameters, __global const real *restrict host_charges,
-        __global const real4 *restrict host_lj, __global real4 *restrict positions, __global real4 *restrict lj,
-        __global Bounds *restrict bounds, __global Bounds *restrict anchors,
+        __global const real4 *restrict host_lj, __global real4 *restrict positions,
+        __global real4 *restrict lj, __global Bounds *restrict bounds, __global Bounds *restrict anchors,
         __global Bounds *restrict super_anchors, __global real4 *restrict shifts,
         __global long *restrict force_planes, int stride, ulong pass, __global ulong *restrict status) {
     __local real4 points[SUPER_SIZE];

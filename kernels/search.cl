@@ -1,6 +1,6 @@
-/* Builds the outer list: for each cluster, a row of the cluster images whose anchors lie within `radius` of its
- * own, ascending by shift and then cluster. Beside each entry is a byte for each j atom, whose bit i says that
- * the pair is left out. Rows land anywhere in the buffer, but their content is reproducible. */
+/* Builds the outer list: for each cluster, a row of the cluster images whose anchors lie within `radius` of
+ * its own, ascending by shift and then cluster. Beside each entry is a byte for each j atom, whose bit i says
+ * that the pair is left out. Rows land anywhere in the buffer, but their content is reproducible. */
 
 typedef struct {
     int cluster, cluster_count;
@@ -12,8 +12,8 @@ typedef struct {
     int live_count;
 } Search;
 
-/* One cluster of a pair lists the other. The kernel takes j atoms singly, so a sprawling cluster is cheap only
- * as j. Between equals, parity gives every row half of its neighbours. */
+/* One cluster of a pair lists the other. The kernel takes j atoms singly, so a sprawling cluster is cheap
+ * only as j. Between equals, parity gives every row half of its neighbours. */
 INLINE bool lists_other(int own, real own_class, int other, real other_class) {
     if (own_class != other_class)
         return own_class < other_class;
@@ -22,7 +22,8 @@ INLINE bool lists_other(int own, real own_class, int other, real other_class) {
 
 INLINE bool is_near(Search search, Bounds other, real3 shift) {
     const real3 separation = other.centre.xyz + shift - search.anchor.centre.xyz;
-    return squared_gap(separation, other.half_size.xyz + search.anchor.half_size.xyz) <= search.radius_squared;
+    return squared_gap(separation, other.half_size.xyz + search.anchor.half_size.xyz) <=
+           search.radius_squared;
 }
 
 /* The shifts that bring some part of the brick near the cluster. */
@@ -104,10 +105,10 @@ INLINE void exclude_pair(Search search, int i, int other_slot, __global const ui
 TEAM_KERNEL
 search(__global const Bounds *restrict anchors, __global const Bounds *restrict super_anchors,
        __global const real4 *restrict shifts, Box box, int periodic, real radius, int atom_count,
-       int first_cluster, __global const int *restrict atom_of_slot, __global const int *restrict slot_of_atom,
-       __global const int *restrict link_starts, __global const int2 *restrict links,
-       __global int2 *restrict rows, __global uint *entries, __global ulong *masks, ulong capacity, ulong pass,
-       __global ulong *status) {
+       int first_cluster, __global const int *restrict atom_of_slot,
+       __global const int *restrict slot_of_atom, __global const int *restrict link_starts,
+       __global const int2 *restrict links, __global int2 *restrict rows, __global uint *entries,
+       __global ulong *masks, ulong capacity, ulong pass, __global ulong *status) {
     DECLARE_TEAM(team);
     __local int live_shifts[SHIFT_COUNT];
     __local ulong shared_start;
@@ -120,10 +121,14 @@ search(__global const Bounds *restrict anchors, __global const Bounds *restrict 
         return;
 
     const int cluster = first_cluster + (int)get_group_id(0);
-    Search search = {cluster,          (atom_count + CLUSTER_SIZE - 1) / CLUSTER_SIZE,
-                     anchors[cluster], radius * radius,
-                     anchors,          super_anchors,
-                     shifts,           live_shifts,
+    Search search = {cluster,
+                     (atom_count + CLUSTER_SIZE - 1) / CLUSTER_SIZE,
+                     anchors[cluster],
+                     radius * radius,
+                     anchors,
+                     super_anchors,
+                     shifts,
+                     live_shifts,
                      0};
     search.live_count = find_live_shifts(team, search, box, periodic, live_shifts);
 

@@ -41,8 +41,8 @@ INLINE real solve_wave(const Solver *solver, int3 index, real intensity, Tally *
 
 /* The energy couples `first` with `second`, which is the same buffer except in a Lorentz-Berthelot grid. */
 KERNEL(GROUP_SIZE)
-solve(__global real2 *first, __global real2 *second, int are_distinct, Influence influence, Box box, int4 size,
-      __global const real *restrict deconvolution, int is_dispersion, int tally_kind,
+solve(__global real2 *first, __global real2 *second, int are_distinct, Influence influence, Box box,
+      int4 size, __global const real *restrict deconvolution, int is_dispersion, int tally_kind,
       __global mixed *restrict tallies, int first_row) {
     __local mixed scratch[GROUP_SIZE];
     const Solver solver = {influence, box.inverse, size.xyz, deconvolution, is_dispersion != 0, tally_kind};
@@ -52,7 +52,8 @@ solve(__global real2 *first, __global real2 *second, int are_distinct, Influence
         const int line = wave / depth, x = line / size.y;
         const real2 a = first[wave], b = are_distinct ? second[wave] : a;
         const real intensity = (are_distinct ? 2 : 1) * (a.x * b.x + a.y * b.y);
-        const real factor = solve_wave(&solver, (int3)(x, line - x * size.y, wave - line * depth), intensity, &tally);
+        const real factor =
+            solve_wave(&solver, (int3)(x, line - x * size.y, wave - line * depth), intensity, &tally);
         first[wave] = factor * b;
         if (are_distinct)
             second[wave] = factor * a;

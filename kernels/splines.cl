@@ -22,7 +22,8 @@ INLINE Stencil stencil_at(real3 position, Box box, int3 size) {
                                            (real3)0};
     UNROLL for (int k = 0; k < SPLINE_ORDER; k++) {
         s.slope[k] = cubic[k] - cubic[k + 1];
-        s.value[k] = REAL(0.25) * ((t + (real)(SPLINE_ORDER - 1 - k)) * cubic[k] + (u + (real)k) * cubic[k + 1]);
+        s.value[k] =
+            REAL(0.25) * ((t + (real)(SPLINE_ORDER - 1 - k)) * cubic[k] + (u + (real)k) * cubic[k + 1]);
     }
     return s;
 }

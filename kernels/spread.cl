@@ -1,6 +1,6 @@
-/* Spreads weights onto a fixed-point grid. A work-group's atoms are neighbours, so it sums them in a tile of local
- * memory first. An atom outside the tile adds the same integers directly: the grid does not depend on order.
- * The host picks `scale` so that a whole work-group at one point cannot overflow the tile. */
+/* Spreads weights onto a fixed-point grid. A work-group's atoms are neighbours, so it sums them in a tile of
+ * local memory first. An atom outside the tile adds the same integers directly: the grid does not depend on
+ * order. The host picks `scale` so that a whole work-group at one point cannot overflow the tile. */
 
 /* Holds GROUP_SIZE atoms of a liquid at the usual spacing, within the 32 KiB that every device has.
  * Double precision needs more than a tile's 32 bits. */

@@ -1,7 +1,7 @@
 /* Sums whose result does not depend on scheduling: fixed-point forces, and energies in a fixed order. */
 
-/* Forces in sorted order are six planes of `stride` longs and one flag. Ordinary contributions go to the three
- * fine planes. Those of a clash go to the coarse planes, so that no sum wraps round. */
+/* Forces in sorted order are six planes of `stride` longs and one flag. Ordinary contributions go to the
+ * three fine planes. Those of a clash go to the coarse planes, so that no sum wraps round. */
 #define FINE_SCALE REAL(4294967296.0)
 #define FINE_LIMIT REAL(262144.0)
 #define COARSE_SCALE REAL(64.0)

@@ -42,7 +42,9 @@ INLINE LaneMask team_ballot(Team team, bool vote) {
 
 INLINE uint exchange_word(uint word, int distance) {
     uint result;
-    __asm__ volatile("shfl.sync.bfly.b32 %0, %1, %2, 31, 0xffffffff;" : "=r"(result) : "r"(word), "r"(distance));
+    __asm__ volatile("shfl.sync.bfly.b32 %0, %1, %2, 31, 0xffffffff;"
+                     : "=r"(result)
+                     : "r"(word), "r"(distance));
     return result;
 }
 

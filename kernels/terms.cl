@@ -100,7 +100,8 @@ INLINE Term reaction_field(Potential potential, real r_squared) {
 
 /* Reads a pair outside the cutoff safely, though not rightly. */
 INLINE real tabulated_force(const Physics *physics, Distance r) {
-    const real place = fmin(r.squared * r.inverse, physics->potential.cutoff) * physics->potential.table_density;
+    const real place =
+        fmin(r.squared * r.inverse, physics->potential.cutoff) * physics->potential.table_density;
     const real2 segment = physics->coulomb_table[(int)place];
     return segment.x + (place - trunc(place)) * segment.y;
 }
@@ -145,7 +146,8 @@ INLINE Term force_switched(Power power, PowerModifier modifier, real r, real dep
     const Term term = shifted(power, modifier);
     const real scale = power.coefficient * depth * depth;
     return (Term){term.force + scale * r * (modifier.a + modifier.b * depth),
-                  term.energy - scale * depth * (modifier.a * (1 / (real)3) + modifier.b * REAL(0.25) * depth)};
+                  term.energy -
+                      scale * depth * (modifier.a * (1 / (real)3) + modifier.b * REAL(0.25) * depth)};
 }
 
 INLINE Term charmm_switched(Power power, PowerModifier modifier, real depth) {
@@ -205,7 +207,8 @@ INLINE Term lennard_jones(const Physics *physics, real4 lj_i, real4 lj_j, Distan
     Term term = difference(modified(repulsion, potential.power12, length, depth),
                            modified(dispersion, potential.power6, length, depth));
     if (HAS_POWER4)
-        term = difference(term, modified(power_of(4, c.z, r.inverse_squared), potential.power4, length, depth));
+        term =
+            difference(term, modified(power_of(4, c.z, r.inverse_squared), potential.power4, length, depth));
     if (MODIFIER == MODIFIER_POTENTIAL_SWITCH)
         term = potential_switched(term, potential.switch_inverse_width, length, depth);
     term.force *= r.inverse_squared;

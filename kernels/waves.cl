@@ -36,7 +36,8 @@ sum_waves(__global const real4 *restrict positions, int atom_count, Influence in
             const real3 k = transform_transposed(numbers, box.inverse);
             const Response response = coulomb_response(influence, squared_length(k));
             amplitudes[wave] = response.value * (real2)((real)cosines, (real)sines);
-            tally_wave(&tally, tally_kind, false, k, response, (real)(2 * (cosines * cosines + sines * sines)));
+            tally_wave(&tally, tally_kind, false, k, response,
+                       (real)(2 * (cosines * cosines + sines * sines)));
         }
     }
     write_tally(&tally, tally_kind, tallies, first_row + (int)get_group_id(0), scratch, GROUP_SIZE);
@@ -60,6 +61,7 @@ wave_forces(__global const real4 *restrict positions, int atom_count, Box box, i
         y += term.y;
         z += term.z;
     }
-    const real3 force = 8 * PI * position.w * transform_transposed((real3)((real)x, (real)y, (real)z), box.inverse);
+    const real3 force =
+        8 * PI * position.w * transform_transposed((real3)((real)x, (real)y, (real)z), box.inverse);
     add_force((ForceSums){force_planes, stride, pass}, slot, force);
 }

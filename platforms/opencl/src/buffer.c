@@ -6,8 +6,8 @@ cp_status cp_buffer_reserve(Runtime *runtime, Buffer *buffer, size_t bytes) {
     if (bytes <= buffer->bytes)
         return CP_OK;
     if (bytes > runtime->device.max_buffer_bytes)
-        return FAIL(runtime->error, CP_OUT_OF_MEMORY, "a buffer of %zu bytes is needed, but %s allows %llu", bytes,
-                    runtime->device.name, (unsigned long long)runtime->device.max_buffer_bytes);
+        return FAIL(runtime->error, CP_OUT_OF_MEMORY, "a buffer of %zu bytes is needed, but %s allows %llu",
+                    bytes, runtime->device.name, (unsigned long long)runtime->device.max_buffer_bytes);
     cp_buffer_release(runtime, buffer);
     cl_int code = CL_SUCCESS;
     cl_mem memory = clCreateBuffer(runtime->context, CL_MEM_READ_WRITE, bytes, NULL, &code);
@@ -20,8 +20,8 @@ cp_status cp_buffer_reserve(Runtime *runtime, Buffer *buffer, size_t bytes) {
 cp_status cp_buffer_reserve_zeroed(const Queue *queue, Buffer *buffer, size_t bytes) {
     const cl_uint zero = 0;
     TRY(cp_buffer_reserve(queue->runtime, buffer, bytes));
-    return CHECK_CL(queue->runtime->error, clEnqueueFillBuffer, queue->handle, buffer->memory, &zero, sizeof zero,
-                    0, bytes, 0, NULL, NULL);
+    return CHECK_CL(queue->runtime->error, clEnqueueFillBuffer, queue->handle, buffer->memory, &zero,
+                    sizeof zero, 0, bytes, 0, NULL, NULL);
 }
 
 void cp_buffer_release(Runtime *runtime, Buffer *buffer) {
@@ -31,11 +31,12 @@ void cp_buffer_release(Runtime *runtime, Buffer *buffer) {
     *buffer = (Buffer){0};
 }
 
-cp_status cp_buffer_write(const Queue *queue, const Buffer *buffer, size_t offset, size_t bytes, const void *data) {
+cp_status cp_buffer_write(const Queue *queue, const Buffer *buffer, size_t offset, size_t bytes,
+                          const void *data) {
     if (bytes == 0)
         return CP_OK;
-    return CHECK_CL(queue->runtime->error, clEnqueueWriteBuffer, queue->handle, buffer->memory, CL_TRUE, offset,
-                    bytes, data, 0, NULL, NULL);
+    return CHECK_CL(queue->runtime->error, clEnqueueWriteBuffer, queue->handle, buffer->memory, CL_TRUE,
+                    offset, bytes, data, 0, NULL, NULL);
 }
 
 cp_status cp_buffer_write_reals(const Queue *queue, const Buffer *buffer, size_t first, size_t count,
@@ -55,8 +56,8 @@ cp_status cp_buffer_write_reals(const Queue *queue, const Buffer *buffer, size_t
 cp_status cp_buffer_read(const Queue *queue, const Buffer *buffer, size_t bytes, void *data) {
     if (bytes == 0)
         return CP_OK;
-    return CHECK_CL(queue->runtime->error, clEnqueueReadBuffer, queue->handle, buffer->memory, CL_TRUE, 0, bytes,
-                    data, 0, NULL, NULL);
+    return CHECK_CL(queue->runtime->error, clEnqueueReadBuffer, queue->handle, buffer->memory, CL_TRUE, 0,
+                    bytes, data, 0, NULL, NULL);
 }
 
 cp_status cp_buffer_assign(const Queue *queue, Buffer *buffer, size_t bytes, const void *data) {

@@ -17,7 +17,8 @@ cp_status cp_buffer_reserve_zeroed(const Queue *queue, Buffer *buffer, size_t by
 void cp_buffer_release(Runtime *runtime, Buffer *buffer);
 
 /* These wait for the transfer. Writes of reals narrow them to the device's precision. */
-cp_status cp_buffer_write(const Queue *queue, const Buffer *buffer, size_t offset, size_t bytes, const void *data);
+cp_status cp_buffer_write(const Queue *queue, const Buffer *buffer, size_t offset, size_t bytes,
+                          const void *data);
 cp_status cp_buffer_write_reals(const Queue *queue, const Buffer *buffer, size_t first, size_t count,
                                 const double *values);
 cp_status cp_buffer_read(const Queue *queue, const Buffer *buffer, size_t bytes, void *data);

@@ -12,11 +12,13 @@ double cp_add_constant_terms(const Parameters *parameters, const Flavour *flavou
     if (request->direct) {
         terms[CP_TERM_DISPERSION_CORRECTION] = parameters->dispersion_correction / volume;
         if (flavour->exclusions_feel_field)
-            terms[CP_TERM_COULOMB] = COULOMB_CONSTANT * totals->charge_squared * flavour->potential.coulomb_shift / 2;
+            terms[CP_TERM_COULOMB] =
+                COULOMB_CONSTANT * totals->charge_squared * flavour->potential.coulomb_shift / 2;
     }
     if (request->reciprocal && uses_ewald(model)) {
         plasma = -PI * COULOMB_CONSTANT * square(totals->charge / alpha) / (2 * volume);
-        terms[CP_TERM_COULOMB_RECIPROCAL] = plasma - COULOMB_CONSTANT * alpha / SQRT_PI * totals->charge_squared;
+        terms[CP_TERM_COULOMB_RECIPROCAL] =
+            plasma - COULOMB_CONSTANT * alpha / SQRT_PI * totals->charge_squared;
         if (model->method == CP_LJPME)
             terms[CP_TERM_LJ_RECIPROCAL] = cube(square(model->dispersion_mesh.alpha)) * totals->grid_c6 / 12;
     }

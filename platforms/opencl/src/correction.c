@@ -61,7 +61,8 @@ static cp_status sum_by_table(const cp_model *model, cp_type_pair *sum, cp_error
     return CP_OK;
 }
 
-cp_status cp_model_dispersion_correction(const cp_model *model, double *energy_times_volume, cp_error *error) {
+cp_status cp_model_dispersion_correction(const cp_model *model, double *energy_times_volume,
+                                         cp_error *error) {
     *energy_times_volume = 0;
     if (!corrects_dispersion(model))
         return CP_OK;

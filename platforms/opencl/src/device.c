@@ -8,7 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define QUERY(error, id, name, value) CHECK_CL(error, clGetDeviceInfo, id, name, sizeof(value), &(value), NULL)
+#define QUERY(error, id, name, value)                                                                        \
+    CHECK_CL(error, clGetDeviceInfo, id, name, sizeof(value), &(value), NULL)
 
 /* The caller frees *text, also after a failure. */
 static cp_status query_text(cl_device_id id, cl_device_info name, char **text, cp_error *error) {
@@ -33,7 +34,8 @@ static cp_status query_subgroups(Device *device, const char *extensions, cp_erro
     device->can_fix_subgroup_size = has_word(extensions, "cl_intel_required_subgroup_size");
     if (device->can_fix_subgroup_size) {
         size_t sizes[32] = {0};
-        const cl_int code = clGetDeviceInfo(device->id, CL_DEVICE_SUB_GROUP_SIZES_INTEL, sizeof sizes, sizes, NULL);
+        const cl_int code =
+            clGetDeviceInfo(device->id, CL_DEVICE_SUB_GROUP_SIZES_INTEL, sizeof sizes, sizes, NULL);
         /* PoCL compiles any width, and so has no list. The search kernel checks the width that it gets. */
         if (code == CL_INVALID_VALUE)
             device->subgroup_sizes = 16 | 32 | 64;
@@ -85,9 +87,11 @@ cp_status cp_device_query(cl_device_id id, Device *device, cp_error *error) {
 
 cp_status cp_device_check(const Device *device, cp_precision precision, cp_error *error) {
     if (!device->has_long_atomics)
-        return FAIL(error, CP_UNSUPPORTED, "%s lacks 64-bit atomics (cl_khr_int64_base_atomics)", device->name);
+        return FAIL(error, CP_UNSUPPORTED, "%s lacks 64-bit atomics (cl_khr_int64_base_atomics)",
+                    device->name);
     if (precision != CP_SINGLE && !device->has_double)
-        return FAIL(error, CP_UNSUPPORTED, "%s lacks double precision (cl_khr_fp64); use single", device->name);
+        return FAIL(error, CP_UNSUPPORTED, "%s lacks double precision (cl_khr_fp64); use single",
+                    device->name);
     if (device->max_group_size < SUPER_SIZE)
         return FAIL(error, CP_UNSUPPORTED, "%s allows work-groups of %zu, but the kernels need %d",
                     device->name, device->max_group_size, SUPER_SIZE);

@@ -2,15 +2,16 @@
 
 #include "method.h"
 
-/* A GPU needs about this many teams in each compute unit to hide their latency. A small system splits its rows. */
+/* A GPU needs about this many teams in each compute unit to hide their latency. A small system splits its
+ * rows. */
 enum { TEAMS_PER_UNIT = 16, MAX_TEAMS_PER_ROW = 8 };
 
 static int row_count(const PairList *list) {
     return list->region.s[1] - list->region.s[0];
 }
 
-cp_status cp_direct_create(const Queue *queue, const cp_model *model, const cp_options *options, const PairList *list,
-                           const Links *links, Direct *direct) {
+cp_status cp_direct_create(const Queue *queue, const cp_model *model, const cp_options *options,
+                           const PairList *list, const Links *links, Direct *direct) {
     const Device *device = &queue->runtime->device;
     const int wanted_teams = device->is_gpu ? TEAMS_PER_UNIT * (int)device->compute_units : 1;
     cp_flavour_choose(model, is_double(queue->runtime), &direct->flavour);
@@ -37,7 +38,8 @@ int cp_direct_max_rows(const Runtime *runtime, const Direct *direct, const PairL
 
 static cp_status build_variant(Runtime *runtime, Direct *direct, bool has_power4, int variant) {
     const Flavour *flavour = &direct->flavour;
-    const char *const sources[] = {cp_source_team, cp_source_terms, cp_source_exceptions, cp_source_pairs, NULL};
+    const char *const sources[] = {cp_source_team, cp_source_terms, cp_source_exceptions, cp_source_pairs,
+                                   NULL};
     const Define defines[] = {{"COULOMB", flavour->coulomb},
                               {"RULE", flavour->rule},
                               {"MODIFIER", flavour->modifier},
@@ -66,16 +68,17 @@ static cp_status launch(Queue *queue, const Kernel *kernel, const Direct *direct
     const Argument fits = {flavour->fits, fit_count * sizeof(double), true};
     const int first_row = cp_tallies_claim(pass->tallies, groups);
     return LAUNCH(queue, kernel, groups, REALS(flavour->potential), fits, BUFFER(direct->coulomb_table),
-                  BUFFER(buffers->type_table), INT(model->type_count), BUFFER(list->positions), BUFFER(list->lj),
-                  BUFFER(list->shifts), BUFFER(list->bounds), BUFFER(list->rows), BUFFER(list->entries),
-                  BUFFER(list->masks), INT(list->atom_count), AS_IS(list->region), INT(in_region),
-                  INT(direct->teams_per_row), MEMORY(pass->host_positions), BUFFER(buffers->charges),
-                  BUFFER(buffers->lj), BUFFER(pass->links->starts), BUFFER(pass->links->links),
-                  BUFFER(buffers->exceptions), BUFFER(pass->links->tasks), INT(task_count), REALS(pass->box),
-                  INT(list->periodic), INT(list->periodic && model->periodic_exceptions),
-                  INT(flavour->exclusions_feel_field), BUFFER(list->slot_of_atom), BUFFER(list->atom_of_slot),
-                  BUFFER(list->force_planes), INT(list->stride), INT(pass->wants_forces), BUFFER(pass->tallies->rows),
-                  INT(first_row), BUFFER(recording->pairs), BUFFER(recording->count), ULONG(recording->capacity),
+                  BUFFER(buffers->type_table), INT(model->type_count), BUFFER(list->positions),
+                  BUFFER(list->lj), BUFFER(list->shifts), BUFFER(list->bounds), BUFFER(list->rows),
+                  BUFFER(list->entries), BUFFER(list->masks), INT(list->atom_count), AS_IS(list->region),
+                  INT(in_region), INT(direct->teams_per_row), MEMORY(pass->host_positions),
+                  BUFFER(buffers->charges), BUFFER(buffers->lj), BUFFER(pass->links->starts),
+                  BUFFER(pass->links->links), BUFFER(buffers->exceptions), BUFFER(pass->links->tasks),
+                  INT(task_count), REALS(pass->box), INT(list->periodic),
+                  INT(list->periodic && model->periodic_exceptions), INT(flavour->exclusions_feel_field),
+                  BUFFER(list->slot_of_atom), BUFFER(list->atom_of_slot), BUFFER(list->force_planes),
+                  INT(list->stride), INT(pass->wants_forces), BUFFER(pass->tallies->rows), INT(first_row),
+                  BUFFER(recording->pairs), BUFFER(recording->count), ULONG(recording->capacity),
                   ULONG(pass->number), MEMORY(pass->status));
 }
 

@@ -22,8 +22,8 @@ typedef struct {
     Kernel variants[2][VARIANT_COUNT]; /* an update can add the r^-4 term */
 } Direct;
 
-cp_status cp_direct_create(const Queue *queue, const cp_model *model, const cp_options *options, const PairList *list,
-                           const Links *links, Direct *direct);
+cp_status cp_direct_create(const Queue *queue, const cp_model *model, const cp_options *options,
+                           const PairList *list, const Links *links, Direct *direct);
 void cp_direct_release(Runtime *runtime, Direct *direct);
 
 int cp_direct_max_rows(const Runtime *runtime, const Direct *direct, const PairList *list);

@@ -58,8 +58,8 @@ static cp_status assemble(cp_engine *engine, const cp_host *host, const cp_model
     return cp_queue_finish(queue);
 }
 
-cp_status cp_engine_create(const cp_host *host, const cp_model *model, const cp_options *options, cp_engine **engine,
-                           cp_error *error) {
+cp_status cp_engine_create(const cp_host *host, const cp_model *model, const cp_options *options,
+                           cp_engine **engine, cp_error *error) {
     static const cp_options defaults;
     options = options != NULL ? options : &defaults;
     *engine = NULL;
@@ -128,18 +128,19 @@ void cp_engine_describe(const cp_engine *engine, cp_description *description) {
     const Runtime *runtime = &engine->runtime;
     const PairList *list = &engine->list;
     const cp_model *model = &engine->parameters.model;
-    *description = (cp_description){
-        .lanes = runtime->team.uses_ptx ? "ptx" : runtime->team.uses_subgroups ? "subgroup" : "barrier",
-        .lane_count = runtime->team.size,
-        .clusters = list->cluster_count,
-        .list_radius = model->method == CP_NO_CUTOFF ? 0 : list->radius,
-        .list_entries = list->entry_count,
-        .list_capacity = list->capacity,
-        .evaluations = engine->evaluations,
-        .searches = list->searches,
-        .list_growths = list->growths,
-        .device_bytes = runtime->device_bytes,
-        .timers = engine->options.timers};
+    *description = (cp_description){.lanes = runtime->team.uses_ptx         ? "ptx"
+                                             : runtime->team.uses_subgroups ? "subgroup"
+                                                                            : "barrier",
+                                    .lane_count = runtime->team.size,
+                                    .clusters = list->cluster_count,
+                                    .list_radius = model->method == CP_NO_CUTOFF ? 0 : list->radius,
+                                    .list_entries = list->entry_count,
+                                    .list_capacity = list->capacity,
+                                    .evaluations = engine->evaluations,
+                                    .searches = list->searches,
+                                    .list_growths = list->growths,
+                                    .device_bytes = runtime->device_bytes,
+                                    .timers = engine->options.timers};
     (void)snprintf(description->device, sizeof description->device, "%s", runtime->device.name);
     cp_flavour_name(model, description->flavour, sizeof description->flavour);
     memcpy(description->stage_seconds, engine->timers.seconds, sizeof description->stage_seconds);

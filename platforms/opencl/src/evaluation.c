@@ -1,5 +1,5 @@
-/* One evaluation. Its work is queued on the guess that the list still holds, and the device's verdict is read while
- * that work runs. If the guess was wrong the work does nothing, and a second pass searches first. */
+/* One evaluation. Its work is queued on the guess that the list still holds, and the device's verdict is read
+ * while that work runs. If the guess was wrong the work does nothing, and a second pass searches first. */
 #include "box.h"
 #include "constant_terms.h"
 #include "method.h"
@@ -30,7 +30,8 @@ static cp_status enqueue_reciprocal(cp_engine *engine, Queue *queue) {
     if (!uses_mesh(model))
         return cp_waves_enqueue(queue, &engine->waves, &engine->list, &engine->pass);
     if (model->method == CP_LJPME)
-        TRY(cp_mesh_enqueue(queue, &engine->mesh_kernels, &engine->dispersion_mesh, &engine->list, &engine->pass));
+        TRY(cp_mesh_enqueue(queue, &engine->mesh_kernels, &engine->dispersion_mesh, &engine->list,
+                            &engine->pass));
     return cp_mesh_enqueue(queue, &engine->mesh_kernels, &engine->coulomb_mesh, &engine->list, &engine->pass);
 }
 
@@ -46,7 +47,9 @@ static cp_status fork_reciprocal(cp_engine *engine) {
 
 static cp_status enqueue_pass(cp_engine *engine) {
     const unsigned want = engine->request.want;
-    const int kind = want & CP_WANT_DETAILS ? TALLY_DETAILS : want & CP_WANT_ENERGY ? TALLY_ENERGY : TALLY_NOTHING;
+    const int kind = want & CP_WANT_DETAILS  ? TALLY_DETAILS
+                     : want & CP_WANT_ENERGY ? TALLY_ENERGY
+                                             : TALLY_NOTHING;
     const int rows = cp_direct_max_rows(&engine->runtime, &engine->direct, &engine->list) + 2 * MESH_MAX_ROWS;
     Queue *queue = &engine->main_queue;
     TRY(cp_tallies_start(&engine->runtime, &engine->tallies, kind, rows));
@@ -67,7 +70,8 @@ static cp_status confirm_pass(cp_engine *engine) {
     for (;;) {
         bool holds = false;
         TRY(cp_monitor_wait(&engine->monitor));
-        TRY(cp_pair_list_review(&engine->runtime, &engine->list, &engine->pass, engine->monitor.words, &holds));
+        TRY(cp_pair_list_review(&engine->runtime, &engine->list, &engine->pass, engine->monitor.words,
+                                &holds));
         engine->main_queue.gate = engine->mesh_done;
         if (holds)
             return CP_OK;
@@ -81,7 +85,8 @@ static cp_status check_request(const cp_engine *engine, const cp_request *reques
         return FAIL(error, CP_BAD_INPUT, "details cannot be wanted together with forces or energy");
     if (request->positions == NULL)
         return FAIL(error, CP_BAD_INPUT, "the request has no positions");
-    if ((want & CP_WANT_FORCES) && (request->forces == NULL || request->force_stride < engine->list.atom_count))
+    if ((want & CP_WANT_FORCES) &&
+        (request->forces == NULL || request->force_stride < engine->list.atom_count))
         return FAIL(error, CP_BAD_INPUT, "the request's force buffer is missing, or its stride is too small");
     if ((want & CP_WANT_ENERGY) && (request->energies == NULL || request->energy_count < 1))
         return FAIL(error, CP_BAD_INPUT, "the request has no energy buffer");
@@ -99,7 +104,8 @@ static cp_status begin(cp_engine *engine, const cp_request *request, const Recor
     TRY(check_request(engine, request, error));
     TRY(cp_box_from_vectors(&engine->parameters.model, request->box, &engine->pass.box, error));
     TRY(take_turn(engine, &engine->host_queue));
-    TRY(cp_parameters_upload(&engine->parameters, request->globals, &engine->main_queue, &engine->parameter_buffers));
+    TRY(cp_parameters_upload(&engine->parameters, request->globals, &engine->main_queue,
+                             &engine->parameter_buffers));
     engine->request = *request;
     engine->recording = recording;
     engine->pass.host_positions = request->positions;
@@ -133,11 +139,11 @@ static cp_status collect(cp_engine *engine) {
     const int rows = request->want & CP_WANT_ENERGY ? engine->tallies.row_count : 0;
     cp_queue_enter_stage(&engine->main_queue, CP_STAGE_GATHER);
     return LAUNCH(&engine->main_queue, &engine->collect, groups_for(&engine->collect, list->atom_count),
-                  BUFFER(list->force_planes), INT(list->stride), ULONG(pass->number), BUFFER(list->atom_of_slot),
-                  INT(pass->wants_forces ? list->atom_count : 0), INT(gathers), BUFFER(list->positions),
-                  REALS(pass->box), AS_IS(mesh->size), BUFFER(mesh->potential), BUFFER(engine->tallies.rows), INT(rows),
-                  MEMORY(request->forces), INT(request->force_stride), MEMORY(request->energies),
-                  INT(request->energy_count));
+                  BUFFER(list->force_planes), INT(list->stride), ULONG(pass->number),
+                  BUFFER(list->atom_of_slot), INT(pass->wants_forces ? list->atom_count : 0), INT(gathers),
+                  BUFFER(list->positions), REALS(pass->box), AS_IS(mesh->size), BUFFER(mesh->potential),
+                  BUFFER(engine->tallies.rows), INT(rows), MEMORY(request->forces),
+                  INT(request->force_stride), MEMORY(request->energies), INT(request->energy_count));
 }
 
 static cp_status read_details(cp_engine *engine, cp_result *result) {
@@ -162,8 +168,9 @@ cp_status cp_engine_finish(cp_engine *engine, cp_result *result, cp_error *error
 
     if (engine->options.part == 0) {
         cp_result unwanted = {0};
-        const double energy = cp_add_constant_terms(&engine->parameters, &engine->direct.flavour, &engine->request,
-                                                    &engine->pass.box, want & CP_WANT_DETAILS ? result : &unwanted);
+        const double energy =
+            cp_add_constant_terms(&engine->parameters, &engine->direct.flavour, &engine->request,
+                                  &engine->pass.box, want & CP_WANT_DETAILS ? result : &unwanted);
         result->host_energy = want & CP_WANT_ENERGY ? energy : 0;
     }
     engine->is_unsettled = false;
@@ -171,8 +178,8 @@ cp_status cp_engine_finish(cp_engine *engine, cp_result *result, cp_error *error
     return CP_OK;
 }
 
-static cp_status record_pairs(cp_engine *engine, const cp_request *request, Recording *recording, int (*pairs)[2],
-                              size_t *count) {
+static cp_status record_pairs(cp_engine *engine, const cp_request *request, Recording *recording,
+                              int (*pairs)[2], size_t *count) {
     const Queue *queue = &engine->main_queue;
     cp_request direct_only = *request;
     direct_only.want = 0;

@@ -81,7 +81,8 @@ static bool is_close(const Samples *s, int terms, const double *coefficients, bo
     for (int n = 0; n < NODES; n++) {
         double value = 0;
         for (int k = 0; k < terms; k++)
-            value = value * s->node[n] * s->half_range + (in_double ? coefficients[k] : (float)coefficients[k]);
+            value =
+                value * s->node[n] * s->half_range + (in_double ? coefficients[k] : (float)coefficients[k]);
         if (!(fabs(value - s->value[n]) <= tolerance))
             return false;
     }

@@ -15,8 +15,8 @@ Term cp_coulomb_mesh_removal(double alpha, double r_squared);    /* -erf(alpha r
 Term cp_dispersion_mesh_removal(double alpha, double r_squared); /* (1 - g(r)) / r^6 */
 
 /* Writes the shortest polynomials in r^2 - cutoff^2 / 2 that are right to the precision's rounding up to the
- * cutoff: the force's, then the energy's, highest power first. Returns the terms in each, or 0 if MAX_FIT_TERMS
- * are too few. */
+ * cutoff: the force's, then the energy's, highest power first. Returns the terms in each, or 0 if
+ * MAX_FIT_TERMS are too few. */
 int cp_fit(SmoothPart part, double alpha, double cutoff, bool in_double, double *coefficients);
 
 #endif

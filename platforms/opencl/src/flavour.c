@@ -40,8 +40,9 @@ static void choose_coulomb(const cp_model *model, bool in_double, Flavour *flavo
 }
 
 static void choose_lennard_jones(const cp_model *model, Flavour *flavour) {
-    static const int rules[] = {
-        [CP_LORENTZ_BERTHELOT] = RULE_LORENTZ_BERTHELOT, [CP_GEOMETRIC] = RULE_GEOMETRIC, [CP_TYPE_TABLE] = RULE_TABLE};
+    static const int rules[] = {[CP_LORENTZ_BERTHELOT] = RULE_LORENTZ_BERTHELOT,
+                                [CP_GEOMETRIC] = RULE_GEOMETRIC,
+                                [CP_TYPE_TABLE] = RULE_TABLE};
     static const int switches[] = {[CP_POTENTIAL_SWITCH] = MODIFIER_POTENTIAL_SWITCH,
                                    [CP_FORCE_SWITCH] = MODIFIER_FORCE_SWITCH,
                                    [CP_CHARMM_FORCE_SWITCH] = MODIFIER_CHARMM_SWITCH};
@@ -90,7 +91,8 @@ cp_status cp_flavour_upload_table(const Flavour *flavour, const Queue *queue, Bu
     double *segments = NULL;
     TRY(ALLOCATE(queue->runtime->error, segments, 2 * count));
     for (size_t k = 0; k <= count; k++) {
-        segments[2 * k] = cp_coulomb_mesh_removal(potential->alpha, square((double)k / potential->table_density)).force;
+        segments[2 * k] =
+            cp_coulomb_mesh_removal(potential->alpha, square((double)k / potential->table_density)).force;
         if (k > 0)
             segments[2 * k - 1] = segments[2 * k] - segments[2 * k - 2];
     }
@@ -100,14 +102,16 @@ cp_status cp_flavour_upload_table(const Flavour *flavour, const Queue *queue, Bu
 }
 
 void cp_flavour_name(const cp_model *model, char *name, size_t capacity) {
-    static const char *const coulombs[] = {"plain-cutoff", "reaction-field", "ewald-analytical", "ewald-tabulated"};
+    static const char *const coulombs[] = {"plain-cutoff", "reaction-field", "ewald-analytical",
+                                           "ewald-tabulated"};
     static const char *const rules[] = {"lorentz-berthelot", "geometric", "type-table"};
-    static const char *const modifiers[] = {"", "", ", potential-shift", ", potential-switch", ", force-switch",
-                                            ", charmm-force-switch"};
+    static const char *const modifiers[] = {
+        "", "", ", potential-shift", ", potential-switch", ", force-switch", ", charmm-force-switch"};
     static const char *const grids[] = {", geometric-grid", ", lorentz-berthelot-grid"};
     const bool has_cutoff = model->method != CP_NO_CUTOFF;
     (void)snprintf(name, capacity, "%s, %s%s%s%s%s", has_cutoff ? coulombs[coulomb_kind(model)] : "no-cutoff",
                    rules[model->combination_rule], cp_model_has_power4(model) ? ", 12-6-4" : "",
-                   modifiers[cp_model_lj_modifier(model)], model->method == CP_LJPME ? grids[model->grid_rule] : "",
+                   modifiers[cp_model_lj_modifier(model)],
+                   model->method == CP_LJPME ? grids[model->grid_rule] : "",
                    has_cutoff && cp_model_lj_cutoff(model) < model->cutoff ? ", twin-cutoff" : "");
 }

@@ -23,7 +23,8 @@ static cl_int set_argument(const Runtime *runtime, const Kernel *kernel, cl_uint
     return clSetKernelArg(kernel->handle, index, count * sizeof(float), narrowed);
 }
 
-cp_status cp_launch(Queue *queue, const Kernel *kernel, int groups, cl_event *done, const Argument *arguments) {
+cp_status cp_launch(Queue *queue, const Kernel *kernel, int groups, cl_event *done,
+                    const Argument *arguments) {
     const Runtime *runtime = queue->runtime;
     for (cl_uint i = 0; arguments[i].value != NULL; i++)
         TRY(check(runtime, set_argument(runtime, kernel, i, arguments[i]), "clSetKernelArg", kernel));
@@ -31,12 +32,14 @@ cp_status cp_launch(Queue *queue, const Kernel *kernel, int groups, cl_event *do
     const size_t local = (size_t)kernel->group_size, global = (size_t)groups * local;
     const bool is_gated = queue->gate != NULL, wants_event = done != NULL || queue->timers != NULL;
     cl_event event = NULL;
-    const cl_int code = clEnqueueNDRangeKernel(queue->handle, kernel->handle, 1, NULL, &global, &local, is_gated,
-                                               is_gated ? &queue->gate : NULL, wants_event ? &event : NULL);
+    const cl_int code =
+        clEnqueueNDRangeKernel(queue->handle, kernel->handle, 1, NULL, &global, &local, is_gated,
+                               is_gated ? &queue->gate : NULL, wants_event ? &event : NULL);
     queue->gate = NULL;
     TRY(check(runtime, code, "clEnqueueNDRangeKernel", kernel));
 
-    const cp_status status = queue->timers != NULL ? cp_timers_record(queue->timers, event, runtime->error) : CP_OK;
+    const cp_status status =
+        queue->timers != NULL ? cp_timers_record(queue->timers, event, runtime->error) : CP_OK;
     cp_event_release(done != NULL ? done : &event);
     if (done != NULL)
         *done = event;

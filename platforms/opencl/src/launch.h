@@ -20,7 +20,8 @@ typedef struct {
 #define REALS(lvalue) ((Argument){&(lvalue), sizeof(lvalue), true})
 
 /* If `done` is not NULL, the launch's event replaces *done. */
-cp_status cp_launch(Queue *queue, const Kernel *kernel, int groups, cl_event *done, const Argument *arguments);
+cp_status cp_launch(Queue *queue, const Kernel *kernel, int groups, cl_event *done,
+                    const Argument *arguments);
 
 #define LAUNCH_MARKED(queue, kernel, groups, done, ...)                                                      \
     cp_launch(queue, kernel, groups, done, (const Argument[]){__VA_ARGS__, {0}})

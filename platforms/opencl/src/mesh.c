@@ -6,7 +6,8 @@
 #include <stdlib.h>
 
 /* The largest weight, in fixed point, is just under two to this power. In single precision a work-group's 128
- * atoms, each with at most 0.22 of its weight at one point, fit a tile's 32 bits; in double, all atoms fit 64. */
+ * atoms, each with at most 0.22 of its weight at one point, fit a tile's 32 bits; in double, all atoms
+ * fit 64. */
 enum { FLOAT_WEIGHT_BITS = 26, DOUBLE_WEIGHT_BITS = 40 };
 
 static int point_count(const Mesh *mesh) {
@@ -41,7 +42,8 @@ static cp_status upload_deconvolution(const Queue *queue, Mesh *mesh) {
     return status;
 }
 
-cp_status cp_mesh_create(const Queue *queue, const cp_model *model, bool is_dispersion, cp_fft fft, Mesh *mesh) {
+cp_status cp_mesh_create(const Queue *queue, const cp_model *model, bool is_dispersion, cp_fft fft,
+                         Mesh *mesh) {
     Runtime *runtime = queue->runtime;
     const cp_mesh *settings = is_dispersion ? &model->dispersion_mesh : &model->coulomb_mesh;
     if (fft.create == NULL || fft.run == NULL || fft.destroy == NULL)
@@ -51,7 +53,8 @@ cp_status cp_mesh_create(const Queue *queue, const cp_model *model, bool is_disp
                    .is_dispersion = is_dispersion,
                    .couples_powers = is_dispersion && model->grid_rule == CP_GRID_LORENTZ_BERTHELOT,
                    .fft = fft};
-    const size_t points = (size_t)point_count(mesh), spectrum_bytes = 2 * (size_t)wave_count(mesh) * runtime->real_size;
+    const size_t points = (size_t)point_count(mesh),
+                 spectrum_bytes = 2 * (size_t)wave_count(mesh) * runtime->real_size;
     TRY(cp_buffer_reserve(runtime, &mesh->sums, points * sizeof(cl_long)));
     /* The host's transform may use its real array as room for a spectrum. */
     TRY(cp_buffer_reserve(runtime, &mesh->potential, spectrum_bytes));
@@ -64,14 +67,20 @@ void cp_mesh_release(Runtime *runtime, Mesh *mesh) {
     if (mesh->plan != NULL)
         mesh->fft.destroy(mesh->fft.user, mesh->plan);
     mesh->plan = NULL;
-    Buffer *buffers[] = {&mesh->sums, &mesh->potential, &mesh->spectra[0], &mesh->spectra[1], &mesh->deconvolution};
+    Buffer *buffers[] = {&mesh->sums, &mesh->potential, &mesh->spectra[0], &mesh->spectra[1],
+                         &mesh->deconvolution};
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         cp_buffer_release(runtime, buffers[i]);
 }
 
 static cp_status build_kernels(Runtime *runtime, MeshKernels *kernels) {
-    const char *const sources[] = {cp_source_splines, cp_source_spread,      cp_source_influence,
-                                   cp_source_solve,   cp_source_interpolate, cp_source_gather, NULL};
+    const char *const sources[] = {cp_source_splines,
+                                   cp_source_spread,
+                                   cp_source_influence,
+                                   cp_source_solve,
+                                   cp_source_interpolate,
+                                   cp_source_gather,
+                                   NULL};
     const Export exports[] = {{"spread", &kernels->spread},
                               {"convert_grid", &kernels->convert_grid},
                               {"solve", &kernels->solve},
@@ -99,8 +108,8 @@ static cp_status transform(Job job, const Buffer *spectrum, bool forward) {
     const Mesh *mesh = job.mesh;
     if (job.queue->timers != NULL)
         job.queue->timers->host_transform_queued = true;
-    return mesh->fft.run(mesh->fft.user, mesh->plan, job.queue->handle, mesh->potential.memory, spectrum->memory,
-                         forward, job.queue->runtime->error);
+    return mesh->fft.run(mesh->fft.user, mesh->plan, job.queue->handle, mesh->potential.memory,
+                         spectrum->memory, forward, job.queue->runtime->error);
 }
 
 static double fixed_point_scale(Job job, int power) {
@@ -108,7 +117,8 @@ static double fixed_point_scale(Job job, int power) {
     int exponent = 0;
     (void)frexp(power == WEIGHT_IS_CHARGE ? totals->max_charge : totals->max_grid_weight[power], &exponent);
     /* The floor keeps the scale of vanishing weights inside a float's range. */
-    return ldexp(1, (is_double(job.queue->runtime) ? DOUBLE_WEIGHT_BITS : FLOAT_WEIGHT_BITS) - larger(exponent, -64));
+    return ldexp(1, (is_double(job.queue->runtime) ? DOUBLE_WEIGHT_BITS : FLOAT_WEIGHT_BITS) -
+                        larger(exponent, -64));
 }
 
 static cp_status find_spectrum(Job job, int power, const Buffer *spectrum) {
@@ -120,11 +130,11 @@ static cp_status find_spectrum(Job job, int power, const Buffer *spectrum) {
         TRY(cp_buffer_reserve_zeroed(job.queue, &mesh->sums, mesh->sums.bytes));
     mesh->sums_are_clear = false;
     cp_queue_enter_stage(job.queue, CP_STAGE_SPREAD);
-    TRY(LAUNCH(job.queue, spread, groups_for(spread, list->atom_count), BUFFER(list->positions), BUFFER(list->lj),
-               INT(list->atom_count), INT(power), REAL(scale), REALS(job.pass->box), AS_IS(mesh->size),
-               BUFFER(mesh->sums), ULONG(job.pass->number), MEMORY(job.pass->status)));
-    TRY(LAUNCH(job.queue, convert, groups_for(convert, point_count(mesh)), BUFFER(mesh->sums), INT(point_count(mesh)),
-               REAL(1 / scale), BUFFER(mesh->potential)));
+    TRY(LAUNCH(job.queue, spread, groups_for(spread, list->atom_count), BUFFER(list->positions),
+               BUFFER(list->lj), INT(list->atom_count), INT(power), REAL(scale), REALS(job.pass->box),
+               AS_IS(mesh->size), BUFFER(mesh->sums), ULONG(job.pass->number), MEMORY(job.pass->status)));
+    TRY(LAUNCH(job.queue, convert, groups_for(convert, point_count(mesh)), BUFFER(mesh->sums),
+               INT(point_count(mesh)), REAL(1 / scale), BUFFER(mesh->potential)));
     mesh->sums_are_clear = true;
     return transform(job, spectrum, true);
 }
@@ -132,14 +142,16 @@ static cp_status find_spectrum(Job job, int power, const Buffer *spectrum) {
 static cp_status solve(Job job, bool are_distinct, double multiplicity) {
     const Mesh *mesh = job.mesh;
     const Pass *pass = job.pass;
-    Influence influence = (mesh->is_dispersion ? dispersion_influence : coulomb_influence)(mesh->alpha, &pass->box);
+    Influence influence =
+        (mesh->is_dispersion ? dispersion_influence : coulomb_influence)(mesh->alpha, &pass->box);
     influence.scale *= multiplicity;
     const int groups = smaller(groups_for(&job.kernels->solve, wave_count(mesh)), SOLVE_GROUPS);
     const int first_row = cp_tallies_claim(pass->tallies, groups);
     cp_queue_enter_stage(job.queue, CP_STAGE_SOLVE);
-    return LAUNCH(job.queue, &job.kernels->solve, groups, BUFFER(mesh->spectra[0]), BUFFER(mesh->spectra[are_distinct]),
-                  INT(are_distinct), REALS(influence), REALS(pass->box), AS_IS(mesh->size), BUFFER(mesh->deconvolution),
-                  INT(mesh->is_dispersion), INT(pass->tallies->kind), BUFFER(pass->tallies->rows), INT(first_row));
+    return LAUNCH(job.queue, &job.kernels->solve, groups, BUFFER(mesh->spectra[0]),
+                  BUFFER(mesh->spectra[are_distinct]), INT(are_distinct), REALS(influence), REALS(pass->box),
+                  AS_IS(mesh->size), BUFFER(mesh->deconvolution), INT(mesh->is_dispersion),
+                  INT(pass->tallies->kind), BUFFER(pass->tallies->rows), INT(first_row));
 }
 
 static cp_status find_forces(Job job, int power, const Buffer *spectrum) {
@@ -149,10 +161,10 @@ static cp_status find_forces(Job job, int power, const Buffer *spectrum) {
     if (power == WEIGHT_IS_CHARGE)
         return CP_OK;
     cp_queue_enter_stage(job.queue, CP_STAGE_GATHER);
-    return LAUNCH(job.queue, gather, groups_for(gather, list->atom_count), BUFFER(list->positions), BUFFER(list->lj),
-                  INT(list->atom_count), INT(power), REALS(job.pass->box), AS_IS(job.mesh->size),
-                  BUFFER(job.mesh->potential), BUFFER(list->force_planes), INT(list->stride), ULONG(job.pass->number),
-                  MEMORY(job.pass->status));
+    return LAUNCH(job.queue, gather, groups_for(gather, list->atom_count), BUFFER(list->positions),
+                  BUFFER(list->lj), INT(list->atom_count), INT(power), REALS(job.pass->box),
+                  AS_IS(job.mesh->size), BUFFER(job.mesh->potential), BUFFER(list->force_planes),
+                  INT(list->stride), ULONG(job.pass->number), MEMORY(job.pass->status));
 }
 
 /* The sum over atom pairs of one's weight of the first power times the other's of the second. */
@@ -166,7 +178,8 @@ static cp_status couple(Job job, int first, int second, double multiplicity) {
     return CP_OK;
 }
 
-cp_status cp_mesh_enqueue(Queue *queue, MeshKernels *kernels, Mesh *mesh, const PairList *list, const Pass *pass) {
+cp_status cp_mesh_enqueue(Queue *queue, MeshKernels *kernels, Mesh *mesh, const PairList *list,
+                          const Pass *pass) {
     if (kernels->spread.handle == NULL)
         TRY(build_kernels(queue->runtime, kernels));
     if (mesh->plan == NULL)

@@ -23,12 +23,14 @@ typedef struct {
     bool sums_are_clear;
 } Mesh;
 
-cp_status cp_mesh_create(const Queue *queue, const cp_model *model, bool is_dispersion, cp_fft fft, Mesh *mesh);
+cp_status cp_mesh_create(const Queue *queue, const cp_model *model, bool is_dispersion, cp_fft fft,
+                         Mesh *mesh);
 void cp_mesh_release(Runtime *runtime, Mesh *mesh);
 void cp_mesh_kernels_release(MeshKernels *kernels);
 
-/* The dispersion mesh adds its forces to the list's sums. The Coulomb mesh leaves its potential for the kernel that
- * ends the evaluation. */
-cp_status cp_mesh_enqueue(Queue *queue, MeshKernels *kernels, Mesh *mesh, const PairList *list, const Pass *pass);
+/* The dispersion mesh adds its forces to the list's sums. The Coulomb mesh leaves its potential for the
+ * kernel that ends the evaluation. */
+cp_status cp_mesh_enqueue(Queue *queue, MeshKernels *kernels, Mesh *mesh, const PairList *list,
+                          const Pass *pass);
 
 #endif

@@ -61,7 +61,8 @@ cp_status cp_model_merge(const cp_model *old, const cp_model *update, cp_model *
     TRY(cp_model_check(merged, error));
     for (int k = 0; k < old->exception_count; k++) {
         const cp_exception *a = &old->exceptions[k], *b = &merged->exceptions[k];
-        if (!(a->first == b->first && a->second == b->second) && !(a->first == b->second && a->second == b->first))
+        if (!(a->first == b->first && a->second == b->second) &&
+            !(a->first == b->second && a->second == b->first))
             return FAIL(error, CP_BAD_INPUT, "the particles of exception %d have changed", k);
     }
     return CP_OK;

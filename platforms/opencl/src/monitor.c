@@ -10,8 +10,8 @@ cp_status cp_monitor_create(const Queue *main_queue, Monitor *monitor) {
     cl_int code = CL_SUCCESS;
     monitor->pinned = clCreateBuffer(runtime->context, CL_MEM_ALLOC_HOST_PTR, STATUS_BYTES, NULL, &code);
     TRY(cp_check_opencl(runtime->error, code, "clCreateBuffer"));
-    monitor->words = clEnqueueMapBuffer(monitor->queue.handle, monitor->pinned, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE,
-                                        0, STATUS_BYTES, 0, NULL, NULL, &code);
+    monitor->words = clEnqueueMapBuffer(monitor->queue.handle, monitor->pinned, CL_TRUE,
+                                        CL_MAP_READ | CL_MAP_WRITE, 0, STATUS_BYTES, 0, NULL, NULL, &code);
     return cp_check_opencl(runtime->error, code, "clEnqueueMapBuffer");
 }
 

@@ -7,7 +7,8 @@
 /* Offsets that cancel a parameter can leave it this far below zero. */
 #define ROUNDING 1e-12
 
-cp_status cp_offset_particles(const cp_model *model, const double *globals, cp_particle *current, cp_error *error) {
+cp_status cp_offset_particles(const cp_model *model, const double *globals, cp_particle *current,
+                              cp_error *error) {
     const cp_offset *offsets = model->particle_offsets;
     const int count = model->particle_offset_count;
     for (int k = 0; k < count; k++)

@@ -7,8 +7,8 @@
 #include <limits.h>
 #include <math.h>
 
-/* The list radius in cutoffs. The pair kernel drops far entries cheaply, so a wide buffer pays: in water a list
- * lasts for tens of steps. It must stay under 1.8, which the range of shifts assumes. */
+/* The list radius in cutoffs. The pair kernel drops far entries cheaply, so a wide buffer pays: in water a
+ * list lasts for tens of steps. It must stay under 1.8, which the range of shifts assumes. */
 #define RADIUS_IN_CUTOFFS 1.6
 /* Room for the list to fluctuate before it must grow again. */
 #define GROWTH_HEADROOM 1.15
@@ -23,17 +23,20 @@ static cp_status reserve_entries(Runtime *runtime, PairList *list, size_t capaci
     return CP_OK;
 }
 
-cp_status cp_pair_list_create(const Queue *queue, const cp_model *model, const cp_options *options, PairList *list) {
+cp_status cp_pair_list_create(const Queue *queue, const cp_model *model, const cp_options *options,
+                              PairList *list) {
     Runtime *runtime = queue->runtime;
-    const long long clusters = divide_up(model->particle_count, CLUSTER_SIZE), parts = larger(options->part_count, 1);
+    const long long clusters = divide_up(model->particle_count, CLUSTER_SIZE),
+                    parts = larger(options->part_count, 1);
     const int supers = divide_up(model->particle_count, SUPER_SIZE);
-    *list = (PairList){.atom_count = model->particle_count,
-                       .cluster_count = (int)clusters,
-                       .stride = supers * SUPER_SIZE,
-                       .region = {{(int)(clusters * options->part / parts), (int)(clusters * (options->part + 1) / parts)}},
-                       .periodic = is_periodic(model),
-                       .cutoff = pair_cutoff(model),
-                       .radius = RADIUS_IN_CUTOFFS * pair_cutoff(model)};
+    *list = (PairList){
+        .atom_count = model->particle_count,
+        .cluster_count = (int)clusters,
+        .stride = supers * SUPER_SIZE,
+        .region = {{(int)(clusters * options->part / parts), (int)(clusters * (options->part + 1) / parts)}},
+        .periodic = is_periodic(model),
+        .cutoff = pair_cutoff(model),
+        .radius = RADIUS_IN_CUTOFFS * pair_cutoff(model)};
 
     const size_t slots = (size_t)list->stride, real4 = 4 * runtime->real_size, bounds = 2 * real4;
     const struct {
@@ -58,10 +61,12 @@ cp_status cp_pair_list_create(const Queue *queue, const cp_model *model, const c
 }
 
 void cp_pair_list_release(Runtime *runtime, PairList *list) {
-    Kernel *kernels[] = {&list->sort_runs, &list->merge_runs, &list->assign_slots, &list->refresh, &list->search};
-    Buffer *buffers[] = {&list->keys[0], &list->keys[1],      &list->atom_of_slot, &list->slot_of_atom, &list->positions,
-                         &list->lj,      &list->force_planes, &list->bounds,       &list->anchors,      &list->super_anchors,
-                         &list->shifts,  &list->rows,         &list->entries,      &list->masks};
+    Kernel *kernels[] = {&list->sort_runs, &list->merge_runs, &list->assign_slots, &list->refresh,
+                         &list->search};
+    Buffer *buffers[] = {
+        &list->keys[0], &list->keys[1],      &list->atom_of_slot, &list->slot_of_atom, &list->positions,
+        &list->lj,      &list->force_planes, &list->bounds,       &list->anchors,      &list->super_anchors,
+        &list->shifts,  &list->rows,         &list->entries,      &list->masks};
     for (size_t i = 0; i < COUNT_OF(kernels); i++)
         cp_kernel_release(kernels[i]);
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
@@ -70,9 +75,12 @@ void cp_pair_list_release(Runtime *runtime, PairList *list) {
 
 static cp_status build_kernels(Runtime *runtime, PairList *list) {
     const char *const sources[] = {cp_source_team, cp_source_sort, cp_source_refresh, cp_source_search, NULL};
-    const Export exports[] = {{"sort_runs", &list->sort_runs},       {"merge_runs", &list->merge_runs},
-                              {"assign_slots", &list->assign_slots}, {"refresh", &list->refresh},
-                              {"search", &list->search},             {0}};
+    const Export exports[] = {{"sort_runs", &list->sort_runs},
+                              {"merge_runs", &list->merge_runs},
+                              {"assign_slots", &list->assign_slots},
+                              {"refresh", &list->refresh},
+                              {"search", &list->search},
+                              {0}};
     return cp_build(runtime, (Recipe){sources, NULL, exports});
 }
 
@@ -98,13 +106,14 @@ static cp_status sort(Queue *queue, PairList *list, const Pass *pass) {
     for (int length = SORT_RUN; length < count; length *= MERGE_WAYS, sorted = 1 - sorted)
         TRY(LAUNCH(queue, &list->merge_runs, groups_for(&list->merge_runs, count), BUFFER(list->keys[sorted]),
                    INT(count), INT(length), BUFFER(list->keys[1 - sorted])));
-    return LAUNCH(queue, &list->assign_slots, groups_for(&list->assign_slots, count), BUFFER(list->keys[sorted]),
-                  BUFFER(pass->buffers->lj), INT(count), BUFFER(list->atom_of_slot), BUFFER(list->slot_of_atom),
-                  MEMORY(pass->status));
+    return LAUNCH(queue, &list->assign_slots, groups_for(&list->assign_slots, count),
+                  BUFFER(list->keys[sorted]), BUFFER(pass->buffers->lj), INT(count),
+                  BUFFER(list->atom_of_slot), BUFFER(list->slot_of_atom), MEMORY(pass->status));
 }
 
-/* Two atoms within the cutoff are within cutoff * stretch in the search's frame. If each is within the allowance of
- * its anchor there, the anchors are within the radius. The margin covers the rounding of all these tests. */
+/* Two atoms within the cutoff are within cutoff * stretch in the search's frame. If each is within the
+ * allowance of its anchor there, the anchors are within the radius. The margin covers the rounding of all
+ * these tests. */
 static double allowance_for(const Runtime *runtime, const PairList *list, Triangle to_search_frame) {
     const Triangle v = list->search_box.vectors;
     const double epsilon = is_double(runtime) ? DBL_EPSILON : FLT_EPSILON;
@@ -112,18 +121,19 @@ static double allowance_for(const Runtime *runtime, const PairList *list, Triang
     return (list->radius - list->cutoff * cp_stretch_bound(to_search_frame)) / 2 - margin;
 }
 
-static cp_status refresh(Queue *queue, PairList *list, const Pass *pass, Triangle to_search_frame, double allowance,
-                         cl_event *done) {
-    const bool is_new = !list->is_built, copies = is_new || list->parameter_version != pass->parameters->version;
+static cp_status refresh(Queue *queue, PairList *list, const Pass *pass, Triangle to_search_frame,
+                         double allowance, cl_event *done) {
+    const bool is_new = !list->is_built,
+               copies = is_new || list->parameter_version != pass->parameters->version;
     list->parameter_version = pass->parameters->version;
     cp_queue_enter_stage(queue, CP_STAGE_REFRESH);
-    return LAUNCH_MARKED(queue, &list->refresh, list->stride / SUPER_SIZE, done, MEMORY(pass->host_positions),
-                         BUFFER(list->atom_of_slot), INT(list->atom_count), REALS(pass->box), INT(list->periodic),
-                         REALS(to_search_frame), REAL(allowance), REAL(list->cutoff), INT(is_new), INT(copies),
-                         BUFFER(pass->buffers->charges), BUFFER(pass->buffers->lj), BUFFER(list->positions),
-                         BUFFER(list->lj), BUFFER(list->bounds), BUFFER(list->anchors), BUFFER(list->super_anchors),
-                         BUFFER(list->shifts), BUFFER(list->force_planes), INT(list->stride), ULONG(pass->number),
-                         MEMORY(pass->status));
+    return LAUNCH_MARKED(
+        queue, &list->refresh, list->stride / SUPER_SIZE, done, MEMORY(pass->host_positions),
+        BUFFER(list->atom_of_slot), INT(list->atom_count), REALS(pass->box), INT(list->periodic),
+        REALS(to_search_frame), REAL(allowance), REAL(list->cutoff), INT(is_new), INT(copies),
+        BUFFER(pass->buffers->charges), BUFFER(pass->buffers->lj), BUFFER(list->positions), BUFFER(list->lj),
+        BUFFER(list->bounds), BUFFER(list->anchors), BUFFER(list->super_anchors), BUFFER(list->shifts),
+        BUFFER(list->force_planes), INT(list->stride), ULONG(pass->number), MEMORY(pass->status));
 }
 
 static cp_status search(Queue *queue, PairList *list, const Pass *pass, cl_event *done) {
@@ -131,12 +141,12 @@ static cp_status search(Queue *queue, PairList *list, const Pass *pass, cl_event
     if (count == 0)
         return CP_OK;
     cp_queue_enter_stage(queue, CP_STAGE_SEARCH);
-    return LAUNCH_MARKED(queue, &list->search, count, done, BUFFER(list->anchors), BUFFER(list->super_anchors),
-                         BUFFER(list->shifts), REALS(pass->box), INT(list->periodic), REAL(list->radius),
-                         INT(list->atom_count), INT(first), BUFFER(list->atom_of_slot), BUFFER(list->slot_of_atom),
-                         BUFFER(pass->links->starts), BUFFER(pass->links->links), BUFFER(list->rows),
-                         BUFFER(list->entries), BUFFER(list->masks), ULONG(list->capacity), ULONG(pass->number),
-                         MEMORY(pass->status));
+    return LAUNCH_MARKED(
+        queue, &list->search, count, done, BUFFER(list->anchors), BUFFER(list->super_anchors),
+        BUFFER(list->shifts), REALS(pass->box), INT(list->periodic), REAL(list->radius),
+        INT(list->atom_count), INT(first), BUFFER(list->atom_of_slot), BUFFER(list->slot_of_atom),
+        BUFFER(pass->links->starts), BUFFER(pass->links->links), BUFFER(list->rows), BUFFER(list->entries),
+        BUFFER(list->masks), ULONG(list->capacity), ULONG(pass->number), MEMORY(pass->status));
 }
 
 cp_status cp_pair_list_update(Queue *queue, PairList *list, const Pass *pass, cl_event *done) {
@@ -161,20 +171,23 @@ static cp_status grow(Runtime *runtime, PairList *list, size_t needed) {
     const size_t by_device = (size_t)(runtime->device.max_buffer_bytes / sizeof(cl_ulong));
     const size_t limit = by_device < MAX_ENTRIES ? by_device : MAX_ENTRIES;
     if (needed > limit)
-        return FAIL(runtime->error, CP_OUT_OF_MEMORY,
-                    "the pair list needs %zu entries, but the limit on this device is %zu: too many atoms are "
-                    "within the cutoff of each other",
-                    needed, limit);
+        return FAIL(
+            runtime->error, CP_OUT_OF_MEMORY,
+            "the pair list needs %zu entries, but the limit on this device is %zu: too many atoms are "
+            "within the cutoff of each other",
+            needed, limit);
     list->growths++;
     return reserve_entries(runtime, list, (size_t)fmin(GROWTH_HEADROOM * (double)needed, (double)limit));
 }
 
-cp_status cp_pair_list_review(Runtime *runtime, PairList *list, const Pass *pass, const cl_ulong *words, bool *holds) {
+cp_status cp_pair_list_review(Runtime *runtime, PairList *list, const Pass *pass, const cl_ulong *words,
+                              bool *holds) {
     const bool has_searched = !list->is_built;
     *holds = list->is_built = words[STATUS_HALT] != pass->number;
     if (words[STATUS_BAD_POSITION] == pass->number)
         return FAIL(runtime->error, CP_BAD_INPUT,
-                    "a particle coordinate is NaN or beyond %g nm; the simulation may have exploded", MAX_COORDINATE);
+                    "a particle coordinate is NaN or beyond %g nm; the simulation may have exploded",
+                    MAX_COORDINATE);
     if (words[STATUS_WRONG_WIDTH] == pass->number)
         return FAIL(runtime->error, CP_UNSUPPORTED, "%s did not run the kernels in sub-groups of width %d",
                     runtime->device.name, runtime->team.size);

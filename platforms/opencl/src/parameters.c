@@ -10,7 +10,8 @@
 
 enum { BLOCK_SIZE = 512 };
 
-static cp_status find_blocks(int items, const cp_offset *offsets, int offset_count, Blocks *blocks, cp_error *error) {
+static cp_status find_blocks(int items, const cp_offset *offsets, int offset_count, Blocks *blocks,
+                             cp_error *error) {
     blocks->count = divide_up(items, BLOCK_SIZE);
     TRY(ALLOCATE(error, blocks->has_offsets, blocks->count));
     for (int k = 0; k < offset_count; k++)
@@ -97,7 +98,8 @@ static cp_status upload_particles(Parameters *p, int first, int end, double *scr
     for (int i = first; i < end; i++, charge++, lj += 4) {
         const cp_particle *particle = &p->particles[i];
         *charge = sqrt(COULOMB_CONSTANT) * particle->charge;
-        Totals own = {particle->charge, square(particle->charge), pack_lj(p, particle, lj), fabs(*charge), {0}};
+        Totals own = {
+            particle->charge, square(particle->charge), pack_lj(p, particle, lj), fabs(*charge), {0}};
         for (int k = 0; k < GRID_POWERS; k++)
             own.max_grid_weight[k] = k == 0 ? lj[2] : own.max_grid_weight[k - 1] * lj[3];
         if (i % BLOCK_SIZE == 0)
@@ -117,12 +119,13 @@ static cp_status upload_exceptions(Parameters *p, int first, int end, double *sc
         packed[1] = p->exceptions[k].sigma;
         packed[2] = 4 * p->exceptions[k].epsilon;
     }
-    return cp_buffer_write_reals(queue, &buffers->exceptions, 4 * (size_t)first, 4 * (size_t)(end - first), scratch);
+    return cp_buffer_write_reals(queue, &buffers->exceptions, 4 * (size_t)first, 4 * (size_t)(end - first),
+                                 scratch);
 }
 
 /* Uploads each run of blocks that is out of date. */
-static cp_status upload_blocks(Parameters *p, const Blocks *blocks, int items, Uploader upload, const Queue *queue,
-                               const ParameterBuffers *buffers) {
+static cp_status upload_blocks(Parameters *p, const Blocks *blocks, int items, Uploader upload,
+                               const Queue *queue, const ParameterBuffers *buffers) {
     for (int block = 0; block < blocks->count; block++) {
         const int first = block * BLOCK_SIZE;
         while (block < blocks->count && (!p->is_uploaded || blocks->has_offsets[block]))
@@ -158,11 +161,14 @@ static cp_status prepare_buffers(const cp_model *model, const Queue *queue, Para
     const size_t per_particle = (size_t)model->particle_count * runtime->real_size;
     TRY(cp_buffer_reserve(runtime, &buffers->charges, per_particle));
     TRY(cp_buffer_reserve(runtime, &buffers->lj, 4 * per_particle));
-    TRY(cp_buffer_reserve(runtime, &buffers->exceptions, 4 * (size_t)model->exception_count * runtime->real_size));
-    return model->combination_rule == CP_TYPE_TABLE ? upload_table(model, queue, &buffers->type_table) : CP_OK;
+    TRY(cp_buffer_reserve(runtime, &buffers->exceptions,
+                          4 * (size_t)model->exception_count * runtime->real_size));
+    return model->combination_rule == CP_TYPE_TABLE ? upload_table(model, queue, &buffers->type_table)
+                                                    : CP_OK;
 }
 
-cp_status cp_parameters_upload(Parameters *p, const double *globals, const Queue *queue, ParameterBuffers *buffers) {
+cp_status cp_parameters_upload(Parameters *p, const double *globals, const Queue *queue,
+                               ParameterBuffers *buffers) {
     const cp_model *model = &p->model;
     cp_error *error = queue->runtime->error;
     globals = globals != NULL ? globals : model->global_defaults;

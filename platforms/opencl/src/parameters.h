@@ -19,7 +19,7 @@ typedef struct {
 } Blocks;
 
 typedef struct {
-    cp_model model; /* owned */
+    cp_model model;               /* owned */
     double dispersion_correction; /* times the volume */
     bool has_power4;
     bool *type_has_lj;

@@ -1,4 +1,5 @@
-/* One attempt at an evaluation, as the stages see it. An evaluation takes a second pass if its list was stale. */
+/* One attempt at an evaluation, as the stages see it. An evaluation takes a second pass if its list was
+ * stale. */
 #ifndef CLUSTERPAIR_PASS_H
 #define CLUSTERPAIR_PASS_H
 

@@ -15,17 +15,20 @@ static void append_defines(char *options, const Define *defines) {
 
 static void write_options(const Runtime *runtime, const Define *own, char *options) {
     const TeamKind team = runtime->team;
-    const char *language = !team.uses_subgroups ? "CL1.2" : runtime->device.opencl_major >= 3 ? "CL3.0" : "CL2.0";
+    const char *language = !team.uses_subgroups                ? "CL1.2"
+                           : runtime->device.opencl_major >= 3 ? "CL3.0"
+                                                               : "CL2.0";
     /* Not -cl-fast-relaxed-math: the kernels must see NaN and infinity. */
     (void)snprintf(options, MAX_OPTIONS_LENGTH, "-cl-std=%s -cl-mad-enable -cl-no-signed-zeros -w", language);
-    const Define common[] = {{"REAL_IS_DOUBLE", is_double(runtime)},
-                             {"MIXED_IS_DOUBLE", runtime->mixed_size == sizeof(double)},
-                             {"TEAM_SIZE", team.size},
-                             {"TEAM_USES_PTX", team.uses_ptx},
-                             {"TEAM_USES_SUBGROUPS", team.uses_subgroups},
-                             {"TEAM_FIXES_SUBGROUP_SIZE", team.uses_subgroups && runtime->device.can_fix_subgroup_size},
-                             {"SATURATED_FORCE", (int)CP_SATURATED_FORCE},
-                             {0}};
+    const Define common[] = {
+        {"REAL_IS_DOUBLE", is_double(runtime)},
+        {"MIXED_IS_DOUBLE", runtime->mixed_size == sizeof(double)},
+        {"TEAM_SIZE", team.size},
+        {"TEAM_USES_PTX", team.uses_ptx},
+        {"TEAM_USES_SUBGROUPS", team.uses_subgroups},
+        {"TEAM_FIXES_SUBGROUP_SIZE", team.uses_subgroups && runtime->device.can_fix_subgroup_size},
+        {"SATURATED_FORCE", (int)CP_SATURATED_FORCE},
+        {0}};
     append_defines(options, common);
     append_defines(options, own);
 }
@@ -37,7 +40,8 @@ static void append_build_log(const Runtime *runtime, cl_program program) {
         return;
     char *log = calloc(size + 1, 1), *message = runtime->error->message;
     const size_t used = strlen(message);
-    if (log != NULL && clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, size, log, NULL) == CL_SUCCESS)
+    if (log != NULL &&
+        clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, size, log, NULL) == CL_SUCCESS)
         (void)snprintf(message + used, sizeof runtime->error->message - used, "\n%s", log);
     free(log);
 }
@@ -52,10 +56,10 @@ static cp_status create_kernel(const Runtime *runtime, cl_program program, Expor
 
     size_t required[3] = {0}, allowed = 0;
     cl_ulong local_bytes = 0;
-    TRY_CL(error, clGetKernelWorkGroupInfo, handle, device->id, CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof required,
-           required, NULL);
-    TRY_CL(error, clGetKernelWorkGroupInfo, handle, device->id, CL_KERNEL_WORK_GROUP_SIZE, sizeof allowed, &allowed,
-           NULL);
+    TRY_CL(error, clGetKernelWorkGroupInfo, handle, device->id, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
+           sizeof required, required, NULL);
+    TRY_CL(error, clGetKernelWorkGroupInfo, handle, device->id, CL_KERNEL_WORK_GROUP_SIZE, sizeof allowed,
+           &allowed, NULL);
     TRY_CL(error, clGetKernelWorkGroupInfo, handle, device->id, CL_KERNEL_LOCAL_MEM_SIZE, sizeof local_bytes,
            &local_bytes, NULL);
     if (required[0] > allowed)
@@ -84,7 +88,8 @@ static cp_status compile(const Runtime *runtime, cl_program program, Recipe reci
 }
 
 cp_status cp_build(Runtime *runtime, Recipe recipe) {
-    const char *sources[MAX_SOURCES] = {cp_source_prelude, cp_source_layout, cp_source_geometry, cp_source_sums};
+    const char *sources[MAX_SOURCES] = {cp_source_prelude, cp_source_layout, cp_source_geometry,
+                                        cp_source_sums};
     cl_uint count = 4;
     for (const char *const *source = recipe.sources; *source != NULL; source++)
         sources[count++] = *source;

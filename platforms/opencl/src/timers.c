@@ -5,7 +5,8 @@
 static cp_status add_launch(Timers *timers, const TimedLaunch *launch, cp_error *error) {
     cl_ulong start = 0, end = 0;
     TRY_CL(error, clWaitForEvents, 1, &launch->event);
-    TRY_CL(error, clGetEventProfilingInfo, launch->event, CL_PROFILING_COMMAND_START, sizeof start, &start, NULL);
+    TRY_CL(error, clGetEventProfilingInfo, launch->event, CL_PROFILING_COMMAND_START, sizeof start, &start,
+           NULL);
     TRY_CL(error, clGetEventProfilingInfo, launch->event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL);
     if (launch->follows_transform && start > timers->last_end)
         timers->seconds[CP_STAGE_TRANSFORM] += 1e-9 * (double)(start - timers->last_end);
@@ -26,7 +27,8 @@ cp_status cp_timers_record(Timers *timers, cl_event event, cp_error *error) {
     if (timers->pending_count == TIMER_CAPACITY)
         TRY(cp_timers_settle(timers, error));
     TRY_CL(error, clRetainEvent, event);
-    timers->pending[timers->pending_count++] = (TimedLaunch){event, timers->stage, timers->host_transform_queued};
+    timers->pending[timers->pending_count++] =
+        (TimedLaunch){event, timers->stage, timers->host_transform_queued};
     timers->host_transform_queued = false;
     return CP_OK;
 }

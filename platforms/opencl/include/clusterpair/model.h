@@ -22,7 +22,14 @@ enum {
 };
 
 /* Numbered as NonbondedForce::NonbondedMethod. */
-typedef enum { CP_NO_CUTOFF, CP_CUTOFF_NONPERIODIC, CP_CUTOFF_PERIODIC, CP_EWALD, CP_PME, CP_LJPME } cp_method;
+typedef enum {
+    CP_NO_CUTOFF,
+    CP_CUTOFF_NONPERIODIC,
+    CP_CUTOFF_PERIODIC,
+    CP_EWALD,
+    CP_PME,
+    CP_LJPME
+} cp_method;
 
 typedef enum { CP_REACTION_FIELD, CP_PLAIN_CUTOFF } cp_cutoff_electrostatics;
 typedef enum { CP_EWALD_ANALYTICAL, CP_EWALD_TABULATED } cp_ewald_evaluation;
