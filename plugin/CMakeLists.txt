@@ -7,47 +7,32 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${CLUSTERPAIR_PACKAGE_DIR}")
 set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 set(CMAKE_INSTALL_RPATH "$ORIGIN")
 
-add_library(OpenMMClusterPair SHARED
-    src/AbsorbApi.cpp
-    src/ClusterPairForce.cpp
-    src/ClusterPairForceImpl.cpp
-    src/ClusterPairForceProxy.cpp
-    src/CWrapper.cpp
-    src/Description.cpp
-    src/DeviceEngine.cpp
-    src/DispatchingKernel.cpp
-    src/EngineKernel.cpp
-    src/Environment.cpp
-    src/HostFft.cpp
-    src/HostList.cpp
-    src/InternalApi.cpp
-    src/Model.cpp
-    src/MoleculeInfo.cpp
-    src/PlainForces.cpp
-    src/PlainFormulas.cpp
-    src/PlainKernel.cpp
-    src/PlainMesh.cpp
-    src/PlainParameters.cpp
-    src/Registration.cpp)
+add_library(clusterpair_plugin_common STATIC common/Model.cpp)
+target_include_directories(clusterpair_plugin_common PUBLIC common include)
+target_compile_definitions(clusterpair_plugin_common PUBLIC
+    CLUSTERPAIR_VERSION="${PROJECT_VERSION}" CL_TARGET_OPENCL_VERSION=120)
+target_link_libraries(clusterpair_plugin_common PUBLIC clusterpair_engine OpenMM::OpenMM Threads::Threads)
+add_link_options("LINKER:--exclude-libs,ALL" "LINKER:--as-needed")
+
+# The force and its APIs. It calls only those parts of the engine that need no OpenCL.
+file(GLOB api_sources CONFIGURE_DEPENDS src/*.cpp)
+add_library(OpenMMClusterPair SHARED ${api_sources})
 add_library(ClusterPair::ClusterPair ALIAS OpenMMClusterPair)
 target_include_directories(OpenMMClusterPair PUBLIC
     "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:include>")
-target_compile_definitions(OpenMMClusterPair PRIVATE
-    CLUSTERPAIR_VERSION="${PROJECT_VERSION}" CL_TARGET_OPENCL_VERSION=120)
-target_link_libraries(OpenMMClusterPair
-    PUBLIC OpenMM::OpenMM
-    PRIVATE clusterpair_engine OpenMM::OpenCL OpenCL::OpenCL Threads::Threads)
-target_link_options(OpenMMClusterPair PRIVATE "LINKER:--exclude-libs,ALL")
+target_link_libraries(OpenMMClusterPair PUBLIC OpenMM::OpenMM PRIVATE clusterpair_plugin_common ${CMAKE_DL_LIBS})
 set_target_properties(OpenMMClusterPair PROPERTIES EXPORT_NAME ClusterPair)
-if(NOT SKBUILD) # a program that links to the library has not loaded OpenMM's plugins yet
-    set_property(TARGET OpenMMClusterPair APPEND PROPERTY INSTALL_RPATH "${OPENMM_DIR}/lib/plugins" "${OPENMM_DIR}/lib")
-endif()
+
+# Opened once OpenMM has loaded its OpenCL platform, and with it everything else that this links to.
+file(GLOB opencl_sources CONFIGURE_DEPENDS opencl/*.cpp)
+add_library(OpenMMClusterPairOpenCL MODULE ${opencl_sources})
+target_link_libraries(OpenMMClusterPairOpenCL PRIVATE OpenMMClusterPair clusterpair_plugin_common OpenMM::OpenCL)
 
 function(add_loader name source)
     add_library(${name} MODULE ${source} loader/open_library.c)
     target_compile_definitions(${name} PRIVATE BUILT_FOR_OPENMM="${OpenMM_VERSION}")
     target_link_libraries(${name} PRIVATE ${CMAKE_DL_LIBS} Threads::Threads)
-    add_dependencies(${name} OpenMMClusterPair)
+    add_dependencies(${name} OpenMMClusterPairOpenCL)
 endfunction()
 
 add_loader(OpenMMClusterPairPlugin loader/plugin.c)

@@ -6,10 +6,7 @@
 
 static void *report_dlerror(char message[CLUSTERPAIR_MESSAGE_SIZE]) {
     const char *cause = dlerror();
-    snprintf(message, CLUSTERPAIR_MESSAGE_SIZE,
-             "ClusterPair could not be loaded: %s. It needs OpenMM " BUILT_FOR_OPENMM
-             " with its OpenCL plugin, "
-             "and an OpenCL loader (conda-forge's ocl-icd, or Debian's ocl-icd-libopencl1).",
+    snprintf(message, CLUSTERPAIR_MESSAGE_SIZE, "ClusterPair could not be loaded: %s",
              cause ? cause : "OpenMM is not loaded");
     return NULL;
 }

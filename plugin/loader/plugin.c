@@ -11,9 +11,11 @@
 const char *clusterpair_load(void) {
     static _Thread_local char message[CLUSTERPAIR_MESSAGE_SIZE];
     int (*register_plugin)(void) = clusterpair_find_function("OpenMM_ClusterPair_register", message);
-    if (!register_plugin)
+    const char *(*get_last_error)(void) =
+        clusterpair_find_function("OpenMM_ClusterPair_getLastError", message);
+    if (!register_plugin || !get_last_error)
         return message;
-    return register_plugin() == 0 ? NULL : "ClusterPair could not register with OpenMM's OpenCL platform.";
+    return register_plugin() == 0 ? NULL : get_last_error();
 }
 
 void registerPlatforms(void) {}

@@ -1,7 +1,7 @@
 #include "ClusterPairCWrapper.h"
 
+#include "Backend.h"
 #include "CBoundary.h"
-#include "Registration.h"
 
 #include <algorithm>
 
@@ -37,7 +37,11 @@ const char *OpenMM_ClusterPair_getVersion(void) {
 }
 
 Status OpenMM_ClusterPair_register(void) {
-    return guarded(registerWithOpenCL);
+    return guarded([] {
+        for (int i = 0; i < Platform::getNumPlatforms(); i++)
+            if (isOpenCL(Platform::getPlatform(i)))
+                backend().registerWith(Platform::getPlatform(i));
+    });
 }
 
 Status OpenMM_ClusterPair_describe(OpenMM_Context *context, const char **json) {

@@ -1,8 +1,8 @@
 #include "ClusterPairForce.h"
 
+#include "Backend.h"
 #include "ClusterPairForceImpl.h"
 #include "Description.h"
-#include "DispatchingKernel.h"
 #include "Errors.h"
 
 #include <algorithm>
@@ -42,11 +42,10 @@ void checkMatrix(const char *name, const std::vector<double> &matrix, int numTyp
 }
 
 cp_result evaluateDetails(const ClusterPairForce &force, const ForceImpl &impl, ContextImpl &context) {
-    const auto *kernel = clusterpair::DispatchingKernel::find(context, impl.getOwner());
-    if (kernel == nullptr)
+    if (!clusterpair::isOpenCL(context.getPlatform()))
         fail("the virial and the energy terms of '", force.getName(),
              "' need the OpenCL platform, but this Context uses ", context.getPlatform().getName());
-    return kernel->getEngineKernel()->evaluateDetails();
+    return clusterpair::backend().evaluateDetails(context, impl.getOwner());
 }
 
 } // namespace

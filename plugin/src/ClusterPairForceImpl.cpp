@@ -1,6 +1,6 @@
 #include "ClusterPairForceImpl.h"
 
-#include "DispatchingKernel.h"
+#include "Backend.h"
 #include "Errors.h"
 #include "PlainKernel.h"
 
@@ -23,7 +23,7 @@ void ClusterPairForceImpl::initialize(ContextImpl &context) {
     const Platform &platform = context.getPlatform();
     if (isOpenCL(platform)) {
         NonbondedForceImpl::initialize(context);
-        if (DispatchingKernel::find(context, force) == nullptr)
+        if (!backend().runsOnEngine(context, force))
             fail("the plugin is not registered with this OpenCL platform. Load OpenMM's plugin directory, or "
                  "call OpenMM_ClusterPair_register() after loading it");
     } else if (!force.usesExtensions()) {

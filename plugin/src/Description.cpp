@@ -1,6 +1,7 @@
 #include "Description.h"
 
-#include "DispatchingKernel.h"
+#include "Backend.h"
+#include "ClusterPairForce.h"
 
 #include "openmm/internal/ForceImpl.h"
 
@@ -68,13 +69,12 @@ std::string describeStages(const std::vector<cp_description> &parts) {
         double seconds = 0;
         for (const cp_description &part : parts)
             seconds += part.stage_seconds[stage];
-        stages.add(cp_stage_name(static_cast<cp_stage>(stage)), number(seconds));
+        stages.add(backend().stageName(static_cast<cp_stage>(stage)), number(seconds));
     }
     return stages.json();
 }
 
-void describeEngine(const EngineKernel &kernel, Object &entry) {
-    const std::vector<cp_description> parts = kernel.describeParts();
+void describeEngine(const cp_model &model, const std::vector<cp_description> &parts, Object &entry) {
     const auto total = [&](auto cp_description::*field) {
         long long sum = 0;
         for (const cp_description &part : parts)
@@ -99,7 +99,6 @@ void describeEngine(const EngineKernel &kernel, Object &entry) {
         .add("evaluations", number(first.evaluations))
         .add("searches", number(first.searches))
         .add("device_bytes", total(&cp_description::device_bytes));
-    const Model &model = kernel.getModel();
     if (model.method >= CP_EWALD)
         entry.add("coulomb_mesh", describeMesh(model.coulomb_mesh));
     if (model.method == CP_LJPME)
@@ -118,33 +117,40 @@ std::string reasonFor(const Force &force, const Platform &platform, bool onEngin
     return "it is a plain NonbondedForce; call clusterpair.accelerate(system) before creating the Context";
 }
 
-std::string describeForce(const std::string &index, const Force &force, const Platform &platform,
-                          const DispatchingKernel *kernel) {
-    const EngineKernel *engine = kernel == nullptr ? nullptr : kernel->getEngineKernel();
+std::string describeForce(const std::string &index, const KernelReport &report, const Platform &platform) {
+    const bool onEngine = report.model != nullptr;
     Object entry;
     entry.add("index", index)
-        .add("name", text(force.getName()))
+        .add("name", text(report.force->getName()))
         .add("platform", text(platform.getName()))
-        .add("engine", text(engine != nullptr ? "clusterpair" : "openmm"))
-        .add("reason", text(reasonFor(force, platform, engine != nullptr)));
-    if (engine != nullptr)
-        describeEngine(*engine, entry);
+        .add("engine", text(onEngine ? "clusterpair" : "openmm"))
+        .add("reason", text(reasonFor(*report.force, platform, onEngine)));
+    if (onEngine)
+        describeEngine(*report.model, report.parts, entry);
     return entry.json();
+}
+
+KernelReport reportOn(const Force &force, const std::vector<KernelReport> &reports) {
+    for (const KernelReport &report : reports)
+        if (report.force == &force && !report.isNested)
+            return report;
+    return {&force, false, nullptr, {}};
 }
 
 } // namespace
 
 std::string describeAsJson(ContextImpl &context) {
-    Items entries;
     const Platform &platform = context.getPlatform();
+    const auto reports = isOpenCL(platform) ? backend().report(context) : std::vector<KernelReport>();
+    Items entries;
     for (size_t i = 0; i < context.getForceImpls().size(); i++) {
         const Force &force = context.getForceImpls()[i]->getOwner();
         if (dynamic_cast<const NonbondedForce *>(&force) != nullptr)
-            entries.push_back(
-                describeForce(number(i), force, platform, DispatchingKernel::find(context, force)));
+            entries.push_back(describeForce(number(i), reportOn(force, reports), platform));
     }
-    for (const DispatchingKernel *kernel : DispatchingKernel::findNested(context))
-        entries.push_back(describeForce("null", kernel->getForce(), platform, kernel));
+    for (const KernelReport &report : reports)
+        if (report.isNested)
+            entries.push_back(describeForce("null", report, platform));
     return array(entries);
 }
 

@@ -1,7 +1,7 @@
 #include "internal_api.h"
 
+#include "Backend.h"
 #include "CBoundary.h"
-#include "Registration.h"
 
 #include "openmm/serialization/XmlSerializer.h"
 
@@ -58,6 +58,6 @@ OpenMM_ClusterPair_Status clusterpair_exchange_forces(OpenMM_System *system, Ope
 }
 
 void *clusterpair_wrap_kernel(void *kernel, void *context, void (*on_first_evaluation)(void)) {
-    return wrapKernel(static_cast<KernelImpl *>(kernel), *static_cast<ContextImpl *>(context),
-                      on_first_evaluation);
+    return backend().wrapKernel(static_cast<KernelImpl *>(kernel), *static_cast<ContextImpl *>(context),
+                                on_first_evaluation);
 }

@@ -19,7 +19,7 @@ OpenMM_ClusterPair_Status clusterpair_assign_force(OpenMM_ClusterPairForce *targ
 OpenMM_ClusterPair_Status clusterpair_exchange_forces(OpenMM_System *system, OpenMM_System *spare, int count,
                                                       const int *order);
 
-/* wrapKernel, for a KernelImpl and a ContextImpl. */
+/* Backend::wrapKernel, for a KernelImpl and a ContextImpl. */
 void *clusterpair_wrap_kernel(void *kernel, void *context, void (*on_first_evaluation)(void));
 
 #pragma GCC visibility pop

@@ -8,8 +8,6 @@ CL_PLATFORM_NAME = 0x0902
 CL_DEVICE_NAME, CL_DRIVER_VERSION = 0x102B, 0x102D
 CL_DEVICE_TYPE_CPU, CL_DEVICE_TYPE_GPU = 2, 4
 
-_opencl = ctypes.CDLL("libOpenCL.so.1")  # the one that the plugin has loaded
-
 
 @dataclass(frozen=True)
 class Device:
@@ -22,25 +20,28 @@ class Device:
 
 
 def list_devices() -> list[Device]:
+    try:
+        opencl = ctypes.CDLL("libOpenCL.so.1")  # the one that OpenMM has loaded, if it found one
+    except OSError:
+        return []
     devices = []
-    for platform_index, platform in enumerate(_handles(_opencl.clGetPlatformIDs)):
-        gpus = {gpu.value for gpu in _device_handles(platform, CL_DEVICE_TYPE_GPU)}
-        for index, device in enumerate(_device_handles(platform, CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU)):
+    for platform_index, platform in enumerate(_handles(opencl.clGetPlatformIDs)):
+        gpus, usable = (
+            _handles(opencl.clGetDeviceIDs, platform, ctypes.c_uint64(types))
+            for types in (CL_DEVICE_TYPE_GPU, CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU)
+        )
+        for index, device in enumerate(usable):
             devices.append(
                 Device(
                     platform_index=platform_index,
                     device_index=index,
-                    name=_text(_opencl.clGetDeviceInfo, device, CL_DEVICE_NAME),
-                    platform_name=_text(_opencl.clGetPlatformInfo, platform, CL_PLATFORM_NAME),
-                    driver_version=_text(_opencl.clGetDeviceInfo, device, CL_DRIVER_VERSION),
-                    is_gpu=device.value in gpus,
+                    name=_text(opencl.clGetDeviceInfo, device, CL_DEVICE_NAME),
+                    platform_name=_text(opencl.clGetPlatformInfo, platform, CL_PLATFORM_NAME),
+                    driver_version=_text(opencl.clGetDeviceInfo, device, CL_DRIVER_VERSION),
+                    is_gpu=device.value in {gpu.value for gpu in gpus},
                 )
             )
     return devices
-
-
-def _device_handles(platform: ctypes.c_void_p, types: int) -> list[ctypes.c_void_p]:
-    return _handles(_opencl.clGetDeviceIDs, platform, ctypes.c_uint64(types))
 
 
 def _handles(query: Callable[..., int], *selection: object) -> list[ctypes.c_void_p]:

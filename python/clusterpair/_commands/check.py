@@ -23,8 +23,11 @@ NO_DRIVER = """No OpenCL device was found. Install a driver:
   AMD:    ROCm's rocm-opencl-runtime.
   Intel:  intel-opencl-icd.
   No GPU: conda install -c conda-forge pocl-cpu
+OpenMM from PyPI also needs the system's OpenCL loader: ocl-icd-libopencl1 on Debian and Ubuntu, else ocl-icd.
 In a conda environment, the package ocl-icd-system makes the system's drivers visible.
 If OCL_ICD_VENDORS is set, it must name a folder that holds the driver's .icd file."""
+NO_PLATFORM = """OpenMM has not loaded its OpenCL platform.
+If OPENMM_PLUGIN_DIR is set, it must name the folder that holds libOpenMMOpenCL.so."""
 OLD_POCL = f"""OpenMM's kernels are known to crash on old versions of PoCL, such as this one.
 Install a current one: conda install -c conda-forge "pocl-cpu>={OLDEST_POCL}.1\""""
 POCL_METHOD = """With PoCL's default work-group method, OpenMM's minimizer is known to crash. Before any run:
@@ -57,6 +60,10 @@ def main(arguments: argparse.Namespace) -> int:
 def _find_known_problem(devices: list[Device], platform_index: int | None) -> str | None:
     if not devices:
         return NO_DRIVER
+    platforms = map(openmm.Platform.getPlatform, range(openmm.Platform.getNumPlatforms()))
+    if "OpenCL" not in {platform.getName() for platform in platforms}:
+        causes = [failure for failure in openmm.Platform.getPluginLoadFailures() if "MMOpenCL" in failure]
+        return "\n".join([NO_PLATFORM, *causes])
     candidates = [device for device in devices if platform_index in (None, device.platform_index)]
     # OpenMM takes PoCL only if there is nothing else.
     if {device.platform_name for device in candidates} != {"Portable Computing Language"}:

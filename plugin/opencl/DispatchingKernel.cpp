@@ -27,10 +27,6 @@ cl_context familyOf(ContextImpl &context) {
 
 } // namespace
 
-bool isOpenCL(const Platform &platform) {
-    return dynamic_cast<const OpenCLPlatform *>(&platform) != nullptr;
-}
-
 DispatchingKernel::DispatchingKernel(CalcNonbondedForceKernel *stock, ContextImpl &context,
                                      void (*onFirstEvaluation)())
     : CalcNonbondedForceKernel(Name(), context.getPlatform()), context(context), chosen(stock),
@@ -50,30 +46,13 @@ void DispatchingKernel::initialize(const System &system, const NonbondedForce &o
     directory().kernels.push_back(this);
 }
 
-const DispatchingKernel *DispatchingKernel::find(ContextImpl &context, const Force &force) {
+std::vector<const DispatchingKernel *> DispatchingKernel::findAll(ContextImpl &context) {
+    std::vector<const DispatchingKernel *> found;
     const std::lock_guard<std::mutex> guard(directory().lock);
     for (const DispatchingKernel *kernel : directory().kernels)
-        if (&kernel->context == &context && kernel->force == &force)
-            return kernel;
-    return nullptr;
-}
-
-std::vector<const DispatchingKernel *> DispatchingKernel::findNested(ContextImpl &context) {
-    std::vector<const DispatchingKernel *> nested;
-    if (!isOpenCL(context.getPlatform()))
-        return nested;
-    const std::lock_guard<std::mutex> guard(directory().lock);
-    for (const DispatchingKernel *kernel : directory().kernels)
-        if (kernel->family == familyOf(context) && &kernel->context != &context)
-            nested.push_back(kernel);
-    return nested;
-}
-
-void DispatchingKernel::forgetLists(ContextImpl &context) {
-    const std::lock_guard<std::mutex> guard(directory().lock);
-    for (const DispatchingKernel *kernel : directory().kernels)
-        if (kernel->family == familyOf(context) && kernel->getEngineKernel() != nullptr)
-            kernel->getEngineKernel()->forgetLists();
+        if (kernel->family == familyOf(context))
+            found.push_back(kernel);
+    return found;
 }
 
 } // namespace clusterpair

@@ -11,8 +11,6 @@
 
 namespace clusterpair {
 
-bool isOpenCL(const OpenMM::Platform &platform);
-
 class DispatchingKernel : public OpenMM::CalcNonbondedForceKernel {
 public:
     // Takes ownership of OpenMM's kernel. `onFirstEvaluation` may be null.
@@ -20,13 +18,10 @@ public:
                       void (*onFirstEvaluation)());
     ~DispatchingKernel() override;
 
-    // Null on other platforms.
-    static const DispatchingKernel *find(OpenMM::ContextImpl &context, const OpenMM::Force &force);
-    // The kernels of the Contexts that CustomCVForce and ATMForce create inside this one.
-    static std::vector<const DispatchingKernel *> findNested(OpenMM::ContextImpl &context);
-    // In every engine of this Context and of those inside it.
-    static void forgetLists(OpenMM::ContextImpl &context);
+    // The kernels of an OpenCL Context, and of those that CustomCVForce and ATMForce create inside it.
+    static std::vector<const DispatchingKernel *> findAll(OpenMM::ContextImpl &context);
 
+    const OpenMM::ContextImpl &getContext() const { return context; }
     const OpenMM::NonbondedForce &getForce() const { return *force; }
     // Null if OpenMM's kernel runs.
     EngineKernel *getEngineKernel() const { return dynamic_cast<EngineKernel *>(chosen.get()); }
