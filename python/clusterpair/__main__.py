@@ -4,9 +4,9 @@ import argparse
 import sys
 
 from . import __version__
-from ._commands import check, run
+from ._commands import bench, check, run
 
-COMMANDS = {"check": check, "run": run}
+COMMANDS = {"check": check, "bench": bench, "run": run}
 
 
 def main(argv: list[str] | None = None) -> int:

@@ -1,0 +1,113 @@
+"""Times one kind of work on stored systems, engine beside engine.
+
+Processes that use the same directory may be started together. They load and compile side by side, and each
+has the device to itself while it is timed.
+"""
+
+import argparse
+import fcntl
+import os
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+import openmm
+
+import systems
+from clusterpair._bench import engines, output
+from clusterpair._bench.systems import Positions
+from clusterpair._bench.timing import SAMPLES, Comparison, Result, Trial
+
+STEP_FS = 4
+
+
+def time_dynamics(trial: Trial, positions: Positions, arguments: argparse.Namespace) -> list[float]:
+    return trial.sample(arguments.seconds)
+
+
+def time_with_energies(trial: Trial, positions: Positions, arguments: argparse.Namespace) -> list[float]:
+    def advance(steps: int) -> None:
+        for _ in range(steps):
+            trial.integrator.step(1)
+            trial.context.getState(energy=True)
+
+    return trial.sample(arguments.seconds, advance)
+
+
+def time_minimizer(trial: Trial, positions: Positions, arguments: argparse.Namespace) -> list[float]:
+    """A "step" is a whole minimization. The first, which compiles kernels, does not count."""
+    samples = []
+    for iterations in [1] + SAMPLES * [arguments.iterations]:
+        trial.context.setPositions(positions)
+        start = time.perf_counter()
+        openmm.LocalEnergyMinimizer.minimize(trial.context, 1, iterations)
+        energy = engines.energy_of(trial.context)
+        samples.append(time.perf_counter() - start)
+    print(f"# {trial.engine} minimized to {energy:.0f} kJ/mol")
+    return samples[1:]
+
+
+def time_startup(trial: Trial, positions: Positions, arguments: argparse.Namespace) -> list[float]:
+    """A "step" is a new Context up to its first step and energy, with a warm driver cache."""
+    system, properties = trial.context.getSystem(), {"Precision": arguments.precision}
+    return [Trial(trial.engine, system, positions, STEP_FS, properties).startup_seconds for _ in range(2)]
+
+
+WORK: dict[str, Callable[[Trial, Positions, argparse.Namespace], list[float]]] = {
+    "dynamics": time_dynamics,
+    "barostat": time_dynamics,
+    "energy": time_with_energies,
+    "minimize": time_minimizer,
+    "startup": time_startup,
+}
+
+
+def compare(name: str, arguments: argparse.Namespace, lock: int) -> list[Result]:
+    system, positions = systems.load(arguments.directory, name)
+    if arguments.work == "barostat":
+        system.addForce(openmm.MonteCarloBarostat(1, engines.TEMPERATURE))
+    fcntl.flock(lock, fcntl.LOCK_SH)
+    properties = {"Precision": arguments.precision}
+    adapt = engines.adapted_copy if arguments.work == "startup" else engines.adapt
+    trials = [
+        Trial(engine, adapt(system, engine), positions, STEP_FS, properties)
+        for engine in engines.in_order(arguments.engines)
+    ]
+    fcntl.flock(lock, fcntl.LOCK_EX)
+    settings = [each for each in (arguments.work, arguments.precision) if each not in ("dynamics", "mixed")]
+    comparison = Comparison(", ".join([name, *settings]))
+    results = [comparison.add(trial, WORK[arguments.work](trial, positions, arguments)) for trial in trials]
+    trials.clear()  # destroying a Context disturbs the device too
+    fcntl.flock(lock, fcntl.LOCK_UN)
+    if arguments.work in ("minimize", "startup"):
+        return [replace(result, ns_per_day=0) for result in results]
+    return results
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("directory", type=Path, help="where systems.py stores its systems")
+    parser.add_argument("names", metavar="NAME[@VARIANT]", nargs="+")
+    parser.add_argument("--work", choices=WORK, default="dynamics")
+    parser.add_argument("--engines", nargs="+", choices=engines.PLATFORMS, default=["opencl", "clusterpair"])
+    parser.add_argument("--precision", choices=["single", "mixed", "double"], default="mixed")
+    parser.add_argument("--seconds", type=float, default=4, help="of dynamics for each engine")
+    parser.add_argument("--iterations", type=int, default=50, help="of the minimizer")
+    parser.add_argument("--json", type=Path)
+    arguments = parser.parse_args()
+    arguments.directory.mkdir(parents=True, exist_ok=True)
+    lock = os.open(arguments.directory, os.O_RDONLY)
+    results: list[Result] = []
+    for name in arguments.names:
+        rows = compare(name, arguments, lock)
+        lines = [f"# {rows[0].device}", f"{output.HEADER} bytes/atom"] if not results else []
+        lines += [f"{output.format_row(row)} {row.engine_bytes_per_atom or 0:10.0f}" for row in rows]
+        print("\n".join(lines), flush=True)
+        results += rows
+        if arguments.json:
+            output.write_json(results, arguments.json)
+
+
+if __name__ == "__main__":
+    main()

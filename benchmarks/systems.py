@@ -1,0 +1,93 @@
+"""Builds the benchmarks' systems and stores them, so that a GPU host needs only to load them."""
+
+import argparse
+import lzma
+import pickle
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import openmm
+from openmm import app, unit
+
+import rearrange
+from clusterpair._bench.systems import AMBER14, BUILT_IN, in_nanometers
+from rearrange import Sample
+
+
+def solvated(**box_and_ions: Any) -> Sample:
+    """Water, relaxed and cooled after the overlaps at the box's faces."""
+    force_field = app.ForceField(*AMBER14)
+    modeller = app.Modeller(app.Topology(), [])
+    modeller.addSolvent(force_field, **box_and_ions)
+    system = force_field.createSystem(modeller.topology, app.PME, 0.9, hydrogenMass=1.5 * unit.dalton)
+    integrator = openmm.LangevinMiddleIntegrator(300, 100, 0.002)
+    context = openmm.Context(system, integrator, openmm.Platform.getPlatformByName("CPU"))
+    context.setPositions(modeller.positions)
+    openmm.LocalEnergyMinimizer.minimize(context, maxIterations=10)
+    integrator.step(100)
+    return system, in_nanometers(context.getState(positions=True).getPositions())
+
+
+def cube(width: float, **ions: Any) -> Sample:
+    return solvated(boxSize=openmm.Vec3(width, width, width), **ions)
+
+
+def octahedron(width: float) -> Sample:
+    vectors = [(1, 0, 0), (1 / 3, 8**0.5 / 3, 0), (-1 / 3, 2**0.5 / 3, 6**0.5 / 3)]
+    return solvated(boxVectors=[openmm.Vec3(*vector) * width for vector in vectors])
+
+
+APOA1 = BUILT_IN["apoa1"]
+CHARMM36 = ("charmm36.xml", "charmm36/water.xml")
+BUILDERS: dict[str, Callable[[], Sample]] = {
+    **{name: recipe.build for name, recipe in BUILT_IN.items()},
+    "apoa1-rf": replace(APOA1, method=app.CutoffPeriodic, cutoff=1.0).build,
+    "apoa1-ljpme": replace(APOA1, method=app.LJPME).build,
+    "apoa1-charmm": replace(APOA1, force_field=CHARMM36, cutoff=1.2, switch=1.0).build,
+    "small": partial(solvated, numAdded=1000),
+    "brine": partial(cube, 6.3, ionicStrength=1 * unit.molar),
+    "octahedron": partial(octahedron, 7.0),
+}
+# NAME@VARIANT is that system, changed in this way.
+VARIANTS: dict[str, Callable[..., Sample]] = {
+    "shuffled": rearrange.shuffled,
+    "ions-first": rearrange.ions_first,
+    "droplet": rearrange.droplet,
+    "2x2x3": partial(rearrange.repeated, counts=(2, 2, 3)),
+    "walled": rearrange.walled,
+}
+TOO_LARGE_TO_STORE = {"2x2x3", "walled"}
+
+
+def load(directory: Path, name: str) -> Sample:
+    """Read a system from the directory, or build it and store it there."""
+    path = directory / f"{name}.pickle.xz"
+    if path.exists():
+        stored: Sample = pickle.loads(lzma.decompress(path.read_bytes()))
+        return stored
+    base, _, variant = name.partition("@")
+    if base not in BUILDERS or (variant and variant not in VARIANTS):
+        raise SystemExit(
+            f"No system {name}. Choose from {list(BUILDERS)}, with @ and one of {list(VARIANTS)}."
+        )
+    sample = VARIANTS[variant](*load(directory, base)) if variant else BUILDERS[base]()
+    if variant not in TOO_LARGE_TO_STORE:
+        directory.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(lzma.compress(pickle.dumps(sample), preset=3))
+    return sample
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("directory", type=Path)
+    parser.add_argument("names", metavar="NAME[@VARIANT]", nargs="+")
+    arguments = parser.parse_args()
+    for name in arguments.names:
+        print(f"{name}: {len(load(arguments.directory, name)[1])} atoms", flush=True)
+
+
+if __name__ == "__main__":
+    main()

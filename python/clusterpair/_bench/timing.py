@@ -1,0 +1,108 @@
+"""Times Langevin dynamics on one engine."""
+
+import statistics
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import openmm
+
+from .. import describe
+from . import BenchmarkError, engines
+from .systems import Positions
+
+SAMPLES = 3
+FRICTION = 1  # 1/ps
+
+
+@dataclass(frozen=True)
+class Result:
+    """One row of the table. The comparisons are with the first engine that ran this system."""
+
+    system: str
+    atoms: int
+    engine: str
+    device: str
+    precision: str
+    step_fs: float
+    microseconds_per_step: float  # the median of the samples
+    spread: float  # their range over their median
+    ns_per_day: float
+    speed_up: float
+    startup_seconds: float
+    force_difference: float
+    engine_bytes_per_atom: float | None
+
+
+class Trial:
+    """A Context of an adapted System, which has compiled its kernels and is ready to be timed."""
+
+    def __init__(
+        self,
+        engine: str,
+        system: openmm.System,
+        positions: Positions,
+        step_fs: float,
+        properties: dict[str, str],
+    ) -> None:
+        self.engine = engine
+        self.step_fs = step_fs
+        self.integrator = openmm.LangevinMiddleIntegrator(engines.TEMPERATURE, FRICTION, step_fs / 1000)
+        start = time.perf_counter()
+        self.context = engines.create_context(engine, system, positions, self.integrator, properties)
+        self.forces = engines.forces_of(self.context)
+        self.context.setVelocitiesToTemperature(engines.TEMPERATURE, 1)
+        self.integrator.step(1)
+        engines.energy_of(self.context)
+        self.startup_seconds = time.perf_counter() - start
+
+    def sample(self, seconds: float, advance: Callable[[int], None] | None = None) -> list[float]:
+        """Seconds per step in each sample, after a warm-up. All of it takes about the given time."""
+
+        def time_steps(count: int) -> float:
+            start = time.perf_counter()
+            (advance or self.integrator.step)(count)
+            engines.energy_of(self.context)
+            return time.perf_counter() - start
+
+        share = seconds / (SAMPLES + 1)
+        steps = 1
+        while (elapsed := time_steps(steps)) < share / 3:
+            steps *= 2
+        steps = max(steps, round(steps * share / elapsed))
+        return [time_steps(steps) / steps for _ in range(SAMPLES)]
+
+
+class Comparison:
+    """Turns the trials of one system into results, relative to the first."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.first: tuple[Result, Positions] | None = None
+
+    def add(self, trial: Trial, samples: list[float]) -> Result:
+        context = trial.context
+        microseconds = 1e6 * statistics.median(samples)
+        first, first_forces = self.first or (None, trial.forces)
+        device_bytes = sum(entry.get("device_bytes", 0) for entry in describe(context))
+        result = Result(
+            system=self.name,
+            atoms=len(trial.forces),
+            engine=trial.engine,
+            device=engines.device_of(context),
+            precision=context.getPlatform().getPropertyValue(context, "Precision"),
+            step_fs=trial.step_fs,
+            microseconds_per_step=microseconds,
+            spread=1e6 * (max(samples) - min(samples)) / microseconds,
+            ns_per_day=86400 * trial.step_fs / microseconds,
+            speed_up=first.microseconds_per_step / microseconds if first else 1,
+            startup_seconds=trial.startup_seconds,
+            force_difference=engines.relative_difference(trial.forces, first_forces),
+            engine_bytes_per_atom=device_bytes / len(trial.forces) if device_bytes else None,
+        )
+        if first and result.device != first.device:
+            raise BenchmarkError(
+                f"{result.engine} ran on {result.device}, but {first.engine} ran on {first.device}."
+            )
+        self.first = self.first or (result, trial.forces)
+        return result
