@@ -3,18 +3,18 @@ CONDA ?= $(firstword $(shell command -v micromamba; command -v mamba; command -v
 JOBS ?= $(shell nproc | awk '{ print ($$1 < 8 ? $$1 : 8) }')
 
 export PATH := $(CURDIR)/.env/bin:$(PATH)
-# With PoCL's default method, OpenMM's own minimizer crashes.
+# With PoCL's default method the engine's forces are wrong, and OpenMM's own minimizer crashes.
 export POCL_WORK_GROUP_METHOD := cbs
 
-C_SOURCES = $(shell git ls-files '*.c' '*.h' '*.cpp' '*.cl')
+C_SOURCES = $(shell find cmake examples kernels platforms plugin tests -regex '.*\.\(c\|h\|cpp\|cl\)')
 
-.PHONY: demo test test-engine test-python test-install lint format install build clean
+.PHONY: demo test test-engine test-python test-install test-exhaustive lint format install build clean
 .NOTPARALLEL:
 
 demo: install
 	.env/bin/python examples/demo.py
 
-test: test-engine test-python
+test: test-engine test-python test-install
 
 test-engine: build
 	.env/bin/ctest --test-dir build --parallel $(JOBS) --output-on-failure
@@ -23,8 +23,11 @@ test-python: install
 	.env/bin/pytest --numprocesses $(JOBS) --dist loadscope
 
 # Installs the project in the ways that users do, into throw-away environments. Needs the network.
-test-install: install
-	CONDA="$(CONDA)" .env/bin/pytest tests/install -m "not exhaustive"
+test-install: build
+	CONDA="$(CONDA)" .env/bin/pytest tests/install
+
+test-exhaustive: install
+	CONDA="$(CONDA)" .env/bin/pytest tests -m exhaustive
 
 lint: build
 	.env/bin/clang-format --dry-run --Werror $(C_SOURCES)

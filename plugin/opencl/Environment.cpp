@@ -49,4 +49,10 @@ cp_options optionsFromEnvironment() {
     return options;
 }
 
+void checkDriverSettings(const std::string &platformName) {
+    if (platformName == "Portable Computing Language" && readVariable("POCL_WORK_GROUP_METHOD") != "cbs")
+        fail("PoCL computes wrong forces with its other work-group methods. Before the program starts: "
+             "export POCL_WORK_GROUP_METHOD=cbs");
+}
+
 } // namespace clusterpair

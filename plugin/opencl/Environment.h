@@ -6,6 +6,8 @@
 
 #include "openmm/Force.h"
 
+#include <string>
+
 namespace clusterpair {
 
 // True for a ClusterPairForce, and for every NonbondedForce under OPENMM_CLUSTERPAIR=1.
@@ -13,6 +15,9 @@ bool belongsOnEngine(const OpenMM::Force &force);
 
 // CLUSTERPAIR_LANES and CLUSTERPAIR_TIMERS.
 cp_options optionsFromEnvironment();
+
+// Refuses a driver whose settings are known to give wrong forces.
+void checkDriverSettings(const std::string &platformName);
 
 } // namespace clusterpair
 

@@ -2,12 +2,16 @@
 
 import ctypes
 import operator
+import os
 from pathlib import Path
 from typing import Any
 
 import openmm
 
 PACKAGE_DIR = Path(__file__).resolve().parent
+
+# With PoCL's default method the engine's forces are wrong, and OpenMM's own minimizer crashes.
+os.environ.setdefault("POCL_WORK_GROUP_METHOD", "cbs")
 
 
 def _load() -> ctypes.CDLL:

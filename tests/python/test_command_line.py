@@ -31,7 +31,8 @@ def execute(*words, **options):
     return subprocess.run(list(map(str, words)), capture_output=True, text=True, check=False, **options)
 
 
-def test_check_passes():
+def test_check_passes_with_no_variable_set(monkeypatch):
+    monkeypatch.delenv("POCL_WORK_GROUP_METHOD")
     result = execute(*COMMAND, "check")
     assert result.returncode == 0, result.stderr
     assert "Platform 0, device 0" in result.stdout and "OK" in result.stdout
@@ -54,6 +55,13 @@ def test_check_without_a_driver(tmp_path):
     result = execute(*COMMAND, "check", env=environment)
     assert result.returncode == 1
     assert "Install a driver" in result.stderr and "Traceback" not in result.stderr
+
+
+def test_check_without_openmms_opencl_platform(monkeypatch, tmp_path):
+    monkeypatch.setenv("OPENMM_PLUGIN_DIR", str(tmp_path))
+    result = execute(*COMMAND, "check")
+    assert result.returncode == 1
+    assert "has not loaded its OpenCL platform" in result.stderr and "Traceback" not in result.stderr
 
 
 @pytest.mark.parametrize(

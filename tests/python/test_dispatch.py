@@ -1,5 +1,9 @@
 """Which kernel evaluates a force, and what `describe` says about it."""
 
+import os
+import subprocess
+import sys
+
 import openmm
 import pytest
 
@@ -23,6 +27,23 @@ def test_other_platforms_run_openmms_kernel(platform):
     assert description["engine"] == "openmm"
     assert "OpenCL" in description["reason"] and platform in description["reason"]
     assert_agree(evaluate(context), evaluate(create_context(*plain_system(), platform)))
+
+
+def test_package_needs_no_opencl(tmp_path):
+    script = """
+import clusterpair, openmm
+system = openmm.System()
+system.addParticle(1)
+force = clusterpair.ClusterPairForce()
+force.addParticle(1, 1, 1)
+system.addForce(force)
+print(clusterpair.describe(openmm.Context(system, openmm.VerletIntegrator(1)))[0]["reason"])
+print(open("/proc/self/maps").read())
+"""
+    environment = {**os.environ, "OPENMM_PLUGIN_DIR": str(tmp_path)}
+    output = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True)
+    assert "this Context uses Reference" in output
+    assert "libOpenMMClusterPair.so" in output and "OpenCL.so" not in output
 
 
 def test_plain_force_stays_on_openmm_beside_the_engine():

@@ -6,7 +6,7 @@ import pytest
 
 from clusterpair import ClusterPairForce
 from samples import ATOMS, RECTANGULAR_BOX, chains_and_ions
-from support import assert_agree, engine_context, evaluate, same_device
+from support import HAS_GPU, assert_agree, engine_context, evaluate, same_device
 
 
 def use_table(force, last_type):
@@ -82,4 +82,12 @@ def test_bad_variable(monkeypatch, variable):
     monkeypatch.setenv(variable, "yes")
     system, _, positions = chains_and_ions()
     with pytest.raises(openmm.OpenMMException, match=f"{variable} must be .* 'yes'"):
+        engine_context(system, positions)
+
+
+@pytest.mark.skipif(HAS_GPU, reason="needs PoCL to be the device")
+def test_pocl_is_refused_with_a_method_that_gives_wrong_forces(monkeypatch):
+    monkeypatch.setenv("POCL_WORK_GROUP_METHOD", "loopvec")
+    system, _, positions = chains_and_ions()
+    with pytest.raises(openmm.OpenMMException, match="POCL_WORK_GROUP_METHOD=cbs"):
         engine_context(system, positions)

@@ -30,8 +30,11 @@ NO_PLATFORM = """OpenMM has not loaded its OpenCL platform.
 If OPENMM_PLUGIN_DIR is set, it must name the folder that holds libOpenMMOpenCL.so."""
 OLD_POCL = f"""OpenMM's kernels are known to crash on old versions of PoCL, such as this one.
 Install a current one: conda install -c conda-forge "pocl-cpu>={OLDEST_POCL}.1\""""
-POCL_METHOD = """With PoCL's default work-group method, OpenMM's minimizer is known to crash. Before any run:
-  export POCL_WORK_GROUP_METHOD=cbs"""
+POCL_METHOD = """With PoCL's other work-group methods, forces are wrong and OpenMM's minimizer crashes.
+Before any run: export POCL_WORK_GROUP_METHOD=cbs"""
+POCL_NOTE = (
+    """PoCL needs POCL_WORK_GROUP_METHOD=cbs. Importing clusterpair sets it; for other programs, export it."""
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -71,7 +74,10 @@ def _find_known_problem(devices: list[Device], platform_index: int | None) -> st
     major_version = re.match(r"\d+", candidates[0].driver_version)
     if major_version and int(major_version[0]) < OLDEST_POCL:
         return OLD_POCL
-    return None if os.environ.get("POCL_WORK_GROUP_METHOD") == "cbs" else POCL_METHOD
+    if os.environ["POCL_WORK_GROUP_METHOD"] != "cbs":
+        return POCL_METHOD
+    print(POCL_NOTE)
+    return None
 
 
 def _compare(arguments: argparse.Namespace) -> str | None:

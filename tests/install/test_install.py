@@ -1,0 +1,93 @@
+"""Installs the project in the ways that users do. Needs the network, and a finished `make build`."""
+
+import shutil
+
+import pytest
+
+from environments import (
+    CHECKOUT,
+    TOOLS,
+    conda_environment,
+    copy_of_the_checkout,
+    create_with_conda,
+    pypi_environment,
+)
+
+OLDER, NEWER = "8.5.2", "8.6.1"
+
+
+@pytest.fixture(scope="module")
+def source(tmp_path_factory):
+    return copy_of_the_checkout(tmp_path_factory.mktemp("source") / "clusterpair")
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """Environments are too large to leave behind."""
+    yield tmp_path.resolve()
+    shutil.rmtree(tmp_path)
+
+
+def test_pip_through_an_upgrade_of_openmm(source, folder):
+    venv = pypi_environment(folder, OLDER)
+    venv.pip("install", "--no-cache-dir", f"git+{source.as_uri()}")
+    venv.assert_works_with(OLDER)
+
+    venv.pip("install", "--no-compile", f"openmm=={NEWER}")
+    plain_import = venv.try_to_run(venv.python, "-c", "import openmm")
+    assert (plain_import.returncode, plain_import.stderr) == (0, "")
+    refusal = f"built for OpenMM {OLDER}, but this is OpenMM {NEWER}"
+    refused = venv.try_to_run(venv.python, "-c", "import clusterpair")
+    assert refused.returncode == 1 and refused.stderr.count(refusal) == 1 and "pip install" in refused.stderr
+    assert refusal in venv.try_to_run(venv.python, "-c", "import openmm", OPENMM_CLUSTERPAIR="1").stderr
+
+    wheel = venv.build_wheel(source)
+    venv.pip("install", "--force-reinstall", "--no-deps", wheel)
+    venv.assert_works_with(NEWER)
+
+    conda = conda_environment(folder, NEWER)
+    conda.pip("install", wheel)
+    conda.assert_works_with(NEWER)
+
+    for environment in (venv, conda):
+        environment.pip("uninstall", "--yes", "openmm-clusterpair")
+        assert not list(environment.prefix.rglob("*ClusterPair*"))
+
+
+def test_c_program_against_a_cmake_install(folder):
+    conda = conda_environment(folder, NEWER)
+    cmake = TOOLS / "bin" / "cmake"
+    conda.run(cmake, "--install", CHECKOUT / "build", "--prefix", conda.prefix)
+    shutil.copytree(CHECKOUT / "examples" / "c", folder / "program")
+    conda.run(cmake, "-S", "program", "-B", "build", f"-DCMAKE_PREFIX_PATH={conda.prefix}")
+    conda.run(cmake, "--build", "build")
+    libraries = conda.run("ldd", folder / "build" / "salt_crystal").splitlines()
+    assert [str(conda.prefix) in line for line in libraries if "libOpenMM" in line] == [True, True]
+    output = conda.run(folder / "build" / "salt_crystal", POCL_WORK_GROUP_METHOD="cbs")
+    assert '"engine": "clusterpair"' in output and "Madelung constant: 1.7475" in output
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("route", ["folder", "wheel", "git"])
+@pytest.mark.parametrize("version", [OLDER, NEWER])
+@pytest.mark.parametrize("create", [pypi_environment, conda_environment], ids=["pypi", "conda"])
+def test_every_route(source, folder, create, version, route):
+    environment = create(folder, version)
+    if route == "wheel":
+        environment.pip("install", environment.build_wheel(source))
+    else:
+        environment.pip(
+            "install", "--no-cache-dir", source if route == "folder" else f"git+{source.as_uri()}"
+        )
+    environment.assert_works_with(version)
+
+
+@pytest.mark.exhaustive
+def test_conda_recipe(source, folder):
+    """The recipe's own test runs `check`."""
+    builder = create_with_conda(folder, "rattler-build")
+    builder.run(
+        *("rattler-build", "build", "--recipe", source / "packaging" / "conda", "--channel", "conda-forge"),
+        *("--variant", f"openmm={NEWER}", "--variant", "python=3.12", "--output-dir", folder / "output"),
+    )
+    assert len(list(folder.glob("output/linux-*/openmm-clusterpair-*.conda"))) == 1
