@@ -9,6 +9,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#ifndef PLUGIN_DIRECTORY
+#define PLUGIN_DIRECTORY OpenMM_Platform_getDefaultPluginsDirectory()
+#endif
+
 enum { IONS_PER_EDGE = 8, IONS = IONS_PER_EDGE * IONS_PER_EDGE * IONS_PER_EDGE };
 static const double spacing = 0.282;                    /* nm */
 static const double coulomb_constant = 138.93545764438; /* kJ/mol nm/e^2 */
@@ -40,7 +44,7 @@ static void add_ions(OpenMM_System *system, OpenMM_NonbondedForce *force, OpenMM
 }
 
 int main(int argc, char **argv) {
-    const char *plugins = argc > 1 ? argv[1] : OpenMM_Platform_getDefaultPluginsDirectory();
+    const char *plugins = argc > 1 ? argv[1] : PLUGIN_DIRECTORY;
     OpenMM_StringArray_destroy(OpenMM_Platform_loadPluginsFromDirectory(plugins));
 
     OpenMM_ClusterPairForce *force;

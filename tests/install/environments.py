@@ -13,8 +13,7 @@ CONDA = os.environ.get("CONDA") or "micromamba"
 REPORT_SCRIPT = """
 import openmm, clusterpair
 print(openmm.__version__)
-maps = open("/proc/self/maps").read().split()
-print(*{word for word in maps if "libOpenMM" in word}, sep="\\n")
+print(*{line[line.index("/") :] for line in open("/proc/self/maps") if "libOpenMM" in line}, sep="", end="")
 """
 UNCHANGED_SCRIPT = """
 import openmm
@@ -71,7 +70,7 @@ class Environment:
     def assert_works_with(self, openmm_version):
         version, *libraries = self.run(self.python, "-c", REPORT_SCRIPT).splitlines()
         assert version == openmm_version
-        assert all(Path(library).is_relative_to(self.prefix) for library in libraries)
+        assert libraries and [name for name in libraries if not Path(name).is_relative_to(self.prefix)] == []
         assert "OK: the engine agrees" in self.run(self.python, "-m", "clusterpair", "check")
         # The Context comes before the import, so OpenMM itself must have loaded the plugin.
         variables = {"OPENMM_CLUSTERPAIR": "1", "POCL_WORK_GROUP_METHOD": "cbs"}

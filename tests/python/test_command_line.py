@@ -113,7 +113,12 @@ def test_run_of_a_missing_program(tmp_path):
 
 
 def test_run_forwards_a_request_to_stop():
-    program = "import signal, sys, time; signal.signal(15, lambda *_: sys.exit(5)); print(flush=True); time.sleep(60)"
+    program = """
+import signal, sys, time
+signal.signal(signal.SIGTERM, lambda *_: sys.exit(5))
+print(flush=True)
+time.sleep(60)
+"""
     with subprocess.Popen(
         [*COMMAND, "run", sys.executable, "-c", program], stdout=subprocess.PIPE
     ) as process:

@@ -18,7 +18,7 @@ from support import (
 )
 
 NONBONDED = {0}
-# Atoms that have moved are no longer exact in single precision, and a pair may fall either side of the cutoff.
+# Atoms that have moved are not exact in single precision, and a pair may fall either side of the cutoff.
 MOVED_TOLERANCE = 3e-5
 
 
