@@ -27,10 +27,7 @@ install(TARGETS clusterpair_engine_tests
     RUNTIME DESTINATION bin COMPONENT tests EXCLUDE_FROM_ALL
     LIBRARY DESTINATION lib COMPONENT tests EXCLUDE_FROM_ALL)
 
-# One test for each shard, so that `ctest -j` spreads the kernels' compilation over the cores.
-set(shards 4)
-math(EXPR last_shard "${shards} - 1")
-foreach(shard RANGE ${last_shard})
-    add_test(NAME engine_${shard} COMMAND clusterpair_engine_tests)
-    set_tests_properties(engine_${shard} PROPERTIES ENVIRONMENT "GTEST_TOTAL_SHARDS=${shards};GTEST_SHARD_INDEX=${shard}")
-endforeach()
+# Compiling kernels takes most of the time on a CPU, so the two halves share as few kernels as they can.
+set(flavour_tests "Flavours.*:Gromacs.*:Lanes.*subgroup*")
+add_test(NAME engine_flavours COMMAND clusterpair_engine_tests --gtest_brief=1 "--gtest_filter=${flavour_tests}")
+add_test(NAME engine COMMAND clusterpair_engine_tests --gtest_brief=1 "--gtest_filter=-${flavour_tests}")

@@ -9,15 +9,16 @@ static void name_method(int index, char *name, size_t capacity) {
     snprintf(name, capacity, "%s", METHOD_NAMES[METHODS[index]]);
 }
 
+/* The energy has a kink wherever a pair crosses the cutoff, so the strain must stop short of that. */
 static double strained_energy(rig *r, const sample *s, int to, int from, double amount) {
     sample strained = sample_copy(s);
     sample_strain(&strained, to, from, amount);
+    CHECK_THAT(rig_count_pairs(r, &strained) == rig_count_pairs(r, s), "a pair crosses the cutoff");
     return rig_evaluate(r, &strained, CP_WANT_ENERGY).energy;
 }
 
-/* Shifted potentials keep the energy from jumping when the strain takes a pair across the cutoff. */
 TEST_CASES(Virial, IsTheSlopeUnderFiniteStrain, COUNT_OF(METHODS), name_method) {
-    const double strain = 2e-6;
+    const double strain = 1e-6;
     bool rectangular = METHODS[index] == CP_EWALD;
     sample s = sample_fluid(METHODS[index], rectangular ? RECTANGULAR_BOX : TRICLINIC_BOX, 120, 1);
     s.model.coulomb_modifier = s.model.lj_modifier = CP_POTENTIAL_SHIFT;

@@ -122,7 +122,7 @@ static void gather(const oracle *o, const lattice_sum *sum, int channel, const d
 void add_mesh_sum(const oracle *exact, const lattice_sum *sum) {
     /* The grid is summed in fixed point, even in double precision. */
     oracle o = *exact;
-    o.rounding = fmax(o.rounding, 0x1p-32);
+    o.rounding = fmax(o.rounding, 0x1p-35);
     const int *size = sum->mesh.size;
     const mesh_wave *waves = mesh_waves(o.sample, sum);
     double complex *spectrum[MOST_CHANNELS], *field = test_alloc(grid_points(size), sizeof *field);

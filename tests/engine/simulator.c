@@ -1,0 +1,30 @@
+/* Every kernel of the barrier path, on systems small enough for a simulator that looks for races. */
+#include "compare.h"
+
+static const setup BARRIERS = {CP_MIXED, {.lanes = CP_LANES_BARRIER, .list_capacity = 1}};
+
+static sample small_fluid(cp_method method, int count, int mesh_size) {
+    sample s = sample_fluid(method, method == CP_EWALD ? RECTANGULAR_BOX : TRICLINIC_BOX, count, 1);
+    for (int axis = 0; axis < 3; axis++)
+        s.model.coulomb_mesh.size[axis] = s.model.dispersion_mesh.size[axis] = mesh_size;
+    return s;
+}
+
+TEST(Simulator, PairsAndMeshes) {
+    sample s = small_fluid(CP_LJPME, 70, 8);
+    rig *r = rig_open(&s, BARRIERS);
+    check_engine(r, &s, EVERYTHING);
+    sample_jiggle(&s, 0.01, &(rng){1});
+    check_engine(r, &s, CP_WANT_FORCES);
+}
+
+TEST(Simulator, WaveSum) {
+    sample s = small_fluid(CP_EWALD, 70, 2);
+    check_groups(rig_open(&s, BARRIERS), &s, FORCES_AND_ENERGY, RECIPROCAL_GROUP);
+}
+
+TEST(Simulator, SortAndSearchOverSeveralGroups) {
+    sample s = sample_gas(CP_PME, cubic_box(40), 1100, 2);
+    s.model.coulomb_mesh = small_fluid(CP_PME, 1, 8).model.coulomb_mesh;
+    check_groups(rig_open(&s, BARRIERS), &s, FORCES_AND_ENERGY, DIRECT_GROUP);
+}
