@@ -75,6 +75,24 @@ def test_a_correction_adds_to_the_nonbonded_forces_own_term():
     assert accelerate_and_compare(system, positions).count("was absorbed into force 0") == 2
 
 
+def test_a_shorter_cutoff_keeps_its_switch_and_correction():
+    system, _, positions = plain_sample()
+    custom = add_custom_force(system, PLAIN + LORENTZ_BERTHELOT)
+    custom.setCutoffDistance(0.8)
+    custom.setUseLongRangeCorrection(True)
+    set_switch(custom)
+    assert "potential switch from 0.7 to 0.8 nm" in accelerate_and_compare(system, positions)
+
+
+def test_exclusions_may_come_in_any_order():
+    system, _, positions = plain_sample()
+    custom = add_custom_force(system, PLAIN + LORENTZ_BERTHELOT)
+    pairs = [custom.getExclusionParticles(i) for i in range(custom.getNumExclusions())]
+    for i, (first, second) in enumerate(reversed(pairs)):
+        custom.setExclusionParticles(i, second, first)
+    assert "was absorbed" in accelerate_and_compare(system, positions)
+
+
 def test_a_long_range_correction_of_nothing_stays_nothing():
     system, _, positions = plain_sample()
     add_custom_force(system, charmm_switch() + LORENTZ_BERTHELOT).setUseLongRangeCorrection(True)

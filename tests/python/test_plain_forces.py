@@ -181,10 +181,11 @@ def test_cuda_refuses_extensions_and_runs_the_restored_system():
     assert_agree(evaluate(create_context(system, positions, "CUDA", Precision="double")), expected)
 
 
-def test_minimizing_from_a_clash():
+@pytest.mark.parametrize("distance", [0.02, 0.002])
+def test_minimizing_from_a_clash(distance):
     system, force, positions = build("table, potential switch")
     add_bonds(system)
-    positions[-1] = positions[-3] + [0.02, 0, 0]
+    positions[-1] = positions[-3] + [distance, 0, 0]
     start = evaluate(create_context(system, positions, "Reference"))
     assert force.usesExtensions() and np.abs(start.forces).max() > 2**31  # past the device's fixed point
     context = engine_context(system, positions)

@@ -29,13 +29,12 @@ def get_parameters(force: mm.CustomNonbondedForce) -> Array:
     return rows
 
 
-def get_excluded_pairs(force: ClusterPairForce | mm.CustomNonbondedForce) -> NDArray[np.intc]:
-    """Sorted, within each pair too."""
+def get_excluded_pairs(force: ClusterPairForce | mm.CustomNonbondedForce) -> NDArray[np.int64]:
+    """One number for each pair, whichever particle comes first, in ascending order."""
     if isinstance(force, ClusterPairForce):
         function, count = "clusterpair_get_exception_pairs", force.getNumExceptions()
     else:
         function, count = "clusterpair_get_custom_exclusions", force.getNumExclusions()
     pairs = np.empty((count, 2), np.intc)
     call(function, handle(force, mm.Force), pairs.ctypes)
-    pairs.sort(axis=1)
-    return pairs[np.lexsort(pairs.T)]
+    return np.sort(np.minimum(*pairs.T).astype(np.int64) * 2**32 + np.maximum(*pairs.T))
