@@ -78,10 +78,42 @@ void copySettings(const ClusterPairForce &from, ClusterPairForce &to) {
     to.setLJPMEGridRule(from.getLJPMEGridRule());
 }
 
+// The value of each particle offset's parameter.
+std::vector<double> offsetWeights(const ClusterPairForce &force,
+                                  const std::map<std::string, double> &values) {
+    std::vector<double> weights(force.getNumParticleParameterOffsets());
+    std::string name;
+    cp_offset offset{};
+    for (int i = 0; i < force.getNumParticleParameterOffsets(); i++) {
+        force.getParticleParameterOffset(i, name, offset.target, offset.charge, offset.sigma, offset.epsilon);
+        weights[i] = values.at(name);
+    }
+    return weights;
+}
+
+// OpenMM's forces cannot follow every offset, so the particles get their sums. The dispersion correction,
+// which ignores the parameters' current values, is left out.
+ClusterPairForce withOffsetsApplied(ClusterPairForce force, const std::vector<double> &weights) {
+    std::string name;
+    cp_offset offset{};
+    cp_particle base{};
+    for (int i = 0; i < force.getNumParticleParameterOffsets(); i++) {
+        force.getParticleParameterOffset(i, name, offset.target, offset.charge, offset.sigma, offset.epsilon);
+        force.setParticleParameterOffset(i, name, offset.target, 0, 0, 0);
+        force.getParticleParameters(offset.target, base.charge, base.sigma, base.epsilon);
+        force.setParticleParameters(offset.target, base.charge + weights[i] * offset.charge,
+                                    base.sigma + weights[i] * offset.sigma,
+                                    base.epsilon + weights[i] * offset.epsilon);
+    }
+    force.setUseDispersionCorrection(false);
+    return force;
+}
+
 } // namespace
 
 struct PlainKernel::StandIns {
-    StandIns(ContextImpl &context, const ClusterPairForce &force) : forces(context.getSystem(), force) {
+    StandIns(ContextImpl &context, const ClusterPairForce &force, const std::vector<double> &weights)
+        : weights(weights), forces(context.getSystem(), withOffsetsApplied(force, weights)) {
         for (const Force *part : forces.list()) {
             impls.emplace_back(ForceAccess::createImplOf(*part));
             impls.back()->initialize(context);
@@ -93,6 +125,7 @@ struct PlainKernel::StandIns {
         return dynamic_cast<CustomCVForceImpl *>(impls.back().get());
     }
 
+    std::vector<double> weights;
     PlainForces forces;
     std::vector<std::unique_ptr<ForceImpl>> impls; // these read `forces`
 };
@@ -103,34 +136,47 @@ PlainKernel::PlainKernel(ContextImpl &context)
 PlainKernel::~PlainKernel() = default;
 
 void PlainKernel::initialize(const System &system, const NonbondedForce &owner) {
-    original = ClusterPairForce(owner);
-    original.setForceGroup(directGroup);
-    original.setReciprocalSpaceForceGroup(reciprocalGroup);
-    pinMeshes(system, original);
-    standIns = std::make_unique<StandIns>(context, original);
+    ClusterPairForce first(owner);
+    first.setForceGroup(directGroup);
+    first.setReciprocalSpaceForceGroup(reciprocalGroup);
+    pinMeshes(system, first);
+    adopt(first);
+}
+
+void PlainKernel::copyParametersToContext(ContextImpl &, const NonbondedForce &owner, int, int, int, int) {
+    checkSameShape(Model(force), Model(owner));
+    ClusterPairForce updated(owner);
+    copySettings(force, updated);
+    adopt(updated);
+}
+
+// New values can change an expression, as a first r^-4 term does, so the stand-ins are made anew.
+void PlainKernel::adopt(const ClusterPairForce &updated) {
+    const Model model(context.getSystem(), updated);
+    callEngine(cp_model_check, &model);
+    double correction = 0;
+    callEngine(cp_model_dispersion_correction, &model, &correction);
+    // A new Context learns of its parameters only after this.
+    std::map<std::string, double> values = NonbondedForceImpl(updated).getDefaultParameters();
+    for (const auto &[name, value] : context.getParameters())
+        values[name] = value;
+    standIns = std::make_unique<StandIns>(context, updated, offsetWeights(updated, values));
+    force = updated;
+    correctionTimesVolume = correction;
 }
 
 double PlainKernel::execute(ContextImpl &, bool includeForces, bool includeEnergy, bool includeDirect,
                             bool includeReciprocal) {
+    if (const auto weights = offsetWeights(force, context.getParameters()); weights != standIns->weights)
+        standIns = std::make_unique<StandIns>(context, force, weights);
     const int groups =
         (includeDirect ? 1 << directGroup : 0) | (includeReciprocal ? 1 << reciprocalGroup : 0);
     double energy = 0;
     for (const auto &impl : standIns->impls)
         energy += impl->calcForcesAndEnergy(context, includeForces, includeEnergy, groups);
-    if (includeDirect) {
-        Vec3 a, b, c;
-        context.getPeriodicBoxVectors(a, b, c);
-        energy += standIns->forces.correctionTimesVolume / (a[0] * b[1] * c[2]);
-    }
-    return energy;
-}
-
-// New values can change an expression, as a first r^-4 term does, so the stand-ins are made anew.
-void PlainKernel::copyParametersToContext(ContextImpl &, const NonbondedForce &owner, int, int, int, int) {
-    checkSameShape(Model(original), Model(owner));
-    ClusterPairForce updated(owner);
-    copySettings(original, updated);
-    standIns = std::make_unique<StandIns>(context, updated);
+    Vec3 a, b, c;
+    context.getPeriodicBoxVectors(a, b, c);
+    return energy + (includeDirect ? correctionTimesVolume / (a[0] * b[1] * c[2]) : 0);
 }
 
 void PlainKernel::getPMEParameters(double &alpha, int &nx, int &ny, int &nz) const {

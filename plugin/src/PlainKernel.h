@@ -28,8 +28,11 @@ public:
 private:
     struct StandIns;
 
+    void adopt(const OpenMM::ClusterPairForce &updated);
+
     OpenMM::ContextImpl &context;
-    OpenMM::ClusterPairForce original; // an update keeps its settings, as it does on the engine
+    OpenMM::ClusterPairForce force; // its first settings and its latest parameters, as on the engine
+    double correctionTimesVolume = 0;
     std::unique_ptr<StandIns> standIns;
 };
 

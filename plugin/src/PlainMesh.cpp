@@ -70,7 +70,7 @@ std::unique_ptr<CustomCVForce> makeDispersionMesh(const Model &model) {
     }
     if (hasLennardJonesOffsets(model))
         fail("OpenMM's own forces cannot give a Lorentz-Berthelot LJPME grid with offsets of sigma or "
-             "epsilon, so this force needs the OpenCL platform");
+             "epsilon, so this force needs the plugin");
     // Expand (sigma_i + sigma_j)^6. OpenMM's mesh has only squares, and 2ab = (a + b)^2 - a^2 - b^2.
     constexpr double binomial[] = {1, 6, 15, 20};
     add(binomial[3] / 16, makePowerMesh(model, {3}));

@@ -87,8 +87,7 @@ void PlainParameters::checkGlobalNames(std::initializer_list<const char *> suffi
             taken.insert(sum.parameter + suffix);
     for (const auto &[name, defaultValue] : globals)
         if (!isIdentifier(name) || taken.count(name) != 0)
-            fail("OpenMM's custom forces cannot use a global parameter named '", name,
-                 "'. Rename it, or keep this force on the OpenCL platform");
+            fail("OpenMM's custom forces cannot use a global parameter named '", name, "'. Rename it");
 }
 
 string PlainParameters::definitions(std::initializer_list<const char *> suffixes) const {

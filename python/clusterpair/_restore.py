@@ -11,9 +11,9 @@ from ._system_edits import Edit
 def restore(system: openmm.System) -> str:
     """Replace each ClusterPairForce with OpenMM's own forces, in place, and return a report.
 
-    A NonbondedForce takes its place. What that cannot express goes into custom forces at the end of the System.
-    Forces, and the energy of each force group, stay the same. If this raises an exception, the System is as it
-    was.
+    A NonbondedForce takes its place. What that cannot express goes into custom forces at the end of the
+    System. Forces, and the energy of each force group, stay the same. If this raises an exception, the System
+    is as it was.
     """
     edit = Edit(system)
     lines = []
@@ -28,8 +28,8 @@ def restore(system: openmm.System) -> str:
             lines.append(f"{label(index, force)} is now a NonbondedForce{added and f', with {added}'}.")
         elif any(map(ClusterPairForce.isinstance, nested_nonbonded_forces(force))):
             lines.append(
-                f"{label(index, force)} was left as it is: the ClusterPairForce inside it cannot be replaced, "
-                "so the System still needs the plugin."
+                f"{label(index, force)} was left as it is: the ClusterPairForce inside it cannot be "
+                "replaced, so the System still needs the plugin."
             )
     edit.commit()
     return "\n".join(lines) or "The System has no ClusterPairForce."

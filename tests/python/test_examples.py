@@ -33,3 +33,12 @@ def test_virial_and_terms(tmp_path):
         rows = list(csv.DictReader(stream))
     assert len(rows) == 10
     assert f"{float(rows[-1]['coulomb (kJ/mol)']):.2f}" in output
+
+
+def test_charmm_membrane(tmp_path):
+    output = run_example("charmm_membrane.py", "--steps=2", "--minimize=0", cwd=tmp_path)
+    assert "(LennardJones) was absorbed" in output and "table of" in output and "was left" not in output
+    *_, last_report, engine = output.splitlines()
+    step, energy, temperature = map(float, last_report.split(","))
+    assert step == 2 and energy < -150_000 and 250 < temperature < 350
+    assert engine == "Engine: clusterpair"

@@ -1,4 +1,4 @@
-"""Extensions away from the engine: on the CPU and Reference platforms, in the minimizer, and after restore."""
+"""Extensions away from the engine: on other platforms, in the minimizer, and after restore."""
 
 import os
 import subprocess
@@ -14,6 +14,7 @@ from clusterpair import ClusterPairForce as Force
 from samples import ATOMS, TRICLINIC_BOX, add_bonds, chains_and_ions
 from support import assert_agree, create_context, engine_context, evaluate, on_gpu, positions_of
 
+CPU_TOLERANCE = 1e-4  # that platform works in single precision, and interpolates erfc
 TABLE, POWER4 = {"CombinationRule": Force.TypeTable}, {"CombinationRule": Force.TypeTable, "power4": True}
 GEOMETRIC, SHORT = {"CombinationRule": Force.Geometric}, {"LJCutoffDistance": 0.8}
 OFFSETS = {"offsets": True}
@@ -47,6 +48,13 @@ def set_table(force, power4=False, seed=0):
     force.setParticleTypes(np.arange(ATOMS) % 5)
 
 
+def add_offsets(force):
+    force.addGlobalParameter("t", 0.3)  # a name that the expressions use too
+    force.addParticleParameterOffset("t", 1, 0.2, 0.02, 0.1)
+    force.addParticleParameterOffset("t", ATOMS - 1, -1, -0.05, 0.4)
+    force.addExceptionParameterOffset("t", 0, 0.1, 0, 0)
+
+
 def build(flavour):
     method, options = FLAVOURS[flavour]
     box = {} if method == Force.Ewald else {"box": TRICLINIC_BOX}
@@ -59,10 +67,7 @@ def build(flavour):
     if force.getCombinationRule() == Force.TypeTable:
         set_table(force, "power4" in options)
     if "offsets" in options:
-        force.addGlobalParameter("t", 0.3)  # a name that the expressions use too
-        force.addParticleParameterOffset("t", 1, 0.2, 0.02, 0.1)
-        force.addParticleParameterOffset("t", ATOMS - 1, -1, -0.05, 0.4)
-        force.addExceptionParameterOffset("t", 0, 0.1, 0, 0)
+        add_offsets(force)
     return system, force, positions
 
 
@@ -92,8 +97,7 @@ def test_cpu_and_restored_forces_agree_with_reference(flavour):
     expected = by_group(system, positions)
     cpu = create_context(system, positions, "CPU")
     assert clusterpair.describe(cpu)[0]["engine"] == "openmm"
-    # The CPU platform works in single precision, and interpolates erfc.
-    assert_agree(evaluate(cpu), evaluate(create_context(system, positions, "Reference")), 1e-4)
+    assert_agree(evaluate(cpu), evaluate(create_context(system, positions, "Reference")), CPU_TOLERANCE)
 
     assert "is now a NonbondedForce" in clusterpair.restore(system)
     assert system.getForce(0).getName() == "NonbondedForce"
@@ -154,15 +158,31 @@ def test_mesh_parameters_can_be_asked_for():
     assert force.getLJPMEParametersInContext(context) == [3.0, 24, 25, 28]
 
 
-def test_what_plain_forces_cannot_express_is_a_clear_error():
-    system, force, positions = build("LJPME, unshifted, offsets")
-    force.setLJPMEGridRule(Force.LorentzBerthelotGrid)
-    with pytest.raises(openmm.OpenMMException, match="needs the OpenCL platform"):
-        create_context(system, positions, "Reference")
+@pytest.mark.parametrize("flavour", [name for name in FLAVOURS if "offsets" in FLAVOURS[name][1]])
+def test_offsets_follow_their_parameter(flavour):
+    system, _, positions = build(flavour)
+    cpu, reference = (create_context(system, positions, platform) for platform in ("CPU", "Reference"))
+    assert_agree(evaluate(cpu), evaluate(reference), CPU_TOLERANCE)
+    expected = evaluate(move_away_from_defaults(reference))
+    assert_agree(evaluate(move_away_from_defaults(cpu)), expected, CPU_TOLERANCE)
+    clusterpair.restore(system)
+    restored = move_away_from_defaults(create_context(system, positions, "Reference"))
+    assert_agree(evaluate(restored), expected, 1e-11)
 
-    system, force, _ = build("geometric, offsets")
+
+def test_restore_refuses_what_openmm_cannot_express():
+    system, force, positions = build("LJPME, Lorentz-Berthelot grid")
+    add_offsets(force)
+    context = move_away_from_defaults(create_context(system, positions, "Reference"))
+    assert_agree(evaluate(context), evaluate(move_away_from_defaults(engine_context(system, positions))))
+    with pytest.raises(openmm.OpenMMException, match="Lorentz-Berthelot LJPME grid with offsets"):
+        clusterpair.restore(system)
+
+    system, force, positions = build("geometric, offsets")
+    expected = evaluate(create_context(system, positions, "Reference"))
     force.addGlobalParameter("a+b", 0)
     force.addParticleParameterOffset("a+b", 0, 0, 0, 1)
+    assert_agree(evaluate(create_context(system, positions, "Reference")), expected, 1e-11)
     with pytest.raises(openmm.OpenMMException, match=r"global parameter named 'a\+b'"):
         clusterpair.restore(system)
 
@@ -181,18 +201,19 @@ def test_cuda_refuses_extensions_and_runs_the_restored_system():
     assert_agree(evaluate(create_context(system, positions, "CUDA", Precision="double")), expected)
 
 
-@pytest.mark.parametrize("distance", [0.02, 0.002])
-def test_minimizing_from_a_clash(distance):
+# From the closer one, OpenMM's minimizer stops early once, with its own forces too.
+@pytest.mark.parametrize(("distance", "rounds"), [(0.02, 1), (0.002, 2)])
+def test_minimizing_from_a_clash(distance, rounds):
     system, force, positions = build("table, potential switch")
     add_bonds(system)
+    without_clash = evaluate(create_context(system, positions, "Reference"))
     positions[-1] = positions[-3] + [distance, 0, 0]
     start = evaluate(create_context(system, positions, "Reference"))
     assert force.usesExtensions() and np.abs(start.forces).max() > 2**31  # past the device's fixed point
     context = engine_context(system, positions)
-    openmm.LocalEnergyMinimizer.minimize(context, maxIterations=100)
+    for _ in range(rounds):
+        openmm.LocalEnergyMinimizer.minimize(context, maxIterations=100)
     end = evaluate(create_context(system, positions_of(context), "Reference"))
-    assert (
-        end.energy < evaluate(create_context(system, build("table, potential switch")[2], "Reference")).energy
-    )
+    assert end.energy < without_clash.energy
     assert np.linalg.norm(np.subtract(*positions_of(context)[[-1, -3]])) > 0.2
     assert evaluate(context).energy == pytest.approx(end.energy, rel=1e-4)

@@ -22,7 +22,7 @@ def read_custom(force: mm.CustomNonbondedForce, particle_count: int) -> LennardJ
             form, coefficients, corrected = _recognise(force, program, variables)
     except mm.OpenMMException as error:
         raise NotAbsorbable(f"OpenMM cannot evaluate it ({error})") from error
-    count = types.max() + 1
+    count = int(types.max()) + 1
     table = np.stack([np.broadcast_to(value, (count, count)) for value in coefficients])
     transposed = table.transpose(0, 2, 1)
     if not np.allclose(table, transposed, rtol=ROUND_OFF, atol=0):

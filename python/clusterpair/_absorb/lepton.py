@@ -36,7 +36,7 @@ class Program:
 
     def _operation(self, index: int) -> Operation:
         argument_count, is_variable, is_tabulated = ctypes.c_int(), ctypes.c_bool(), ctypes.c_bool()
-        outputs = map(ctypes.byref, (argument_count, is_variable, is_tabulated))
+        outputs = ctypes.byref(argument_count), ctypes.byref(is_variable), ctypes.byref(is_tabulated)
         name = call_for_text("clusterpair_program_operation", self._handle, c_int(index), *outputs)
         return Operation(index, name, argument_count.value, is_variable.value, is_tabulated.value)
 

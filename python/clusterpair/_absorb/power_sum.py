@@ -63,7 +63,7 @@ class PowerSum:
 
     def __abs__(self) -> "PowerSum":
         """An upper bound on the magnitude, in which no terms cancel."""
-        return PowerSum({power: abs(value) for power, value in self.terms.items()})
+        return PowerSum({power: np.fabs(value) for power, value in self.terms.items()})
 
     @property
     def depends_on_r(self) -> bool:
