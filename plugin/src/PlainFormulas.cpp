@@ -85,11 +85,11 @@ string lennardJones(cp_modifier modifier, double switchStart, bool withC4) {
 }
 
 string lennardJonesDefinitions(const cp_model &model, bool withC4) {
-    const string coefficients = model.combination_rule == CP_TYPE_TABLE
-                                    ? string("; c12=c12Table(type1, type2); c6=c6Table(type1, type2)") +
-                                          (withC4 ? "; c4=c4Table(type1, type2)" : "")
-                                    : "; c12=c6*s6; c6=4*sqrt(epsilon1*epsilon2)*s6; s6=" +
-                                          sigmaToTheSixth(model.combination_rule == CP_GEOMETRIC);
+    string coefficients = model.combination_rule == CP_TYPE_TABLE
+                              ? string("; c12=c12Table(type1, type2); c6=c6Table(type1, type2)") +
+                                    (withC4 ? "; c4=c4Table(type1, type2)" : "")
+                              : "; c12=c6*s6; c6=4*sqrt(epsilon1*epsilon2)*s6; s6=" +
+                                    sigmaToTheSixth(model.combination_rule == CP_GEOMETRIC);
     if (model.method == CP_NO_CUTOFF)
         return coefficients;
     return coefficients + "; t=max(r-rs, 0); d=rv-rs" + define("rs", model.switch_distance) +
