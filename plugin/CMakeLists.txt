@@ -26,6 +26,7 @@ set_target_properties(OpenMMClusterPair PROPERTIES EXPORT_NAME ClusterPair)
 # Opened once OpenMM has loaded its OpenCL platform, and with it everything else that this links to.
 file(GLOB opencl_sources CONFIGURE_DEPENDS opencl/*.cpp)
 add_library(OpenMMClusterPairOpenCL MODULE ${opencl_sources})
+target_compile_options(OpenMMClusterPairOpenCL PRIVATE -include "${CMAKE_CURRENT_SOURCE_DIR}/opencl/StableOpenCL.h")
 target_link_libraries(OpenMMClusterPairOpenCL PRIVATE OpenMMClusterPair clusterpair_plugin_common OpenMM::OpenCL)
 
 function(add_loader name source)
