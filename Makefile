@@ -34,7 +34,7 @@ lint: build
 	.env/bin/ruff check
 	.env/bin/ruff format --check
 	.env/bin/mypy
-	.env/bin/run-clang-tidy -p build -j $(JOBS) -quiet
+	.env/bin/run-clang-tidy -p build -j $(JOBS) -quiet -extra-arg=-isystem"$(CURDIR)/.env/include"
 
 format: .env/.ready
 	.env/bin/clang-format -i $(C_SOURCES)

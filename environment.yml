@@ -22,5 +22,6 @@ dependencies:
   - mypy=1.20
   - clang-format=22
   - clang-tools=22
+  - clang-22 # the built-in headers that clang-tidy needs
 variables:
   POCL_WORK_GROUP_METHOD: cbs
