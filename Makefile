@@ -1,5 +1,5 @@
 # Needs only micromamba, mamba or conda. Everything else is installed into .env/.
-CONDA ?= $(firstword $(shell command -v micromamba; command -v mamba; command -v conda) $(MAMBA_EXE) $(CONDA_EXE))
+CONDA ?= $(firstword $(shell command -v micromamba || command -v mamba || command -v conda || true) $(MAMBA_EXE) $(CONDA_EXE))
 JOBS ?= $(shell nproc | awk '{ print ($$1 < 8 ? $$1 : 8) }')
 
 export PATH := $(CURDIR)/.env/bin:$(PATH)
