@@ -8,13 +8,14 @@ typedef struct {
     int energy_count;
 } HostBuffers;
 
-/* `extra` is a force on this slot that is not in the sums yet. */
-INLINE void deliver_force(ForceSums sums, int slot, real3 extra, HostBuffers host, int atom) {
-    __global const long *fine = sums.planes + slot, *coarse = fine + 3 * sums.stride;
-    long3 total =
-        (long3)(fine[0], fine[sums.stride], fine[2 * sums.stride]) + convert_long3(extra * FINE_SCALE);
+INLINE long3 read_planes(__global const long *planes, int stride) {
+    return (long3)(planes[0], planes[stride], planes[2 * stride]);
+}
+
+/* `total` is the slot's force without what is in the coarse planes. */
+INLINE void deliver_force(ForceSums sums, int slot, long3 total, HostBuffers host, int atom) {
     if (*coarse_flag(sums) == sums.pass) {
-        const long3 large = (long3)(coarse[0], coarse[sums.stride], coarse[2 * sums.stride]);
+        const long3 large = read_planes(sums.planes + 3 * sums.stride + slot, sums.stride);
         if (any(large != (long3)0)) {
             real3 force = convert_real3(total) / FINE_SCALE + convert_real3(large) / COARSE_SCALE;
             force *= fmin((real)1, (real)SATURATED_FORCE / largest_magnitude(force));
@@ -37,19 +38,23 @@ INLINE void deliver_energy(__global const mixed *tallies, int row_count, HostBuf
 }
 
 /* `atom_count` is 0 if no forces are wanted, and `row_count` if no energy is. */
-KERNEL(GROUP_SIZE)
+KERNEL(GATHER_GROUP_SIZE)
 collect(__global long *restrict force_planes, int stride, ulong pass,
         __global const int *restrict atom_of_slot, int atom_count, int gathers,
         __global const real4 *restrict positions, Box box, int4 size, __global const real *restrict potential,
         __global const mixed *restrict tallies, int row_count, __global long *restrict forces,
         int force_stride, __global mixed *restrict energies, int energy_count) {
+    __local real4 parts[GATHER_GROUP_SIZE];
     const HostBuffers host = {forces, force_stride, energies, energy_count};
-    const int slot = (int)get_global_id(0);
-    if (slot < atom_count) {
-        const real4 position = positions[slot];
-        const real3 from_mesh =
-            gathers ? mesh_force(position.xyz, position.w, box, size.xyz, potential) : (real3)0;
-        deliver_force((ForceSums){force_planes, stride, pass}, slot, from_mesh, host, atom_of_slot[slot]);
-    }
+    const int slot = gathered_slot();
+    const bool delivers = get_local_id(0) < GATHER_ATOMS && slot < atom_count;
+    /* These loads finish while the mesh is read. */
+    const long3 summed = delivers ? read_planes(force_planes + slot, stride) : (long3)0;
+    const int atom = delivers ? atom_of_slot[slot] : 0;
+    const real3 from_mesh = gather_force(gathers != 0, positions, positions, atom_count, WEIGHT_IS_CHARGE,
+                                         box, size.xyz, potential, parts);
+    if (delivers)
+        deliver_force((ForceSums){force_planes, stride, pass}, slot,
+                      summed + convert_long3(from_mesh * FINE_SCALE), host, atom);
     deliver_energy(tallies, row_count, host);
 }

@@ -1,23 +1,65 @@
-/* Interpolates the mesh's force on each atom. A work-item sums its atom's whole stencil, so the result does
- * not depend on the device's width. */
+/* Interpolates the mesh's force on each atom. On a GPU an atom has a work-item for each of its stencil's
+ * points along z, so that neighbouring work-items read neighbouring memory. They add up through local memory,
+ * in a fixed order, at any width of the device. */
 
-INLINE real3 mesh_force(real3 position, real weight, Box box, int3 size, __global const real *potential) {
-    const Stencil s = stencil_at(position, box, size);
-    const int3 first = wrapped(s.cell, size);
+#define GATHER_ATOMS (GATHER_LANES > 1 ? GATHER_GROUP_ATOMS : GROUP_SIZE)
+#define GATHER_GROUP_SIZE (GATHER_ATOMS * GATHER_LANES)
+
+/* The part of the potential's gradient, in grid units, that comes from the stencil's plane `z`. */
+INLINE real3 plane_gradient(const Stencil *s, int z, int3 size, __global const real *potential) {
+    const int3 first = wrapped(s->cell, size);
+    real z_value = 0, z_slope = 0;
+    uint lines[SPLINE_ORDER];
+    UNROLL for (int k = 0; k < SPLINE_ORDER; k++) {
+        /* Selecting would make the compiler index the stencil, and so keep it in memory. */
+        z_value += (real)(k == z) * s->value[k].z;
+        z_slope += (real)(k == z) * s->slope[k].z;
+        lines[k] = (uint)(wrapped_once(first.y + k, size.y) * size.z + wrapped_once(first.z + z, size.z));
+    }
     real3 gradient = (real3)0;
     UNROLL for (int x = 0; x < SPLINE_ORDER; x++) {
-        real3 plane = (real3)0;
+        const uint sheet = (uint)(wrapped_once(first.x + x, size.x) * size.y * size.z);
+        real value = 0, slope = 0;
         UNROLL for (int y = 0; y < SPLINE_ORDER; y++) {
-            const int line = wrapped_once(first.x + x, size.x) * size.y + wrapped_once(first.y + y, size.y);
-            real value = 0, slope = 0;
-            UNROLL for (int z = 0; z < SPLINE_ORDER; z++) {
-                const real point = potential[line * size.z + wrapped_once(first.z + z, size.z)];
-                value += point * s.value[z].z;
-                slope += point * s.slope[z].z;
-            }
-            plane += (real3)(value * s.value[y].y, value * s.slope[y].y, slope * s.value[y].y);
+            const real point = potential[sheet + lines[y]];
+            value += point * s->value[y].y;
+            slope += point * s->slope[y].y;
         }
-        gradient += plane * (real3)(s.slope[x].x, s.value[x].x, s.value[x].x);
+        gradient += (real3)(value * s->slope[x].x, slope * s->value[x].x, value * s->value[x].x);
     }
-    return -weight * transform_transposed(gradient * convert_real3(size), box.inverse);
+    return gradient * (real3)(z_value, z_value, z_slope);
+}
+
+/* The slot whose force this work-item gets, if it is among the first GATHER_ATOMS. */
+INLINE int gathered_slot(void) {
+    return (int)(get_group_id(0) * GATHER_ATOMS + get_local_id(0));
+}
+
+/* Every work-item must call this. Atoms are weighted as by mesh_weight(); none is if the mesh is not in use.
+ */
+INLINE real3 gather_force(bool uses_mesh, __global const real4 *positions, __global const real4 *lj,
+                          int atom_count, int power, Box box, int3 size, __global const real *potential,
+                          __local real4 *parts) {
+    const uint item = (uint)get_local_id(0);
+    const int slot = (int)(get_group_id(0) * GATHER_ATOMS + item / GATHER_LANES);
+    real3 part = (real3)0;
+    if (uses_mesh && slot < atom_count) {
+        const real4 position = positions[slot];
+        const real weight = mesh_weight(position, lj, slot, power);
+        const Stencil stencil = stencil_at(position.xyz, box, size);
+        UNROLL for (int k = 0; k < SPLINE_ORDER / GATHER_LANES; k++) {
+            if (weight != 0)
+                part -= weight * plane_gradient(&stencil, k + (int)(item % GATHER_LANES), size, potential);
+        }
+    }
+#if GATHER_LANES > 1
+    parts[item] = (real4)(part, 0);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    part = (real3)0;
+    UNROLL for (int lane = 0; lane < GATHER_LANES; lane++) {
+        if (item < GATHER_ATOMS)
+            part += parts[item * GATHER_LANES + lane].xyz;
+    }
+#endif
+    return transform_transposed(part * convert_real3(size), box.inverse);
 }

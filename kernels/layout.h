@@ -5,7 +5,8 @@
 
 /* The force on each atom of a cluster stays in registers, and its exclusions against one atom fill a byte. */
 #define CLUSTER_SIZE 8
-/* A super-cluster is what the search tests first: one lane of a warp for each of its clusters. */
+/* The search descends from districts to super-clusters to clusters, with a lane of a warp for each part. */
+#define DISTRICT_SUPERS 32
 #define SUPER_CLUSTERS 32
 #define SUPER_SIZE (CLUSTER_SIZE * SUPER_CLUSTERS)
 
@@ -31,6 +32,7 @@
 #define MIN_LOCAL_BYTES 32768 /* what OpenCL 1.2 promises */
 
 #define SPLINE_ORDER 5
+#define GATHER_GROUP_ATOMS 32 /* in a work-group that gives each atom SPLINE_ORDER work-items */
 #define MAX_FIT_TERMS 22
 
 /* Words of the status buffer. A flag is raised by writing the current pass's number, so none is ever reset.

@@ -28,6 +28,7 @@ refresh(__global const real4 *restrict host_positions, __global const int *restr
     __local real4 points[SUPER_SIZE];
     const int item = (int)get_local_id(0), slot = (int)get_global_id(0), super = (int)get_group_id(0);
     const int cluster_count = (atom_count + CLUSTER_SIZE - 1) / CLUSTER_SIZE;
+
     if (slot < SHIFT_COUNT)
         shifts[slot] = periodic ? shift_vector(slot, box) : (real4)0;
 
@@ -76,4 +77,20 @@ refresh(__global const real4 *restrict host_positions, __global const int *restr
         super_anchors[super] = bounds_between(all.centre.xyz - all.half_size.xyz,
                                               all.centre.xyz + all.half_size.xyz, 2 * cutoff);
     }
+}
+
+/* Follows a refresh that set the anchors. Each level is padded again, so that it holds the one below. */
+KERNEL(GROUP_SIZE)
+bound_districts(__global const Bounds *restrict super_anchors, int super_count, real cutoff,
+                __global Bounds *restrict district_anchors) {
+    const int district = (int)get_global_id(0), first = district * DISTRICT_SUPERS;
+    if (first >= super_count)
+        return;
+    real3 low = (real3)INFINITY, high = -low;
+    UNROLL for (int k = 0; k < DISTRICT_SUPERS; k++) {
+        const Bounds part = super_anchors[min(first + k, super_count - 1)];
+        low = fmin(low, part.centre.xyz - part.half_size.xyz);
+        high = fmax(high, part.centre.xyz + part.half_size.xyz);
+    }
+    district_anchors[district] = bounds_between(low, high, 2 * cutoff);
 }

@@ -3,10 +3,10 @@
  * that the pair is left out. Rows land anywhere in the buffer, but their content is reproducible. */
 
 typedef struct {
-    int cluster, cluster_count;
+    int cluster, cluster_count, atom_count;
     Bounds anchor;
     real radius_squared;
-    __global const Bounds *anchors, *super_anchors;
+    __global const Bounds *anchors, *super_anchors, *district_anchors;
     __global const real4 *shifts;
     __local const int *live_shifts;
     int live_count;
@@ -43,38 +43,68 @@ INLINE int find_live_shifts(Team team, Search search, Box box, int periodic, __l
     return count;
 }
 
-/* Within a cluster only the pairs with i < j count. */
-#define SELF_EXCLUSIONS 0x80c0e0f0f8fcfeffUL
+/* Leaves out the padding of the last cluster and, within a cluster, all but the pairs with i < j. */
+INLINE ulong first_mask(Search search, int other) {
+    const int last = search.cluster_count - 1,
+              padding = search.cluster_count * CLUSTER_SIZE - search.atom_count;
+    ulong mask = other == search.cluster ? 0x80c0e0f0f8fcfeffUL : 0;
+    if (search.cluster == last)
+        mask |= (UCHAR_MAX ^ (UCHAR_MAX >> padding)) * 0x0101010101010101UL;
+    return other == last ? mask | ~(ULONG_MAX >> (8 * padding)) : mask;
+}
 
-/* Returns the row's length, and fills it if `writes`. */
-INLINE int scan_neighbours(Team team, Search search, bool writes, __global uint *row, __global ulong *masks) {
-    const int super_count = (search.cluster_count + SUPER_CLUSTERS - 1) / SUPER_CLUSTERS;
-    int length = 0;
-    for (int k = 0; k < search.live_count; k++) {
-        const int shift = search.live_shifts[k];
-        const real3 offset = search.shifts[shift].xyz;
-        for (int first = 0; first < super_count; first += TEAM_SIZE) {
-            const int super = first + team.lane;
-            LaneMask near = team_ballot(team, super < super_count &&
-                                                  is_near(search, search.super_anchors[super], offset));
-            for (; near != 0; near &= near - 1) {
-                for (int member = 0; member < SUPER_CLUSTERS; member += TEAM_SIZE) {
-                    const int other = (first + lowest_lane(near)) * SUPER_CLUSTERS + member + team.lane;
-                    const Bounds anchor = search.anchors[min(other, search.cluster_count - 1)];
-                    const bool keep =
-                        member + team.lane < SUPER_CLUSTERS && other < search.cluster_count &&
-                        lists_other(search.cluster, search.anchor.centre.w, other, anchor.centre.w) &&
-                        is_near(search, anchor, offset);
-                    const int place = team_append(team, keep, &length);
-                    if (keep && writes) {
-                        row[place] = (uint)shift << INDEX_BITS | (uint)other;
-                        masks[place] = other == search.cluster ? SELF_EXCLUSIONS : 0;
-                    }
-                }
-            }
+typedef struct {
+    bool writes;
+    __global uint *entries;
+    __global ulong *masks;
+    int length;
+} RowInMaking;
+
+INLINE void scan_super_cluster(Team team, Search search, int shift, int super, RowInMaking *row) {
+    for (int member = 0; member < SUPER_CLUSTERS; member += TEAM_SIZE) {
+        const int other = super * SUPER_CLUSTERS + member + team.lane;
+        const Bounds anchor = search.anchors[min(other, search.cluster_count - 1)];
+        const bool keep = member + team.lane < SUPER_CLUSTERS && other < search.cluster_count &&
+                          lists_other(search.cluster, search.anchor.centre.w, other, anchor.centre.w) &&
+                          is_near(search, anchor, search.shifts[shift].xyz);
+        const int place = team_append(team, keep, &row->length);
+        if (keep && row->writes) {
+            row->entries[place] = (uint)shift << INDEX_BITS | (uint)other;
+            row->masks[place] = first_mask(search, other);
         }
     }
-    return length;
+}
+
+/* A vote for each of the boxes from `first` on that is near. */
+INLINE LaneMask near_boxes(Team team, Search search, int shift, __global const Bounds *boxes, int first,
+                           int end) {
+    const int own = first + team.lane;
+    return team_ballot(team, own < end && is_near(search, boxes[own], search.shifts[shift].xyz));
+}
+
+INLINE void scan_district(Team team, Search search, int shift, int district, RowInMaking *row) {
+    const int end = min((search.cluster_count - 1) / SUPER_CLUSTERS + 1, (district + 1) * DISTRICT_SUPERS);
+    for (int first = district * DISTRICT_SUPERS; first < end; first += TEAM_SIZE) {
+        LaneMask near = near_boxes(team, search, shift, search.super_anchors, first, end);
+        for (; near != 0; near &= near - 1)
+            scan_super_cluster(team, search, shift, first + lowest_lane(near), row);
+    }
+}
+
+/* Returns the row's length, and fills it if `writes`. */
+INLINE int scan_neighbours(Team team, Search search, bool writes, __global uint *entries,
+                           __global ulong *masks) {
+    const int end = (search.cluster_count - 1) / (SUPER_CLUSTERS * DISTRICT_SUPERS) + 1;
+    RowInMaking row = {writes, entries, masks, 0};
+    for (int k = 0; k < search.live_count; k++) {
+        const int shift = search.live_shifts[k];
+        for (int first = 0; first < end; first += TEAM_SIZE) {
+            LaneMask near = near_boxes(team, search, shift, search.district_anchors, first, end);
+            for (; near != 0; near &= near - 1)
+                scan_district(team, search, shift, first + lowest_lane(near), &row);
+        }
+    }
+    return row.length;
 }
 
 /* The place of `entry` in the row, or -1. */
@@ -104,11 +134,12 @@ INLINE void exclude_pair(Search search, int i, int other_slot, __global const ui
 
 TEAM_KERNEL
 search(__global const Bounds *restrict anchors, __global const Bounds *restrict super_anchors,
-       __global const real4 *restrict shifts, Box box, int periodic, real radius, int atom_count,
-       int first_cluster, __global const int *restrict atom_of_slot,
-       __global const int *restrict slot_of_atom, __global const int *restrict link_starts,
-       __global const int2 *restrict links, __global int2 *restrict rows, __global uint *entries,
-       __global ulong *masks, ulong capacity, ulong pass, __global ulong *status) {
+       __global const Bounds *restrict district_anchors, __global const real4 *restrict shifts, Box box,
+       int periodic, real radius, int atom_count, int first_cluster,
+       __global const int *restrict atom_of_slot, __global const int *restrict slot_of_atom,
+       __global const int *restrict link_starts, __global const int2 *restrict links,
+       __global int2 *restrict rows, __global uint *entries, __global ulong *masks, ulong capacity,
+       ulong pass, __global ulong *status) {
     DECLARE_TEAM(team);
     __local int live_shifts[SHIFT_COUNT];
     __local ulong shared_start;
@@ -121,14 +152,9 @@ search(__global const Bounds *restrict anchors, __global const Bounds *restrict 
         return;
 
     const int cluster = first_cluster + (int)get_group_id(0);
-    Search search = {cluster,
-                     (atom_count + CLUSTER_SIZE - 1) / CLUSTER_SIZE,
-                     anchors[cluster],
-                     radius * radius,
-                     anchors,
-                     super_anchors,
-                     shifts,
-                     live_shifts,
+    const int cluster_count = (atom_count + CLUSTER_SIZE - 1) / CLUSTER_SIZE;
+    Search search = {cluster, cluster_count, atom_count,       anchors[cluster], radius * radius,
+                     anchors, super_anchors, district_anchors, shifts,           live_shifts,
                      0};
     search.live_count = find_live_shifts(team, search, box, periodic, live_shifts);
 

@@ -28,8 +28,10 @@ INLINE Stencil stencil_at(real3 position, Box box, int3 size) {
     return s;
 }
 
+/* Exact for cells within a million of the grid, which is far more than the box and the list allow. */
 INLINE int3 wrapped(int3 cell, int3 size) {
-    return (cell % size + size) % size;
+    const float3 periods = floor((convert_float3(cell) + 0.5F) / convert_float3(size));
+    return clamp(cell - convert_int3(periods) * size, (int3)0, size - 1);
 }
 
 /* For a point less than one period past the grid's end. */

@@ -2,9 +2,8 @@
  * local memory first. An atom outside the tile adds the same integers directly: the grid does not depend on
  * order. The host picks `scale` so that a whole work-group at one point cannot overflow the tile. */
 
-/* Holds GROUP_SIZE atoms of a liquid at the usual spacing, within the 32 KiB that every device has.
- * Double precision needs more than a tile's 32 bits. */
-#define TILE_CAPACITY (REAL_IS_DOUBLE ? 1 : 7168)
+/* Double precision needs more than a tile's 32 bits. */
+#define TILE_CAPACITY (REAL_IS_DOUBLE ? 1 : TILE_POINTS)
 #define TILE_EDGE 64
 
 typedef struct {
@@ -120,15 +119,5 @@ spread(__global const real4 *restrict positions, __global const real4 *restrict 
         const int sum = cells[index];
         if (sum != 0)
             add_long(grid + grid_index(index, tile, reciprocals, offsets), sum);
-    }
-}
-
-/* Also leaves the fixed-point grid clear for the next spread. */
-KERNEL(GROUP_SIZE)
-convert_grid(__global long *restrict grid, int count, real inverse_scale, __global real *restrict values) {
-    const int index = (int)get_global_id(0);
-    if (index < count) {
-        values[index] = (real)grid[index] * inverse_scale;
-        grid[index] = 0;
     }
 }

@@ -38,7 +38,10 @@ INLINE void add_force(ForceSums sums, int slot, real3 force) {
     }
     /* fmin turns NaN into the limit. */
     force = fmax(fmin(force, (real3)COARSE_LIMIT), (real3)(-COARSE_LIMIT));
-    add_to_planes(sums.planes + 3 * sums.stride + slot, sums.stride, force * COARSE_SCALE);
+    const real3 coarse = trunc(force * COARSE_SCALE);
+    add_to_planes(sums.planes + 3 * sums.stride + slot, sums.stride, coarse);
+    if (REAL_IS_DOUBLE)
+        add_to_planes(sums.planes + slot, sums.stride, (force - coarse / COARSE_SCALE) * FINE_SCALE);
     raise_flag(coarse_flag(sums), sums.pass);
 }
 
@@ -73,19 +76,19 @@ INLINE void tally_virial(Tally *tally, real3 v, real scale, real isotropic) {
 }
 
 /* Sums the work-group's tallies into one row. */
-INLINE void write_tally(const Tally *tally, int kind, __global mixed *rows, int row, __local mixed *scratch,
+INLINE void write_tally(Tally tally, int kind, __global mixed *rows, int row, __local mixed *scratch,
                         int size) {
     const int columns = kind == TALLY_DETAILS ? COLUMN_COUNT : kind == TALLY_ENERGY ? 1 : 0;
-    const mixed *own = tally->column;
-    const mixed energy = own[COLUMN_LJ] + own[COLUMN_COULOMB] + own[COLUMN_LJ_14] + own[COLUMN_COULOMB_14];
+    mixed *own = tally.column;
+    if (kind == TALLY_ENERGY)
+        own[0] = own[COLUMN_LJ] + own[COLUMN_COULOMB] + own[COLUMN_LJ_14] + own[COLUMN_COULOMB_14];
     for (int column = 0; column < columns; column++) {
-        /* Constant indices keep the tally in registers. */
-        mixed value = energy;
-        UNROLL for (int k = 0; k < COLUMN_COUNT; k++) {
-            value = kind == TALLY_DETAILS && k == column ? own[k] : value;
-        }
-        const mixed sum = group_sum(value, scratch, size);
+        const mixed sum = group_sum(own[0], scratch, size);
         if (get_local_id(0) == 0)
             rows[row * columns + column] = sum;
+        /* Constant indices keep the tally in registers. */
+        UNROLL for (int k = 1; k < COLUMN_COUNT; k++) {
+            own[k - 1] = own[k];
+        }
     }
 }

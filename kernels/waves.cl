@@ -40,7 +40,7 @@ sum_waves(__global const real4 *restrict positions, int atom_count, Influence in
                        (real)(2 * (cosines * cosines + sines * sines)));
         }
     }
-    write_tally(&tally, tally_kind, tallies, first_row + (int)get_group_id(0), scratch, GROUP_SIZE);
+    write_tally(tally, tally_kind, tallies, first_row + (int)get_group_id(0), scratch, GROUP_SIZE);
 }
 
 KERNEL(GROUP_SIZE)

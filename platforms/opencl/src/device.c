@@ -56,6 +56,11 @@ static cp_status read_extensions(Device *device, const char *extensions, cp_erro
     device->has_long_atomics = has_word(extensions, "cl_khr_int64_base_atomics");
     device->has_priorities = device->opencl_major >= 2 && has_word(extensions, "cl_khr_priority_hints");
     device->has_ptx = has_word(extensions, "cl_nv_compiler_options");
+    if (device->has_ptx) {
+        cl_uint generation = 0;
+        TRY(QUERY(error, device->id, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, generation));
+        device->has_half_pairs = generation >= 8;
+    }
     return query_subgroups(device, extensions, error);
 }
 

@@ -4,7 +4,13 @@
 
 /* A GPU needs about this many teams in each compute unit to hide their latency. A small system splits its
  * rows. */
-enum { TEAMS_PER_UNIT = 16, MAX_TEAMS_PER_ROW = 8 };
+enum { TEAMS_PER_UNIT = 16, MAX_SPLIT_BITS = 3 };
+/* Neighbouring rows read much the same atoms, so warps that share a first-level cache take them together. */
+enum { WARPS_PER_GROUP = 4 };
+
+static int teams_per_group(const Runtime *runtime) {
+    return runtime->team.uses_ptx ? WARPS_PER_GROUP : 1;
+}
 
 static int row_count(const PairList *list) {
     return list->region.s[1] - list->region.s[0];
@@ -17,7 +23,8 @@ cp_status cp_direct_create(const Queue *queue, const cp_model *model, const cp_o
     cp_flavour_choose(model, is_double(queue->runtime), &direct->flavour);
     direct->is_split = options->part_count > 1;
     direct->task_count = options->part == 0 ? links->task_count : 0;
-    direct->teams_per_row = smaller(divide_up(wanted_teams, larger(row_count(list), 1)), MAX_TEAMS_PER_ROW);
+    while (direct->split_bits < MAX_SPLIT_BITS && row_count(list) << direct->split_bits < wanted_teams)
+        direct->split_bits++;
     if (direct->flavour.coulomb == COULOMB_EWALD_TABLE)
         TRY(cp_flavour_upload_table(&direct->flavour, queue, &direct->coulomb_table));
     return CP_OK;
@@ -33,13 +40,14 @@ void cp_direct_release(Runtime *runtime, Direct *direct) {
 
 int cp_direct_max_rows(const Runtime *runtime, const Direct *direct, const PairList *list) {
     return divide_up(direct->task_count, runtime->team.size) +
-           (direct->is_split ? 2 : 1) * row_count(list) * direct->teams_per_row;
+           (direct->is_split ? 2 : 1) * (row_count(list) << direct->split_bits);
 }
 
 static cp_status build_variant(Runtime *runtime, Direct *direct, bool has_power4, int variant) {
     const Flavour *flavour = &direct->flavour;
-    const char *const sources[] = {cp_source_team, cp_source_terms, cp_source_exceptions, cp_source_pairs,
-                                   NULL};
+    const char *const sources[] = {cp_source_team,     cp_source_terms, cp_source_exceptions,
+                                   cp_source_probes,   cp_source_row,   cp_source_prune,
+                                   cp_source_interact, cp_source_pairs, NULL};
     const Define defines[] = {{"COULOMB", flavour->coulomb},
                               {"RULE", flavour->rule},
                               {"MODIFIER", flavour->modifier},
@@ -50,6 +58,7 @@ static cp_status build_variant(Runtime *runtime, Direct *direct, bool has_power4
                               {"GRID_FIT_TERMS", flavour->grid_fit_terms},
                               {"TALLY", variant == RECORDING_VARIANT ? TALLY_NOTHING : variant},
                               {"RECORDS_PAIRS", variant == RECORDING_VARIANT},
+                              {"TEAMS_PER_GROUP", teams_per_group(runtime)},
                               {"IS_SPLIT", direct->is_split},
                               {0}};
     const Export exports[] = {{"pairs", &direct->variants[has_power4][variant]}, {0}};
@@ -61,25 +70,26 @@ static cp_status launch(Queue *queue, const Kernel *kernel, const Direct *direct
     const Flavour *flavour = &direct->flavour;
     const cp_model *model = &pass->parameters->model;
     const ParameterBuffers *buffers = pass->buffers;
-    const int groups = groups_for(kernel, task_count) + row_count(list) * direct->teams_per_row;
+    const int jobs =
+        (row_count(list) << direct->split_bits) + divide_up(task_count, queue->runtime->team.size);
+    const int groups = divide_up(jobs, teams_per_group(queue->runtime));
     if (groups == 0)
         return CP_OK;
     const size_t fit_count = 2 * (size_t)(flavour->coulomb_fit_terms + flavour->grid_fit_terms) + 1;
     const Argument fits = {flavour->fits, fit_count * sizeof(double), true};
     const int first_row = cp_tallies_claim(pass->tallies, groups);
-    return LAUNCH(queue, kernel, groups, REALS(flavour->potential), fits, BUFFER(direct->coulomb_table),
-                  BUFFER(buffers->type_table), INT(model->type_count), BUFFER(list->positions),
-                  BUFFER(list->lj), BUFFER(list->shifts), BUFFER(list->bounds), BUFFER(list->rows),
-                  BUFFER(list->entries), BUFFER(list->masks), INT(list->atom_count), AS_IS(list->region),
-                  INT(in_region), INT(direct->teams_per_row), MEMORY(pass->host_positions),
-                  BUFFER(buffers->charges), BUFFER(buffers->lj), BUFFER(pass->links->starts),
-                  BUFFER(pass->links->links), BUFFER(buffers->exceptions), BUFFER(pass->links->tasks),
-                  INT(task_count), REALS(pass->box), INT(list->periodic),
-                  INT(list->periodic && model->periodic_exceptions), INT(flavour->exclusions_feel_field),
-                  BUFFER(list->slot_of_atom), BUFFER(list->atom_of_slot), BUFFER(list->force_planes),
-                  INT(list->stride), INT(pass->wants_forces), BUFFER(pass->tallies->rows), INT(first_row),
-                  BUFFER(recording->pairs), BUFFER(recording->count), ULONG(recording->capacity),
-                  ULONG(pass->number), MEMORY(pass->status));
+    return LAUNCH(
+        queue, kernel, groups, REALS(flavour->potential), fits, BUFFER(direct->coulomb_table),
+        BUFFER(buffers->type_table), INT(model->type_count), BUFFER(list->positions), BUFFER(list->lj),
+        BUFFER(list->shifts), BUFFER(list->bounds), BUFFER(list->rows), BUFFER(list->entries),
+        BUFFER(list->masks), AS_IS(list->region), INT(in_region), INT(direct->split_bits),
+        MEMORY(pass->host_positions), BUFFER(buffers->charges), BUFFER(buffers->lj),
+        BUFFER(pass->links->starts), BUFFER(pass->links->links), BUFFER(buffers->exceptions),
+        BUFFER(pass->links->tasks), INT(task_count), REALS(pass->box), INT(list->periodic),
+        INT(list->periodic && model->periodic_exceptions), INT(flavour->exclusions_feel_field),
+        BUFFER(list->slot_of_atom), BUFFER(list->atom_of_slot), BUFFER(list->force_planes), INT(list->stride),
+        INT(pass->wants_forces), BUFFER(pass->tallies->rows), INT(first_row), BUFFER(recording->pairs),
+        BUFFER(recording->count), ULONG(recording->capacity), ULONG(pass->number), MEMORY(pass->status));
 }
 
 cp_status cp_direct_enqueue(Queue *queue, Direct *direct, const PairList *list, const Pass *pass,

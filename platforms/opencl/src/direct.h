@@ -18,7 +18,7 @@ typedef struct {
     Flavour flavour;
     Buffer coulomb_table;
     bool is_split;
-    int task_count, teams_per_row;
+    int task_count, split_bits;        /* a row makes 2^split_bits jobs */
     Kernel variants[2][VARIANT_COUNT]; /* an update can add the r^-4 term */
 } Direct;
 

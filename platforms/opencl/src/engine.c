@@ -45,9 +45,9 @@ static cp_status assemble(cp_engine *engine, const cp_host *host, const cp_model
     TRY(cp_pair_list_create(queue, model, options, &engine->list));
     TRY(cp_direct_create(queue, model, options, &engine->list, &engine->links, &engine->direct));
     if (options->part == 0 && uses_mesh(model))
-        TRY(cp_mesh_create(queue, model, false, host->fft, &engine->coulomb_mesh));
+        TRY(cp_mesh_create(queue, model, options, false, host->fft, &engine->coulomb_mesh));
     if (options->part == 0 && model->method == CP_LJPME)
-        TRY(cp_mesh_create(queue, model, true, host->fft, &engine->dispersion_mesh));
+        TRY(cp_mesh_create(queue, model, options, true, host->fft, &engine->dispersion_mesh));
     /* Flags start at zero, which must be neither a pass's number nor the one before it. */
     engine->pass = (Pass){.number = 1,
                           .parameters = &engine->parameters,
@@ -83,17 +83,19 @@ void cp_engine_destroy(cp_engine *engine) {
         return;
     Runtime *runtime = &engine->runtime;
     cp_queue_release(&engine->main_queue);
+
     cp_queue_release(&engine->mesh_queue);
     cp_monitor_release(runtime, &engine->monitor);
     cp_timers_discard(&engine->timers);
     cp_event_release(&engine->list_ready);
+
     cp_event_release(&engine->mesh_done);
     cp_kernel_release(&engine->collect);
     cp_buffer_release(runtime, &engine->tallies.rows);
     cp_waves_release(runtime, &engine->waves);
     cp_mesh_release(runtime, &engine->coulomb_mesh);
     cp_mesh_release(runtime, &engine->dispersion_mesh);
-    cp_mesh_kernels_release(&engine->mesh_kernels);
+
     cp_direct_release(runtime, &engine->direct);
     cp_pair_list_release(runtime, &engine->list);
     cp_links_release(runtime, &engine->links);

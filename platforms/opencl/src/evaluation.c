@@ -30,9 +30,8 @@ static cp_status enqueue_reciprocal(cp_engine *engine, Queue *queue) {
     if (!uses_mesh(model))
         return cp_waves_enqueue(queue, &engine->waves, &engine->list, &engine->pass);
     if (model->method == CP_LJPME)
-        TRY(cp_mesh_enqueue(queue, &engine->mesh_kernels, &engine->dispersion_mesh, &engine->list,
-                            &engine->pass));
-    return cp_mesh_enqueue(queue, &engine->mesh_kernels, &engine->coulomb_mesh, &engine->list, &engine->pass);
+        TRY(cp_mesh_enqueue(queue, &engine->dispersion_mesh, &engine->list, &engine->pass));
+    return cp_mesh_enqueue(queue, &engine->coulomb_mesh, &engine->list, &engine->pass);
 }
 
 static cp_status fork_reciprocal(cp_engine *engine) {
@@ -50,7 +49,9 @@ static cp_status enqueue_pass(cp_engine *engine) {
     const int kind = want & CP_WANT_DETAILS  ? TALLY_DETAILS
                      : want & CP_WANT_ENERGY ? TALLY_ENERGY
                                              : TALLY_NOTHING;
-    const int rows = cp_direct_max_rows(&engine->runtime, &engine->direct, &engine->list) + 2 * MESH_MAX_ROWS;
+    const int rows = cp_direct_max_rows(&engine->runtime, &engine->direct, &engine->list) +
+                     cp_mesh_max_rows(&engine->coulomb_mesh) + cp_mesh_max_rows(&engine->dispersion_mesh) +
+                     WAVE_MAX_ROWS;
     Queue *queue = &engine->main_queue;
     TRY(cp_tallies_start(&engine->runtime, &engine->tallies, kind, rows));
     engine->pass.number++;
@@ -124,8 +125,10 @@ cp_status cp_engine_begin(cp_engine *engine, const cp_request *request, cp_error
 
 static cp_status build_collect(cp_engine *engine) {
     const char *const sources[] = {cp_source_splines, cp_source_interpolate, cp_source_collect, NULL};
+    const int lanes = uses_mesh(&engine->parameters.model) ? gather_lanes(&engine->runtime) : 1;
+    const Define defines[] = {{"GATHER_LANES", lanes}, {0}};
     const Export exports[] = {{"collect", &engine->collect}, {0}};
-    return cp_build(&engine->runtime, (Recipe){sources, NULL, exports});
+    return cp_build(&engine->runtime, (Recipe){sources, defines, exports});
 }
 
 static cp_status collect(cp_engine *engine) {
@@ -138,7 +141,7 @@ static cp_status collect(cp_engine *engine) {
     const bool gathers = has_reciprocal_work(engine) && uses_mesh(&engine->parameters.model);
     const int rows = request->want & CP_WANT_ENERGY ? engine->tallies.row_count : 0;
     cp_queue_enter_stage(&engine->main_queue, CP_STAGE_GATHER);
-    return LAUNCH(&engine->main_queue, &engine->collect, groups_for(&engine->collect, list->atom_count),
+    return LAUNCH(&engine->main_queue, &engine->collect, gather_groups(&engine->collect, list->atom_count),
                   BUFFER(list->force_planes), INT(list->stride), ULONG(pass->number),
                   BUFFER(list->atom_of_slot), INT(pass->wants_forces ? list->atom_count : 0), INT(gathers),
                   BUFFER(list->positions), REALS(pass->box), AS_IS(mesh->size), BUFFER(mesh->potential),

@@ -51,6 +51,7 @@ cp_status cp_pair_list_create(const Queue *queue, const cp_model *model, const c
                  {&list->bounds, (size_t)clusters * bounds},
                  {&list->anchors, (size_t)clusters * bounds},
                  {&list->super_anchors, (size_t)supers * bounds},
+                 {&list->district_anchors, (size_t)divide_up(supers, DISTRICT_SUPERS) * bounds},
                  {&list->shifts, SHIFT_COUNT * real4},
                  {&list->rows, (size_t)clusters * sizeof(cl_int2)}};
     for (size_t i = 0; i < COUNT_OF(sizes); i++)
@@ -61,12 +62,13 @@ cp_status cp_pair_list_create(const Queue *queue, const cp_model *model, const c
 }
 
 void cp_pair_list_release(Runtime *runtime, PairList *list) {
-    Kernel *kernels[] = {&list->sort_runs, &list->merge_runs, &list->assign_slots, &list->refresh,
-                         &list->search};
-    Buffer *buffers[] = {
-        &list->keys[0], &list->keys[1],      &list->atom_of_slot, &list->slot_of_atom, &list->positions,
-        &list->lj,      &list->force_planes, &list->bounds,       &list->anchors,      &list->super_anchors,
-        &list->shifts,  &list->rows,         &list->entries,      &list->masks};
+    Kernel *kernels[] = {&list->sort_runs, &list->merge_runs,      &list->assign_slots,
+                         &list->refresh,   &list->bound_districts, &list->search};
+    Buffer *buffers[] = {&list->keys[0],       &list->keys[1],          &list->atom_of_slot,
+                         &list->slot_of_atom,  &list->positions,        &list->lj,
+                         &list->force_planes,  &list->bounds,           &list->anchors,
+                         &list->super_anchors, &list->district_anchors, &list->shifts,
+                         &list->rows,          &list->entries,          &list->masks};
     for (size_t i = 0; i < COUNT_OF(kernels); i++)
         cp_kernel_release(kernels[i]);
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
@@ -79,6 +81,7 @@ static cp_status build_kernels(Runtime *runtime, PairList *list) {
                               {"merge_runs", &list->merge_runs},
                               {"assign_slots", &list->assign_slots},
                               {"refresh", &list->refresh},
+                              {"bound_districts", &list->bound_districts},
                               {"search", &list->search},
                               {0}};
     return cp_build(runtime, (Recipe){sources, NULL, exports});
@@ -141,12 +144,17 @@ static cp_status search(Queue *queue, PairList *list, const Pass *pass, cl_event
     if (count == 0)
         return CP_OK;
     cp_queue_enter_stage(queue, CP_STAGE_SEARCH);
-    return LAUNCH_MARKED(
-        queue, &list->search, count, done, BUFFER(list->anchors), BUFFER(list->super_anchors),
-        BUFFER(list->shifts), REALS(pass->box), INT(list->periodic), REAL(list->radius),
-        INT(list->atom_count), INT(first), BUFFER(list->atom_of_slot), BUFFER(list->slot_of_atom),
-        BUFFER(pass->links->starts), BUFFER(pass->links->links), BUFFER(list->rows), BUFFER(list->entries),
-        BUFFER(list->masks), ULONG(list->capacity), ULONG(pass->number), MEMORY(pass->status));
+    const int supers = list->stride / SUPER_SIZE;
+    TRY(LAUNCH(queue, &list->bound_districts,
+               groups_for(&list->bound_districts, divide_up(supers, DISTRICT_SUPERS)),
+               BUFFER(list->super_anchors), INT(supers), REAL(list->cutoff), BUFFER(list->district_anchors)));
+    return LAUNCH_MARKED(queue, &list->search, count, done, BUFFER(list->anchors),
+                         BUFFER(list->super_anchors), BUFFER(list->district_anchors), BUFFER(list->shifts),
+                         REALS(pass->box), INT(list->periodic), REAL(list->radius), INT(list->atom_count),
+                         INT(first), BUFFER(list->atom_of_slot), BUFFER(list->slot_of_atom),
+                         BUFFER(pass->links->starts), BUFFER(pass->links->links), BUFFER(list->rows),
+                         BUFFER(list->entries), BUFFER(list->masks), ULONG(list->capacity),
+                         ULONG(pass->number), MEMORY(pass->status));
 }
 
 cp_status cp_pair_list_update(Queue *queue, PairList *list, const Pass *pass, cl_event *done) {

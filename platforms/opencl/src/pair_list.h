@@ -17,10 +17,10 @@ typedef struct {
     size_t entry_count, capacity;
     long long searches, growths;
 
-    Kernel sort_runs, merge_runs, assign_slots, refresh, search;
+    Kernel sort_runs, merge_runs, assign_slots, refresh, bound_districts, search;
     Buffer keys[2], atom_of_slot, slot_of_atom;
     Buffer positions, lj, force_planes;
-    Buffer bounds, anchors, super_anchors, shifts;
+    Buffer bounds, anchors, super_anchors, district_anchors, shifts;
     Buffer rows, entries, masks;
 } PairList;
 

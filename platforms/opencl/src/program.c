@@ -25,6 +25,7 @@ static void write_options(const Runtime *runtime, const Define *own, char *optio
         {"MIXED_IS_DOUBLE", runtime->mixed_size == sizeof(double)},
         {"TEAM_SIZE", team.size},
         {"TEAM_USES_PTX", team.uses_ptx},
+        {"TEAM_HAS_HALF_PAIRS", team.uses_ptx && runtime->device.has_half_pairs},
         {"TEAM_USES_SUBGROUPS", team.uses_subgroups},
         {"TEAM_FIXES_SUBGROUP_SIZE", team.uses_subgroups && runtime->device.can_fix_subgroup_size},
         {"SATURATED_FORCE", (int)CP_SATURATED_FORCE},

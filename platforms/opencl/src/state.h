@@ -20,7 +20,7 @@ struct cp_engine {
     Links links;
     PairList list;
     Direct direct;
-    MeshKernels mesh_kernels;
+
     Mesh coulomb_mesh, dispersion_mesh;
     Waves waves;
     Tallies tallies;
