@@ -76,19 +76,18 @@ INLINE void tally_virial(Tally *tally, real3 v, real scale, real isotropic) {
 }
 
 /* Sums the work-group's tallies into one row. */
-INLINE void write_tally(Tally tally, int kind, __global mixed *rows, int row, __local mixed *scratch,
-                        int size) {
+INLINE void write_tally(Tally tally, int kind, __global mixed *rows, int row, __local mixed *scratch, int size) {
     const int columns = kind == TALLY_DETAILS ? COLUMN_COUNT : kind == TALLY_ENERGY ? 1 : 0;
-    mixed *own = tally.column;
-    if (kind == TALLY_ENERGY)
-        own[0] = own[COLUMN_LJ] + own[COLUMN_COULOMB] + own[COLUMN_LJ_14] + own[COLUMN_COULOMB_14];
+    const mixed *own = tally.column;
+    const mixed energy = own[COLUMN_LJ] + own[COLUMN_COULOMB] + own[COLUMN_LJ_14] + own[COLUMN_COULOMB_14];
     for (int column = 0; column < columns; column++) {
-        const mixed sum = group_sum(own[0], scratch, size);
+        /* Indexing by the column would keep the tally in memory. */
+        mixed value = kind == TALLY_DETAILS ? 0 : energy;
+        UNROLL for (int k = 0; k < COLUMN_COUNT; k++) {
+            value += kind == TALLY_DETAILS && k == column ? own[k] : 0;
+        }
+        const mixed sum = group_sum(value, scratch, size);
         if (get_local_id(0) == 0)
             rows[row * columns + column] = sum;
-        /* Constant indices keep the tally in registers. */
-        UNROLL for (int k = 1; k < COLUMN_COUNT; k++) {
-            own[k - 1] = own[k];
-        }
     }
 }

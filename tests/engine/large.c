@@ -28,7 +28,9 @@ static void coarsen(sample *s) {
 static cp_description check_copies(cp_method method, const int copies[3], cp_precision precision) {
     sample unit = sample_fluid(method, TRICLINIC_BOX, FLUID_ATOMS, 1);
     unit.model.dispersion_correction = false; /* its mean over the pairs depends on their number */
+    /* Odd, because the treatment of a Nyquist index depends on the size. */
     unit.model.coulomb_mesh = (cp_mesh){unit.model.coulomb_mesh.alpha, {15, 15, 15}};
+    unit.model.dispersion_mesh = (cp_mesh){unit.model.dispersion_mesh.alpha, {9, 9, 9}};
     rig *small = rig_open(&unit, (setup){.precision = precision}), *large = NULL;
     rng random = {1};
     for (int step = 0; step < 2; step++) {
