@@ -8,7 +8,7 @@ export POCL_WORK_GROUP_METHOD := cbs
 
 C_SOURCES = $(shell find cmake examples kernels platforms plugin tests -regex '.*\.\(c\|h\|cpp\|cl\)')
 
-.PHONY: demo test test-engine test-python test-install test-exhaustive lint format install build clean
+.PHONY: demo test test-engine test-python test-install test-exhaustive lint format install build configure clean
 .NOTPARALLEL:
 
 demo: install
@@ -40,17 +40,22 @@ format: .env/.ready
 	.env/bin/clang-format -i $(C_SOURCES)
 	.env/bin/ruff format
 
-install: build
+install: configure
+	.env/bin/cmake --build build --target OpenMMClusterPairPlugin OpenMMClusterPairPreload
 	.env/bin/cmake --install build > build/install.log
 
-build: .env/.ready
+build: configure
+	.env/bin/cmake --build build
+
+configure: .env/.ready
 	.env/bin/cmake -S . -B build -G Ninja --log-level=WARNING -DOPENMM_DIR="$(CURDIR)/.env" \
 	    -DCLUSTERPAIR_BUILD_TESTS=ON -DCLUSTERPAIR_PYTHON_DIR=lib/python3.12/site-packages
-	.env/bin/cmake --build build
 
 .env/.ready: environment.yml
 	$(if $(CONDA),,$(error Install micromamba, mamba or conda first: https://conda-forge.org/download/))
-	CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true "$(CONDA)" env $(if $(wildcard .env/conda-meta),update,create) \
+	@echo "Installing OpenMM and the tools into .env/. The first download takes a few minutes."
+	env -u POCL_WORK_GROUP_METHOD CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true \
+	    "$(CONDA)" env $(if $(wildcard .env/conda-meta),update,create) \
 	    --quiet --prefix "$(CURDIR)/.env" --file environment.yml
 	touch $@
 
