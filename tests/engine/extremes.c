@@ -60,7 +60,7 @@ TEST(Clashes, AllAtomsAtOnePointGiveNoPlausibleEnergy) {
         sample_place(&heap, i, (vec3){1, 2, 3});
     rig *r = rig_open(&s, MIXED_SETUP);
     check_engine(r, &s, FORCES_AND_ENERGY);
-    CHECK_EQUAL(check_pairs(r, &heap), ATOMS * (ATOMS - 1) / 2);
+    CHECK_EQUAL(2 * check_pairs(r, &heap), ATOMS * (ATOMS - 1));
     CHECK(!isfinite(rig_evaluate(r, &heap, FORCES_AND_ENERGY).energy));
     check_engine(r, &s, FORCES_AND_ENERGY);
 }

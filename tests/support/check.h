@@ -9,7 +9,7 @@
 extern "C" {
 #endif
 
-#define TEST_PRINTF(format_index) __attribute__((format(printf, format_index, format_index + 1)))
+#define TEST_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
 /* Writes the name of a test's case: letters, digits and underscores. */
 typedef void test_namer(int index, char *name, size_t capacity);

@@ -69,6 +69,6 @@ wave_kernel kernel_at(const lattice_sum *sum, const cell *box, const int numbers
 void add_wave(const oracle *o, const lattice_sum *sum, wave_kernel kernel, const vec3 k, double power);
 void allow_for_mesh_force(const oracle *o, int atom, double energy_size, double steepness);
 void add_wave_sum(const oracle *o, const lattice_sum *sum, const int limit[3]);
-void add_mesh_sum(const oracle *o, const lattice_sum *sum);
+void add_mesh_sum(const oracle *exact, const lattice_sum *sum);
 
 #endif
