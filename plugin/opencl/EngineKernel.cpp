@@ -115,9 +115,10 @@ void EngineKernel::initialize(const System &system, const NonbondedForce &force)
 // Only the first device reorders atoms. The others get a copy of its positions for each evaluation.
 void EngineKernel::attachToHost() {
     OpenCLContext &first = *host.contexts[0];
-    molecules = new MoleculeInfo;
-    molecules->setModel(model);
+    molecules = new MoleculeInfo(moleculeParameters);
+    moleculeParameters.setModel(model);
     first.addForce(molecules);
+    hostCharges.claim(first, *model);
     first.addReorderListener(new ForgetLists(*this));
     if (parts.size() == 1)
         first.addPostComputation(new Finish(parts[0]));
@@ -129,6 +130,7 @@ double EngineKernel::execute(ContextImpl &, bool includeForces, bool includeEner
     const Evaluation evaluation = {want, includeDirect, includeReciprocal, readGlobals()};
     if (onFirstEvaluation != nullptr && (includeDirect || includeReciprocal))
         std::exchange(onFirstEvaluation, nullptr)();
+    hostCharges.flush(*host.contexts[0]);
     if (parts.size() > 1)
         return evaluateTogether(evaluation).host_energy;
     parts[0].begin(evaluation);
@@ -174,10 +176,11 @@ void EngineKernel::copyParametersToContext(ContextImpl &, const NonbondedForce &
         callEngine(cp_engine_update, part.get(), updated.get());
     model = std::move(updated);
     globalSources = std::move(sources);
+    hostCharges.update(*model);
 
     // The engine holds parameters by slot. That is right as long as OpenMM has swapped only molecules that
     // are still identical; otherwise this call first puts every atom back in its own slot.
-    molecules->setModel(model);
+    moleculeParameters.setModel(model);
     host.contexts[0]->invalidateMolecules(molecules);
 }
 

@@ -3,6 +3,7 @@
 #define CLUSTERPAIR_ENGINEKERNEL_H
 
 #include "DeviceEngine.h"
+#include "HostCharges.h"
 #include "Model.h"
 #include "MoleculeInfo.h"
 
@@ -46,7 +47,9 @@ private:
     void (*onFirstEvaluation)();
     std::shared_ptr<const Model> model;
     std::vector<DeviceEngine> parts;
+    MoleculeParameters moleculeParameters;
     MoleculeInfo *molecules = nullptr; // owned by the first device
+    HostCharges hostCharges;
     bool includeDirectSpace = true;
     std::vector<const double *> globalSources; // into the Context's map of parameters
     std::vector<double> globals;

@@ -30,28 +30,28 @@ bool haveSameOffsets(const std::vector<cp_offset> &offsets, int target1, int tar
 
 } // namespace
 
-void MoleculeInfo::setModel(std::shared_ptr<const Model> accepted) {
+void MoleculeParameters::setModel(std::shared_ptr<const Model> accepted) {
     model = std::move(accepted);
     particleOffsets = sortedByTarget(model->particle_offsets, model->particle_offset_count);
     exceptionOffsets = sortedByTarget(model->exception_offsets, model->exception_offset_count);
 }
 
 bool MoleculeInfo::areParticlesIdentical(int particle1, int particle2) {
-    const cp_particle &a = model->particles[particle1];
-    const cp_particle &b = model->particles[particle2];
+    const cp_particle &a = parameters.model->particles[particle1];
+    const cp_particle &b = parameters.model->particles[particle2];
     return a.charge == b.charge && a.sigma == b.sigma && a.epsilon == b.epsilon && a.type == b.type &&
-           haveSameOffsets(particleOffsets, particle1, particle2);
+           haveSameOffsets(parameters.particleOffsets, particle1, particle2);
 }
 
 void MoleculeInfo::getParticlesInGroup(int index, std::vector<int> &particles) {
-    particles = {model->exceptions[index].first, model->exceptions[index].second};
+    particles = {parameters.model->exceptions[index].first, parameters.model->exceptions[index].second};
 }
 
 bool MoleculeInfo::areGroupsIdentical(int group1, int group2) {
-    const cp_exception &a = model->exceptions[group1];
-    const cp_exception &b = model->exceptions[group2];
+    const cp_exception &a = parameters.model->exceptions[group1];
+    const cp_exception &b = parameters.model->exceptions[group2];
     return a.charge_product == b.charge_product && a.sigma == b.sigma && a.epsilon == b.epsilon &&
-           haveSameOffsets(exceptionOffsets, group1, group2);
+           haveSameOffsets(parameters.exceptionOffsets, group1, group2);
 }
 
 } // namespace clusterpair
