@@ -12,6 +12,13 @@ using namespace OpenMM;
 namespace clusterpair {
 namespace {
 
+// The options are passed on by number.
+static_assert(int{ClusterPairForce::PlainCutoff} == CP_PLAIN_CUTOFF);
+static_assert(int{ClusterPairForce::Tabulated} == CP_EWALD_TABULATED);
+static_assert(int{ClusterPairForce::CharmmForceSwitch} == CP_CHARMM_FORCE_SWITCH);
+static_assert(int{ClusterPairForce::TypeTable} == CP_TYPE_TABLE);
+static_assert(int{ClusterPairForce::LorentzBerthelotGrid} == CP_GRID_LORENTZ_BERTHELOT);
+
 // OpenMM's formulas for a mesh overflow or search for a very long time outside these ranges.
 void checkAutomaticMesh(const System &system, const NonbondedForce &force) {
     const double tolerance = force.getEwaldErrorTolerance();

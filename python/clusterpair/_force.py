@@ -73,6 +73,9 @@ class ClusterPairForce(openmm.NonbondedForce):
         view.this = force.this
         return view
 
+    def __copy__(self) -> "ClusterPairForce":
+        return ClusterPairForce(self)
+
     def _call(self, method: str, *arguments: Any) -> None:
         call(f"OpenMM_ClusterPairForce_{method}", handle(self, openmm.Force), *arguments)
 

@@ -37,8 +37,10 @@ class EnergyTermsReporter:
         self._file = Path(file).absolute() if isinstance(file, str | os.PathLike) else file
         self._needs_header = not append
         if isinstance(self._file, Path):
-            with self._file.open("a" if append else "w") as stream:
-                self._needs_header = not append or stream.tell() == 0
+            if append:
+                self._needs_header = not _prepare_to_append(self._file)
+            else:
+                self._file.write_text("")
 
     def describeNextReport(self, simulation: Any) -> dict[str, Any]:
         steps = self._interval - simulation.currentStep % self._interval
@@ -66,6 +68,21 @@ class EnergyTermsReporter:
                 "before creating the Simulation"
             )
         return list(map(ClusterPairForce.cast, forces))
+
+
+def _prepare_to_append(path: Path) -> bool:
+    """Returns whether the file has its header already."""
+    with path.open("a+b") as stream:
+        stream.seek(0)
+        header = stream.readline().decode("utf-8-sig", errors="replace")
+        if not header:
+            return False
+        if tuple(next(csv.reader(header.splitlines()))) != _HEADER:
+            raise ValueError(f"cannot append to {path}: its first line is not this reporter's header")
+        stream.seek(-1, os.SEEK_END)
+        if stream.read() != b"\n":  # the last run was killed in the middle of a row
+            stream.write(b"\n")
+    return True
 
 
 def _measure(force: ClusterPairForce, context: openmm.Context) -> list[float]:

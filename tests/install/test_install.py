@@ -14,6 +14,7 @@ from environments import (
 )
 
 OLDER, NEWER = "8.5.2", "8.6.1"
+CMAKE = TOOLS / "bin" / "cmake"
 
 
 @pytest.fixture(scope="module")
@@ -54,17 +55,31 @@ def test_pip_through_an_upgrade_of_openmm(source, folder):
         assert not list(environment.prefix.rglob("*ClusterPair*"))
 
 
-def test_c_program_against_a_cmake_install(folder):
+def build_outside(environment, project):
+    """Returns the build folder."""
+    source, build = (environment.prefix.parent / f"{project.name}-{part}" for part in ("source", "build"))
+    shutil.copytree(project, source)
+    compiler = f"-DCMAKE_CXX_COMPILER={TOOLS / 'bin' / 'c++'}"  # no older than the library's
+    environment.run(CMAKE, "-S", source, "-B", build, compiler, f"-DCMAKE_PREFIX_PATH={environment.prefix}")
+    environment.run(CMAKE, "--build", build)
+    return build
+
+
+def test_programs_against_a_cmake_install(folder):
     conda = conda_environment(folder, NEWER)
-    cmake = TOOLS / "bin" / "cmake"
-    conda.run(cmake, "--install", CHECKOUT / "build", "--prefix", conda.prefix)
-    shutil.copytree(CHECKOUT / "examples" / "c", folder / "program")
-    conda.run(cmake, "-S", "program", "-B", "build", f"-DCMAKE_PREFIX_PATH={conda.prefix}")
-    conda.run(cmake, "--build", "build")
-    libraries = conda.run("ldd", folder / "build" / "salt_crystal").splitlines()
+    conda.run(CMAKE, "--install", CHECKOUT / "build", "--prefix", conda.prefix)
+
+    program = build_outside(conda, CHECKOUT / "examples" / "c") / "salt_crystal"
+    libraries = conda.run("ldd", program).splitlines()
     assert [str(conda.prefix) in line for line in libraries if "libOpenMM" in line] == [True, True]
-    output = conda.run(folder / "build" / "salt_crystal", POCL_WORK_GROUP_METHOD="cbs")
+    output = conda.run(program, POCL_WORK_GROUP_METHOD="cbs")
     assert '"engine": "clusterpair"' in output and "Madelung constant: 1.7475" in output
+
+    program = build_outside(conda, CHECKOUT / "tests" / "install" / "program") / "own_platform"
+    refused = conda.try_to_run(program)
+    assert refused.returncode == 1 and "the plugin is not registered" in refused.stderr
+    energy = conda.run(conda.python, "-m", "clusterpair", "run", program).split()[-1]
+    assert float(energy) == pytest.approx(3 - 1, rel=1e-5)
 
 
 @pytest.mark.exhaustive

@@ -1,6 +1,7 @@
 """NonbondedForce's energy terms and forces, from docs/theory.md's formulas in double precision.
 
-It sums over all pairs and images, and over wave vectors in place of a mesh. It knows no offsets or extensions.
+It sums over all pairs and images, and over wave vectors in place of a mesh.
+It knows no offsets or extensions.
 """
 
 import itertools

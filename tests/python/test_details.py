@@ -90,6 +90,22 @@ def test_reporter_appends_under_one_header(simulation, tmp_path):
     assert [line.split(",")[0] for line in path.read_text().splitlines()] == ["step", "2", "4"]
 
 
+@pytest.mark.parametrize(
+    "resave",
+    [lambda text: text[:-9], lambda text: "\ufeff" + text.replace("\n", "\r\n")],
+    ids=["cut short", "by a spreadsheet"],
+)
+def test_reporter_appends_whole_rows(simulation, tmp_path, resave):
+    path = tmp_path / "terms.csv"
+    simulation.reporters.append(EnergyTermsReporter(path, 1))
+    simulation.step(1)
+    path.write_bytes(resave(path.read_text()).encode())
+    simulation.reporters[:] = [EnergyTermsReporter(path, 1, append=True)]
+    simulation.step(1)
+    lines = path.read_text("utf-8-sig").splitlines()
+    assert [line.split(",")[0] for line in lines] == ["step", "1", "2"]
+
+
 def test_reporter_leaves_the_trajectory_alone(simulation):
     twin = engine_context(simulation.system, chains_and_ions()[2])
     twin.getIntegrator().step(120)
@@ -106,4 +122,6 @@ def test_reporter_refuses_bad_arguments(tmp_path):
         EnergyTermsReporter(path, 0)
     with pytest.raises(TypeError, match="not a ClusterPairForce"):
         EnergyTermsReporter(path, 1, openmm.NonbondedForce())
+    with pytest.raises(ValueError, match="not this reporter's header"):
+        EnergyTermsReporter(path, 1, append=True)
     assert path.read_text() == "earlier results"

@@ -1,9 +1,14 @@
 """The Python examples run as they are. tests/install builds and runs the C example."""
 
 import csv
+import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
+
+import pytest
+from openmm import app
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
@@ -42,3 +47,13 @@ def test_charmm_membrane(tmp_path):
     step, energy, temperature = map(float, last_report.split(","))
     assert step == 2 and energy < -150_000 and 250 < temperature < 350
     assert engine == "Engine: clusterpair"
+
+
+@pytest.mark.exhaustive
+def test_code_in_the_usage_page(monkeypatch, tmp_path):
+    page = (EXAMPLES.parent / "docs" / "usage.md").read_text()
+    (tmp_path / "usage.py").write_text("\n".join(re.findall(r"```python\n(.*?)```", page, re.S)))
+    shutil.copy(Path(app.__file__).parent / "data" / "test.pdb", tmp_path / "solvated.pdb")
+    monkeypatch.setenv("CLUSTERPAIR_TIMERS", "1")
+    output = run_example(tmp_path / "usage.py", cwd=tmp_path)
+    assert "\nclusterpair\n" in output and re.search(r"^pairs +[1-9]", output, re.M)

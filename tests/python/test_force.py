@@ -93,6 +93,11 @@ def test_copy_of_a_force(copier):
     assert_has_everything(duplicate)
 
 
+@pytest.mark.parametrize("copier", [through_pickle, copy.copy, copy.deepcopy])
+def test_pythons_copies_need_no_cast(copier):
+    assert copier(force_with_everything()).getLJModifier() == OPTIONS["LJModifier"]
+
+
 @pytest.mark.parametrize("copier", COPIERS)
 def test_copy_of_a_system(copier):
     system = openmm.System()
