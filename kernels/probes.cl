@@ -4,7 +4,7 @@
  * can be. */
 
 typedef struct {
-    real3 centre;
+    real3 offset;
     real scale, limit;
 } Reach;
 
@@ -16,11 +16,16 @@ INLINE Reach reach_of(Bounds bounds, real cutoff) {
     const real radius = sqrt(squared_length(bounds.half_size.xyz)), scale = 1 / (radius + cutoff);
     const real margin =
         (PROBES_ARE_HALVES ? REAL(0x1p-7) * radius * scale + REAL(0x1p-20) : 0) + 64 * REAL_EPSILON;
-    return (Reach){bounds.centre.xyz, scale, cutoff * scale * cutoff * scale + margin};
+    return (Reach){-scale * bounds.centre.xyz, scale, cutoff * scale * cutoff * scale + margin};
+}
+
+/* The offset's rounding moves atoms and points alike, and by less than the bounds' padding. */
+INLINE real3 from_centre(Reach reach, real3 position) {
+    return fma(position, (real3)reach.scale, reach.offset);
 }
 
 INLINE real4 probe_of(Reach reach, real3 position) {
-    const real3 p = (position - reach.centre) * reach.scale;
+    const real3 p = from_centre(reach, position);
     return (real4)(-2 * p, squared_length(p));
 }
 
@@ -100,6 +105,6 @@ INLINE real nearest_probe(__local const Probes *probes, real3 d) {
 #endif
 
 INLINE bool may_be_near(__local const Probes *probes, Reach reach, real3 position) {
-    const real3 d = (position - reach.centre) * reach.scale;
+    const real3 d = from_centre(reach, position);
     return d.x * d.x + (d.y * d.y + (d.z * d.z + nearest_probe(probes, d))) <= reach.limit;
 }

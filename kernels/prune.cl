@@ -4,7 +4,7 @@
  * Every evaluation prunes afresh, so nothing goes stale. */
 
 typedef struct {
-    uint entry;
+    uint code;
     ulong mask;
     bool is_near;
 } Verdict;
@@ -19,7 +19,7 @@ INLINE Verdict judge_entry(const Physics *physics, const PairList *list, const R
                     other.half_size.xyz + row->bounds.half_size.xyz);
     const bool belongs =
         !IS_SPLIT || (cluster >= list->region.x && cluster < list->region.y) == list->in_region;
-    return (Verdict){entry & ~ENTRY_HAS_EXCLUSIONS, mask,
+    return (Verdict){(uint)entry_shift(entry) << INDEX_BITS | (uint)cluster * CLUSTER_SIZE, mask,
                      (place < end) & belongs & (gap <= physics->potential.cutoff_squared)};
 }
 
@@ -46,7 +46,7 @@ INLINE int keep_near_clusters(Team team, const Physics *physics, const PairList 
         UNROLL for (int k = 0; k < ENTRIES_PER_LANE; k++) {
             const int place = team_append(team, verdicts[k].is_near, &count);
             if (verdicts[k].is_near) {
-                work->near[place] = verdicts[k].entry;
+                work->near[place] = verdicts[k].code;
                 work->near_masks[place] = verdicts[k].mask;
             }
         }
@@ -61,18 +61,18 @@ INLINE int keep_near_clusters(Team team, const Physics *physics, const PairList 
 }
 
 /* The lane's candidate `k` in the round that starts at the near cluster `first`. */
-INLINE uint candidate_entry(Team team, __local const Workspace *work, int first, int k) {
+INLINE uint candidate_cluster(Team team, __local const Workspace *work, int first, int k) {
     return work->near[first + k * CLUSTERS_PER_TEAM + (int)((uint)team.lane / CLUSTER_SIZE)];
 }
 
-INLINE uint candidate_slot(Team team, uint entry) {
-    return (uint)entry_cluster(entry) * CLUSTER_SIZE + (uint)team.lane % CLUSTER_SIZE;
+INLINE uint candidate_slot(Team team, uint near) {
+    return (near & INDEX_MASK) | (uint)team.lane % CLUSTER_SIZE;
 }
 
 INLINE void load_candidates(Team team, const PairList *list, __local const Workspace *work, int first,
                             real4 *positions) {
     UNROLL for (int k = 0; k < CANDIDATES_PER_LANE; k++) {
-        positions[k] = list->positions[candidate_slot(team, candidate_entry(team, work, first, k))];
+        positions[k] = list->positions[candidate_slot(team, candidate_cluster(team, work, first, k))];
     }
 }
 
@@ -84,9 +84,10 @@ INLINE void keep_near_atoms(Team team, const PairList *list, __local Workspace *
     uint codes[CANDIDATES_PER_LANE];
     bool keeps[CANDIDATES_PER_LANE];
     UNROLL for (int k = 0; k < CANDIDATES_PER_LANE; k++) {
-        const uint entry = candidate_entry(team, work, first, k), excluded = masks[k * TEAM_SIZE + team.lane];
-        shifted[k] = (real4)(positions[k].xyz + list->shifts[entry >> INDEX_BITS].xyz, positions[k].w);
-        codes[k] = (excluded << INDEX_BITS) + candidate_slot(team, entry);
+        const uint near = candidate_cluster(team, work, first, k),
+                   excluded = masks[k * TEAM_SIZE + team.lane];
+        shifted[k] = (real4)(positions[k].xyz + list->shifts[near >> INDEX_BITS].xyz, positions[k].w);
+        codes[k] = (excluded << INDEX_BITS) + candidate_slot(team, near);
         keeps[k] = may_be_near(&work->probes, row->reach, shifted[k].xyz) & (excluded != UCHAR_MAX);
     }
     UNROLL for (int k = 0; k < CANDIDATES_PER_LANE; k++) {

@@ -24,7 +24,7 @@ typedef struct {
     Probes probes;
     real4 j_position[WAITING_CAPACITY];
     uint j_code[WAITING_CAPACITY]; /* the slot, under a bit for each i atom that it leaves out */
-    uint near[NEAR_CAPACITY];      /* list entries */
+    uint near[NEAR_CAPACITY];      /* a cluster's first slot, under its shift */
     ulong near_masks[NEAR_CAPACITY];
 } Workspace;
 

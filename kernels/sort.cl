@@ -88,29 +88,3 @@ merge_runs(__global const ulong *restrict keys, int count, int length, __global 
     }
     merged[place] = key;
 }
-
-/* Gives each atom its slot. Within a cluster, atoms without Lennard-Jones go last, where the pair kernel can
- * skip their term. Padding slots repeat the last atom. */
-KERNEL(GROUP_SIZE)
-assign_slots(__global const ulong *restrict keys, __global const real4 *restrict lj, int atom_count,
-             __global int *restrict atom_of_slot, __global int *restrict slot_of_atom,
-             __global ulong *restrict status) {
-    const int index = (int)get_global_id(0), first = index & ~(CLUSTER_SIZE - 1);
-    if (index == 0)
-        status[STATUS_LIST_SIZE] = 0;
-    if (first >= atom_count)
-        return;
-    const int atom = (int)(keys[min(index, atom_count - 1)] & INDEX_MASK);
-    if (index >= atom_count) {
-        atom_of_slot[index] = atom;
-        return;
-    }
-    const bool goes_last = lj[atom].y == 0;
-    int slot = first;
-    for (int other = first; other < min(first + CLUSTER_SIZE, atom_count); other++) {
-        const bool other_goes_last = lj[keys[other] & INDEX_MASK].y == 0;
-        slot += other_goes_last == goes_last ? other < index : goes_last;
-    }
-    atom_of_slot[slot] = atom;
-    slot_of_atom[atom] = slot;
-}

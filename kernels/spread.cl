@@ -2,8 +2,9 @@
  * local memory first. An atom outside the tile adds the same integers directly: the grid does not depend on
  * order. The host picks `scale` so that a whole work-group at one point cannot overflow the tile. */
 
-/* Double precision needs more than a tile's 32 bits. */
-#define TILE_CAPACITY (REAL_IS_DOUBLE ? 1 : TILE_POINTS)
+/* Holds GROUP_SIZE atoms of a liquid at the usual spacing, within the 32 KiB that every device has.
+ * Double precision needs more than a tile's 32 bits. */
+#define TILE_CAPACITY (REAL_IS_DOUBLE ? 1 : 7168)
 #define TILE_EDGE 64
 
 typedef struct {
@@ -47,17 +48,38 @@ INLINE void spread_in_tile(const Stencil *s, real weight, Tile tile, __local int
     }
 }
 
-INLINE void spread_directly(const Stencil *s, real weight, int3 size, __global long *grid) {
-    const int3 first = wrapped(s->cell, size);
-    UNROLL for (int x = 0; x < SPLINE_ORDER; x++) {
-        UNROLL for (int y = 0; y < SPLINE_ORDER; y++) {
-            const int line = wrapped_once(first.x + x, size.x) * size.y + wrapped_once(first.y + y, size.y);
-            const real share = weight * s->value[x].x * s->value[y].y;
-            UNROLL for (int z = 0; z < SPLINE_ORDER; z++) {
-                add_long(grid + (line * size.z + wrapped_once(first.z + z, size.z)),
-                         convert_long_rte(share * s->value[z].z));
-            }
-        }
+/* An atom outside the tile. Its own work-item would take longer over it than the rest take over the whole
+ * tile. */
+typedef struct {
+    real x[SPLINE_ORDER], y[SPLINE_ORDER], z[SPLINE_ORDER]; /* x has the weight in it */
+    int first[3];
+} Stray;
+
+/* The strays take the tile's place once it is spent. */
+typedef union {
+    int cells[TILE_CAPACITY];
+    Stray strays[GROUP_SIZE];
+} Room;
+
+INLINE void leave_stray(const Stencil *s, real weight, int3 size, __local Stray *stray) {
+    UNROLL for (int k = 0; k < SPLINE_ORDER; k++) {
+        stray->x[k] = weight * s->value[k].x;
+        stray->y[k] = s->value[k].y;
+        stray->z[k] = s->value[k].z;
+    }
+    vstore3(wrapped(s->cell, size), 0, stray->first);
+}
+
+/* Each work-item takes one point of every stray's stencil. */
+INLINE void spread_strays(__local const Stray *strays, int count, int3 size, __global long *grid) {
+    const int item = (int)get_local_id(0), line = item / SPLINE_ORDER;
+    const int x = line / SPLINE_ORDER, y = line % SPLINE_ORDER, z = item % SPLINE_ORDER;
+    for (int k = 0; k < count && x < SPLINE_ORDER; k++) {
+        __local const Stray *stray = strays + k;
+        const int sheet =
+            wrapped_once(stray->first[0] + x, size.x) * size.y + wrapped_once(stray->first[1] + y, size.y);
+        add_long(grid + (sheet * size.z + wrapped_once(stray->first[2] + z, size.z)),
+                 convert_long_rte(stray->x[x] * stray->y[y] * stray->z[z]));
     }
 }
 
@@ -91,7 +113,9 @@ KERNEL(GROUP_SIZE)
 spread(__global const real4 *restrict positions, __global const real4 *restrict lj, int atom_count, int power,
        real scale, Box box, int4 size, __global long *restrict grid, ulong pass,
        __global const ulong *restrict status) {
-    __local int cells[TILE_CAPACITY], offsets[3 * TILE_EDGE], limits[6];
+    __local Room room;
+    __local int offsets[3 * TILE_EDGE], limits[6], stray_count;
+    __local int *cells = room.cells;
     if (status[STATUS_HALT] == pass)
         return;
     const int item = (int)get_local_id(0), slot = min((int)get_global_id(0), atom_count - 1);
@@ -104,13 +128,16 @@ spread(__global const real4 *restrict positions, __global const real4 *restrict 
     for (int index = item; index < volume; index += GROUP_SIZE)
         cells[index] = 0;
     map_tile(tile, size.xyz, offsets);
+    if (item == 0)
+        stray_count = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
 
+    int stray_number = -1;
     if (weight != 0) {
         if (!REAL_IS_DOUBLE && is_in_tile(stencil.cell, tile))
             spread_in_tile(&stencil, weight, tile, cells);
         else
-            spread_directly(&stencil, weight, size.xyz, grid);
+            stray_number = atomic_inc(&stray_count);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 
@@ -120,4 +147,10 @@ spread(__global const real4 *restrict positions, __global const real4 *restrict 
         if (sum != 0)
             add_long(grid + grid_index(index, tile, reciprocals, offsets), sum);
     }
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    if (stray_number >= 0)
+        leave_stray(&stencil, weight, size.xyz, room.strays + stray_number);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    spread_strays(room.strays, stray_count, size.xyz, grid);
 }

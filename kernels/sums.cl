@@ -76,7 +76,8 @@ INLINE void tally_virial(Tally *tally, real3 v, real scale, real isotropic) {
 }
 
 /* Sums the work-group's tallies into one row. */
-INLINE void write_tally(Tally tally, int kind, __global mixed *rows, int row, __local mixed *scratch, int size) {
+INLINE void write_tally(Tally tally, int kind, __global mixed *rows, int row, __local mixed *scratch,
+                        int size) {
     const int columns = kind == TALLY_DETAILS ? COLUMN_COUNT : kind == TALLY_ENERGY ? 1 : 0;
     const mixed *own = tally.column;
     const mixed energy = own[COLUMN_LJ] + own[COLUMN_COULOMB] + own[COLUMN_LJ_14] + own[COLUMN_COULOMB_14];

@@ -25,6 +25,12 @@ static int depth_of(const Convolution *plan) {
     return plan->size[2] / 2 + 1;
 }
 
+/* What a kernel may fill with its main arrays. More than a GPU's usual 48 KiB would only leave work-items
+ * idle, and 4 KiB is spare for small arrays and the compiler's own use. */
+static int usable_local_bytes(const Runtime *runtime) {
+    return (runtime->device.local_bytes < 49152 ? (int)runtime->device.local_bytes : 49152) - 4096;
+}
+
 bool cp_convolution_plan(const Runtime *runtime, const int size[3], bool is_dispersion, Convolution *plan) {
     *plan = (Convolution){.size = {size[0], size[1], size[2]},
                           .radices = {factorise(size[0]), factorise(size[1]), factorise(size[2])},

@@ -7,6 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* With fewer atoms than this for each compute unit, a GPU finishes a step sooner than the host can queue it,
+ * and further queues only add to the host's work. The choice changes no sum. */
+enum { ATOMS_WORTH_QUEUES = 200 };
+
 static cp_status check_setup(const cp_host *host, const cp_options *options, cp_error *error) {
     if (host->context == NULL || host->device == NULL || host->queue == NULL)
         return FAIL(error, CP_BAD_INPUT, "the host's OpenCL context, device or queue is NULL");
@@ -30,7 +34,12 @@ static cp_status attach(cp_engine *engine, const cp_host *host, const cp_model *
     TRY(cp_queue_borrow(runtime, host->queue, &engine->host_queue));
     TRY(options->timers ? cp_queue_create(runtime, false, &engine->timers, &engine->main_queue)
                         : cp_queue_borrow(runtime, host->queue, &engine->main_queue));
-    if (uses_ewald(model) && options->part == 0 && !options->timers && !options->single_queue)
+    const Device *device = &runtime->device;
+    const bool is_small =
+        device->is_gpu && model->particle_count < ATOMS_WORTH_QUEUES * (int)device->compute_units;
+    const bool has_side_queues = !options->timers && !options->single_queue && !is_small;
+    TRY(cp_monitor_create(&engine->main_queue, has_side_queues, &engine->monitor));
+    if (has_side_queues && uses_ewald(model) && options->part == 0)
         TRY(cp_queue_create(runtime, true, NULL, &engine->mesh_queue));
     return CP_OK;
 }
@@ -40,7 +49,7 @@ static cp_status assemble(cp_engine *engine, const cp_host *host, const cp_model
     const Queue *queue = &engine->main_queue;
     TRY(attach(engine, host, model));
     TRY(cp_parameters_create(model, &engine->parameters, engine->runtime.error));
-    TRY(cp_monitor_create(queue, &engine->monitor));
+
     TRY(cp_links_create(queue, model, &engine->links));
     TRY(cp_pair_list_create(queue, model, options, &engine->list));
     TRY(cp_direct_create(queue, model, options, &engine->list, &engine->links, &engine->direct));

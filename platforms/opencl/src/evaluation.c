@@ -55,15 +55,17 @@ static cp_status enqueue_pass(cp_engine *engine) {
     Queue *queue = &engine->main_queue;
     TRY(cp_tallies_start(&engine->runtime, &engine->tallies, kind, rows));
     engine->pass.number++;
-    TRY(cp_pair_list_update(queue, &engine->list, &engine->pass, &engine->list_ready));
+    const bool has_side_queues = engine->monitor.has_own_queue;
+    TRY(cp_pair_list_update(queue, &engine->list, &engine->pass,
+                            has_side_queues ? &engine->list_ready : NULL));
+    TRY(cp_monitor_request(&engine->monitor, engine->list_ready));
     cp_event_release(&engine->mesh_done);
     if (engine->request.direct)
         TRY(cp_direct_enqueue(queue, &engine->direct, &engine->list, &engine->pass, engine->recording));
     engine->tallies.direct_rows = engine->tallies.row_count;
-    TRY(cp_queue_flush(queue));
-    if (has_reciprocal_work(engine))
-        TRY(fork_reciprocal(engine));
-    return cp_monitor_request(&engine->monitor, engine->list_ready);
+    if (has_side_queues)
+        TRY(cp_queue_flush(queue));
+    return has_reciprocal_work(engine) ? fork_reciprocal(engine) : CP_OK;
 }
 
 /* Ends with a good pass in the queues, and the main queue's next launch gated on the mesh. */

@@ -93,7 +93,7 @@ static cp_status build_atom_kernels(Runtime *runtime, Mesh *mesh) {
     const char *const sources[] = {cp_source_splines, cp_source_spread, cp_source_interpolate,
                                    cp_source_gather, NULL};
     const Define defines[] = {{"GATHER_LANES", gather_lanes(runtime)},
-                              {"TILE_POINTS", usable_local_bytes(runtime) / (int)sizeof(cl_int)},
+
                               {0}};
     const Export exports[] = {{"spread", &mesh->spread}, {"gather", &mesh->gather}, {0}};
     return cp_build(runtime, (Recipe){sources, defines, exports});

@@ -2,10 +2,12 @@
 
 enum { STATUS_BYTES = STATUS_WORDS * sizeof(cl_ulong) };
 
-cp_status cp_monitor_create(const Queue *main_queue, Monitor *monitor) {
+cp_status cp_monitor_create(const Queue *main_queue, bool has_own_queue, Monitor *monitor) {
     Runtime *runtime = main_queue->runtime;
     TRY(cp_buffer_reserve_zeroed(main_queue, &monitor->status, STATUS_BYTES));
-    TRY(cp_queue_create(runtime, true, NULL, &monitor->queue));
+    monitor->has_own_queue = has_own_queue;
+    TRY(has_own_queue ? cp_queue_create(runtime, true, NULL, &monitor->queue)
+                      : cp_queue_borrow(runtime, main_queue->handle, &monitor->queue));
     /* Only a read into pinned memory returns at once. */
     cl_int code = CL_SUCCESS;
     monitor->pinned = clCreateBuffer(runtime->context, CL_MEM_ALLOC_HOST_PTR, STATUS_BYTES, NULL, &code);
@@ -29,8 +31,9 @@ void cp_monitor_release(Runtime *runtime, Monitor *monitor) {
 cp_status cp_monitor_request(Monitor *monitor, cl_event after) {
     cp_event_release(&monitor->arrival);
     TRY_CL(monitor->queue.runtime->error, clEnqueueReadBuffer, monitor->queue.handle, monitor->status.memory,
-           CL_FALSE, 0, STATUS_BYTES, monitor->words, 1, &after, &monitor->arrival);
-    return cp_queue_flush(&monitor->queue);
+           CL_FALSE, 0, STATUS_BYTES, monitor->words, monitor->has_own_queue,
+           monitor->has_own_queue ? &after : NULL, &monitor->arrival);
+    return monitor->has_own_queue ? cp_queue_flush(&monitor->queue) : CP_OK;
 }
 
 cp_status cp_monitor_wait(Monitor *monitor) {

@@ -76,7 +76,8 @@ void cp_pair_list_release(Runtime *runtime, PairList *list) {
 }
 
 static cp_status build_kernels(Runtime *runtime, PairList *list) {
-    const char *const sources[] = {cp_source_team, cp_source_sort, cp_source_refresh, cp_source_search, NULL};
+    const char *const sources[] = {cp_source_team,    cp_source_sort,   cp_source_clusters,
+                                   cp_source_refresh, cp_source_search, NULL};
     const Export exports[] = {{"sort_runs", &list->sort_runs},
                               {"merge_runs", &list->merge_runs},
                               {"assign_slots", &list->assign_slots},
@@ -110,8 +111,9 @@ static cp_status sort(Queue *queue, PairList *list, const Pass *pass) {
         TRY(LAUNCH(queue, &list->merge_runs, groups_for(&list->merge_runs, count), BUFFER(list->keys[sorted]),
                    INT(count), INT(length), BUFFER(list->keys[1 - sorted])));
     return LAUNCH(queue, &list->assign_slots, groups_for(&list->assign_slots, count),
-                  BUFFER(list->keys[sorted]), BUFFER(pass->buffers->lj), INT(count),
-                  BUFFER(list->atom_of_slot), BUFFER(list->slot_of_atom), MEMORY(pass->status));
+                  BUFFER(list->keys[sorted]), MEMORY(pass->host_positions), REALS(pass->box),
+                  INT(list->periodic), BUFFER(pass->buffers->lj), INT(count), BUFFER(list->atom_of_slot),
+                  BUFFER(list->slot_of_atom), MEMORY(pass->status));
 }
 
 /* Two atoms within the cutoff are within cutoff * stretch in the search's frame. If each is within the

@@ -29,7 +29,7 @@ cp_status cp_pair_list_create(const Queue *queue, const cp_model *model, const c
 void cp_pair_list_release(Runtime *runtime, PairList *list);
 
 /* Queues a refresh, or a sort and a search if the host already knows that the list will not do.
- * `done` gets the event after which the status words tell whether the list holds. */
+ * `done`, unless NULL, gets the event after which the status words tell whether the list holds. */
 cp_status cp_pair_list_update(Queue *queue, PairList *list, const Pass *pass, cl_event *done);
 
 /* Takes the status words of a pass. If the list did not hold, prepares for the next pass to build one that

@@ -19,10 +19,4 @@ static inline bool is_double(const Runtime *runtime) {
     return runtime->real_size == sizeof(double);
 }
 
-/* What a kernel may fill with its main arrays. More than a GPU's usual 48 KiB would only leave work-items
- * idle, and 4 KiB is spare for small arrays and the compiler's own use. */
-static inline int usable_local_bytes(const Runtime *runtime) {
-    return (runtime->device.local_bytes < 49152 ? (int)runtime->device.local_bytes : 49152) - 4096;
-}
-
 #endif

@@ -52,7 +52,7 @@ typedef enum {
 typedef struct {
     cp_lanes lanes;
     bool timers;          /* time each stage on the device; this waits for the device in every evaluation */
-    bool single_queue;    /* keep the mesh work on the host's queue */
+    bool single_queue;    /* keep all work on the host's queue, as a small system on a GPU does anyway */
     bool host_fft_only;   /* use the host's transform even where the engine has a faster one */
     size_t list_capacity; /* entries that the pair list starts with; it grows by itself */
     /* Engines on identical devices that see the same positions can share the work. Each takes one region's
