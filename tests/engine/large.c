@@ -87,7 +87,7 @@ TEST(Gpu, MoreThanTwoToThe32Pairs) {
     const size_t atoms = 100000;
     sample s = sample_gas(CP_CUTOFF_PERIODIC, cubic_box(0.5), (int)atoms, 3);
     s.box = cubic_box(2);
-    CHECK_EQUAL(rig_count_pairs(rig_open(&s, MIXED_SETUP), &s), atoms * (atoms - 1) / 2);
+    CHECK_EQUAL(2 * rig_count_pairs(rig_open(&s, MIXED_SETUP), &s), atoms * (atoms - 1));
 }
 
 /* Their list would have 3e10 entries. */

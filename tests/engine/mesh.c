@@ -82,14 +82,34 @@ TEST(Mesh, StagesMatchTheOracleInDoublePrecision) {
     check_stages(GRIDS[0], CP_DOUBLE);
 }
 
-TEST_CASES(Mesh, DefaultTransformMatchesTheOracle, COUNT_OF(GRIDS), name_grid) {
-    sample s = fluid_on_grid(CP_PME, GRIDS[index]);
-    check_groups(rig_open(&s, MIXED_SETUP), &s, EVERYTHING, RECIPROCAL_GROUP);
+TEST(Mesh, FallsBackOnTheHostsTransformForLargePrimes) {
+    sample s = fluid_on_grid(CP_PME, GRIDS[3]);
+    rig *r = rig_open(&s, MIXED_SETUP);
+    check_groups(r, &s, EVERYTHING, RECIPROCAL_GROUP);
+    CHECK(r->fft.runs > 0);
+}
+
+/* Every radix on every axis; planes too large for local memory, even and odd; and a line that fills it. */
+static const int OWN_GRIDS[][3] = {{22, 26, 33}, {39, 21, 65}, {5, 6, 7},  {64, 5, 12},
+                                   {28, 88, 78}, {6, 75, 81},  {600, 5, 6}};
+
+static void name_own_grid(int index, char *name, size_t capacity) {
+    const int *n = OWN_GRIDS[index / 2];
+    snprintf(name, capacity, "%dx%dx%d%s", n[0], n[1], n[2], index % 2 ? "_asGpu" : "");
+}
+
+/* The engine shares the work among work-items in another way on a GPU, so a CPU plays one too. */
+TEST_CASES(Mesh, OwnTransformMatchesTheOracle, 2 * COUNT_OF(OWN_GRIDS), name_own_grid) {
+    sample s = fluid_on_grid(CP_PME, OWN_GRIDS[index / 2]);
+    rig *r = rig_without_engine(FLUID_ATOMS, MIXED_SETUP);
+    r->driver.device_type = index % 2 ? CL_DEVICE_TYPE_GPU : 0;
+    CHECK_OK(r, rig_try_start(r, &s));
+    check_groups(r, &s, EVERYTHING, RECIPROCAL_GROUP);
+    CHECK_EQUAL(r->fft.runs, 0);
 }
 
 TEST_CASES(Mesh, BothMeshesMatchOnEitherTransformAndQueue, 4, NULL) {
-    sample s = fluid_on_grid(CP_LJPME, GRIDS[6]);
-    memcpy(s.model.dispersion_mesh.size, GRIDS[1], sizeof GRIDS[1]);
+    sample s = sample_fluid(CP_LJPME, TRICLINIC_BOX, FLUID_ATOMS, 1);
     rig *r = rig_open(&s, (setup){CP_MIXED, {.host_fft_only = index % 2, .single_queue = index / 2}});
     check_engine(r, &s, EVERYTHING);
     check_groups(r, &s, FORCES_AND_ENERGY, RECIPROCAL_GROUP);

@@ -59,7 +59,7 @@ TEST(Methods, NoCutoffIgnoresTheCutoffAndTheSwitch) {
     s.box = cubic_box(0);
     rig *r = rig_open(&s, MIXED_SETUP);
     check_engine(r, &s, FORCES_AND_ENERGY);
-    CHECK_EQUAL(check_pairs(r, &s), FLUID_ATOMS * (FLUID_ATOMS - 1) / 2 - s.model.exception_count);
+    CHECK_EQUAL(2 * (check_pairs(r, &s) + s.model.exception_count), FLUID_ATOMS * (FLUID_ATOMS - 1));
 }
 
 TEST(Methods, LjpmeIgnoresTheSwitch) {

@@ -248,3 +248,41 @@ TEST(PairList, FindsADropletAndItsStrays) {
         sample_move(&s, i, (vec3){0.1 * i, 20, -0.05 * i});
     check_pairs_and_forces(rig_open(&s, MIXED_SETUP), &s);
 }
+
+/* Quick tests in low precision come before the exact one, and their error grows with a cluster's size. */
+TEST(PairList, FindsPairsJustInsideTheCutoffAtAnyScale) {
+    enum { PAIRS = 300 };
+    const double cutoffs[] = {0x1p-9, 1, 512}, edges_in_cutoffs[] = {2.5, 6, 40, 400};
+    for (int k = 0; k < COUNT_OF(cutoffs) * COUNT_OF(edges_in_cutoffs); k++) {
+        double cutoff = cutoffs[k % COUNT_OF(cutoffs)],
+               edge = cutoff * edges_in_cutoffs[k / COUNT_OF(cutoffs)];
+        test_note("cutoff %g nm, box %g nm", cutoff, edge);
+        rng random = {k};
+        sample s = sample_atoms(CP_CUTOFF_PERIODIC, cubic_box(edge), 2 * PAIRS, 0, &random);
+        s.model.cutoff = cutoff;
+        for (int i = 0; i < 2 * PAIRS; i += 2) {
+            vec3 apart;
+            random_vector(&random, cutoff - 3 * oracle_position_error(CP_MIXED, edge + cutoff), apart);
+            for (int axis = 0; axis < 3; axis++) {
+                s.positions[i][axis] = (float)random_between(&random, 0, edge);
+                s.positions[i + 1][axis] = (float)(s.positions[i][axis] + apart[axis]);
+            }
+        }
+        CHECK(check_pairs(rig_open(&s, MIXED_SETUP), &s) >= PAIRS);
+    }
+}
+
+/* Enough atoms for every level of the search's hierarchy to have several members. */
+TEST(PairList, FindsThePairsOfNineThousandAtoms) {
+    const cell box = {{{9, 0, 0}, {2.5, 8.5, 0}, {-3, 3.5, 9.5}}};
+    sample s = sample_gas(CP_CUTOFF_PERIODIC, box, 9001, 18);
+    for (int i = 0; i + 4500 < s.model.particle_count; i += 3) {
+        sample_place(&s, i + 4500, s.positions[i]);
+        sample_move(&s, i + 4500, (vec3){0.5, -0.25, 0.5});
+        sample_exclude(&s, i, i + 4500);
+    }
+    rig *r = rig_open(&s, MIXED_SETUP);
+    rig_count_pairs(r, &s);
+    sample_jiggle(&s, 0.03, &(rng){18});
+    check_pairs(r, &s);
+}

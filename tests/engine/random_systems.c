@@ -1,5 +1,6 @@
 /* Seeded boxes, topologies and histories. A case's number is its seed. */
 #include "compare.h"
+#include "device.h"
 #include "geometry.h"
 
 static cell random_box(double cutoff, bool skewed, rng *random) {
@@ -67,7 +68,10 @@ static void random_move(sample *s, rng *random) {
 TEST_CASES(RandomSystems, MatchBruteForce, 24, NULL) {
     rng random = {index};
     sample s = random_system(&random);
-    rig *r = rig_open(&s, (setup){CP_MIXED, {.list_capacity = random_below(&random, 100)}});
+    /* The engine's own transform is compiled for each grid. */
+    cp_options options = {.list_capacity = random_below(&random, 100),
+                          .host_fft_only = !test_device()->is_gpu};
+    rig *r = rig_open(&s, (setup){CP_MIXED, options});
     for (int step = 0; step < 6; step++) {
         test_note("%s, %d atoms, step %d", METHOD_NAMES[s.model.method], s.model.particle_count, step);
         if (step % 5 == 0)

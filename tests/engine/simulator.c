@@ -28,3 +28,14 @@ TEST(Simulator, SortAndSearchOverSeveralGroups) {
     s.model.coulomb_mesh = small_fluid(CP_PME, 1, 8).model.coulomb_mesh;
     check_groups(rig_open(&s, BARRIERS), &s, FORCES_AND_ENERGY, DIRECT_GROUP);
 }
+
+/* In double precision and the least local memory, a plane of this grid takes several work-groups. */
+TEST(Simulator, TransformOfLargePlanes) {
+    sample s = small_fluid(CP_PME, 9, 8);
+    memcpy(s.model.coulomb_mesh.size, (int[3]){5, 44, 39}, sizeof s.model.coulomb_mesh.size);
+    rig *r = rig_without_engine(9, (setup){CP_DOUBLE, BARRIERS.options});
+    r->driver.local_bytes = 32768;
+    CHECK_OK(r, rig_try_start(r, &s));
+    check_groups(r, &s, FORCES_AND_ENERGY, RECIPROCAL_GROUP);
+    CHECK_EQUAL(r->fft.runs, 0);
+}

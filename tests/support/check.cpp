@@ -61,6 +61,8 @@ void markSkipped(const char *reason) {
 
 } // namespace
 
+// The analyser does not see that Google Test owns the factory.
+// NOLINTBEGIN(clang-analyzer-cplusplus.NewDeleteLeaks)
 void test_register(const char *suite, const char *name, void (*body)(int), int count, test_namer *namer,
                    const char *file, int line) {
     for (int index = 0; index < count; index++) {
@@ -76,6 +78,7 @@ void test_register(const char *suite, const char *name, void (*body)(int), int c
                               [=]() -> CTest * { return new CTest(body, index); });
     }
 }
+// NOLINTEND(clang-analyzer-cplusplus.NewDeleteLeaks)
 
 void test_fail(const char *file, int line, const char *format, ...) {
     Text message{};

@@ -64,8 +64,9 @@ void sample_set_cutoff(sample *s, double cutoff) {
     model->dispersion_mesh.alpha = 2.4 / cutoff;
     for (int axis = 0; axis < 3; axis++) {
         double cutoffs = s->box.row[axis][axis] / cutoff;
-        model->coulomb_mesh.size[axis] = (int)ceil(cutoffs * (model->method == CP_EWALD ? 2.5 : 8));
-        model->dispersion_mesh.size[axis] = (int)ceil(cutoffs * 5);
+        model->coulomb_mesh.size[axis] =
+            model->method == CP_EWALD ? (int)ceil(cutoffs * 2.5) : cp_fast_grid_size((int)(cutoffs * 8) + 1);
+        model->dispersion_mesh.size[axis] = cp_fast_grid_size((int)(cutoffs * 5) + 1);
     }
 }
 
