@@ -123,9 +123,11 @@ WRAP(cl_int, clFlush)(cl_command_queue queue) {
     return REAL(clFlush)(queue);
 }
 
+/* A real failure of this call leaves nothing running either. */
 WRAP(cl_int, clFinish)(cl_command_queue queue) {
+    cl_int status = REAL(clFinish)(queue);
     MAY_FAIL(clFinish, CL_OUT_OF_RESOURCES);
-    return REAL(clFinish)(queue);
+    return status;
 }
 
 WRAP(cl_int, clWaitForEvents)(cl_uint count, const cl_event *events) {
