@@ -28,6 +28,7 @@ test-install: build
 
 test-exhaustive: install
 	CONDA="$(CONDA)" .env/bin/pytest tests -m exhaustive
+	CLUSTERPAIR_TEST_ALL_FLAVOURS=1 build/tests/clusterpair_engine_tests --gtest_brief=1 --gtest_filter='Flavours.*'
 
 lint: build
 	.env/bin/clang-format --dry-run --Werror $(C_SOURCES)

@@ -4,6 +4,7 @@
 enum { MOST_PARTS = 3 };
 
 static void open_parts(const sample *s, int count, rig **rigs) {
+    CHECK(count > 0 && count <= MOST_PARTS);
     for (int part = 0; part < count; part++)
         rigs[part] = rig_open(s, (setup){CP_MIXED, {.part = part, .part_count = count}});
 }

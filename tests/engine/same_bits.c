@@ -4,6 +4,21 @@
 
 enum { STEPS = 12 };
 
+/* The engine keeps a system that is small for its GPU on one queue, so the device plays a tiny one. */
+static rig *open_on_tiny_device(const sample *s, cp_options options) {
+    rig *r = rig_without_engine(s->model.particle_count, (setup){CP_MIXED, options});
+    r->driver.compute_units = 1;
+    CHECK_OK(r, rig_try_start(r, s));
+    return r;
+}
+
+static rig *open_on_several_queues(const sample *s) {
+    rig *r = open_on_tiny_device(s, (cp_options){0});
+    const rig *serial = open_on_tiny_device(s, (cp_options){.single_queue = true});
+    CHECK(r->driver.held[HELD_QUEUES] > serial->driver.held[HELD_QUEUES]);
+    return r;
+}
+
 /* Far enough for the list to be renewed on the way. */
 static outcome *follow_trajectory(rig *r, const sample *start) {
     sample s = sample_copy(start);
@@ -31,19 +46,18 @@ TEST_CASES(SameBits, OnEveryRun, PRECISION_COUNT, name_precision) {
 TEST(SameBits, WhateverTheQueuesTimersAndListCapacity) {
     const cp_options options[] = {{.single_queue = true}, {.timers = true}, {.list_capacity = 1}};
     sample s = sample_fluid(CP_PME, TRICLINIC_BOX, FLUID_ATOMS, 2);
-    const outcome *usual = follow_trajectory(rig_open(&s, MIXED_SETUP), &s);
+    const outcome *usual = follow_trajectory(open_on_several_queues(&s), &s);
     for (int k = 0; k < COUNT_OF(options); k++) {
         test_note("options %d", k);
-        check_same_trajectory(usual, follow_trajectory(rig_open(&s, (setup){CP_MIXED, options[k]}), &s));
+        check_same_trajectory(usual, follow_trajectory(open_on_tiny_device(&s, options[k]), &s));
     }
 }
 
 TEST(SameBits, InAThousandEvaluationsAndAfterUpdates) {
-    sample s = sample_fluid(CP_PME, TRICLINIC_BOX, 100, 3),
-           other = sample_fluid(CP_PME, TRICLINIC_BOX, 100, 3);
+    sample s = sample_fluid(CP_PME, TRICLINIC_BOX, FLUID_ATOMS, 3), other = sample_copy(&s);
     s.model.coulomb_mesh = (cp_mesh){s.model.coulomb_mesh.alpha, {8, 8, 8}};
     other.particles[5].charge = 2;
-    rig *r = rig_open(&s, MIXED_SETUP);
+    rig *r = open_on_several_queues(&s);
     outcome first = rig_evaluate(r, &s, FORCES_AND_ENERGY);
     size_t bytes = rig_describe(r).device_bytes;
     for (int k = 1; k < 1000; k++) {
@@ -62,7 +76,7 @@ TEST(SameBits, InAThousandEvaluationsAndAfterUpdates) {
 TEST(SameBits, WhenTheHostNeverWaits) {
     enum { REPEATS = 64 };
     sample s = sample_fluid(CP_LJPME, TRICLINIC_BOX, FLUID_ATOMS, 4);
-    rig *r = rig_open(&s, MIXED_SETUP);
+    rig *r = open_on_several_queues(&s);
     outcome once = rig_evaluate(r, &s, CP_WANT_FORCES);
     cp_request request = rig_request(r, &s, CP_WANT_FORCES, BOTH_GROUPS);
     cp_result result;
@@ -80,7 +94,7 @@ TEST(SameBits, WhenTheHostNeverWaits) {
 
 TEST(SameBits, AfterAnUnfinishedEvaluation) {
     sample s = sample_fluid(CP_PME, TRICLINIC_BOX, FLUID_ATOMS, 5);
-    rig *r = rig_open(&s, MIXED_SETUP);
+    rig *r = open_on_several_queues(&s);
     outcome before = rig_evaluate(r, &s, FORCES_AND_ENERGY);
     cp_request request = rig_request(r, &s, FORCES_AND_ENERGY, BOTH_GROUPS);
     CHECK_OK(r, WATCHED(r, cp_engine_begin(r->engine, &request, &r->error)));

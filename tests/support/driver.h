@@ -25,6 +25,7 @@ typedef struct {
     /* Zero leaves each of these as the device has it. */
     const char *hidden_extension;
     cl_device_type device_type;
+    cl_uint compute_units;
     size_t max_group_size, max_kernel_group_size;
     cl_ulong local_bytes, kernel_local_bytes, max_buffer_bytes;
 } driver;

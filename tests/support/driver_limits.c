@@ -24,6 +24,8 @@ WRAP(cl_int, clGetDeviceInfo)(cl_device_id device, cl_device_info name, size_t c
         hide_extension(value);
     if (name == CL_DEVICE_TYPE)
         REPLACE(value, device_type);
+    if (name == CL_DEVICE_MAX_COMPUTE_UNITS)
+        REPLACE(value, compute_units);
     if (name == CL_DEVICE_MAX_WORK_GROUP_SIZE)
         REPLACE(value, max_group_size);
     if (name == CL_DEVICE_LOCAL_MEM_SIZE)
