@@ -16,6 +16,9 @@ dependencies:
   - numpy=2.5
   - scipy=1.18
   - matplotlib-base=3.11
+  - openmmtools=0.26
+  - mpi4py=4.1
+  - mpich=5.0
   - pytest=9.1
   - pytest-xdist=3.8
   - ruff=0.16

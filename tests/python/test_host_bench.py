@@ -9,10 +9,10 @@ import openmm
 import pytest
 from openmm import app
 
+import clusterpair
 from clusterpair.__main__ import main
 from clusterpair._bench import engines
 from clusterpair._bench.systems import BUILT_IN, read_system
-from host_support import plain_copy
 from samples import ATOMS, RECTANGULAR_BOX, add_bonds, chains_and_ions
 from support import create_context, plain
 
@@ -22,12 +22,12 @@ FILES = ["--files", "system.xml", "state.xml"]
 
 @pytest.fixture
 def sample(tmp_path, monkeypatch):
-    """Writes a user's files into the working directory."""
+    """Writes a user's files into the working directory. The System has been accelerated already."""
     monkeypatch.chdir(tmp_path)
     system, _, positions = chains_and_ions()
     add_bonds(system)
     state = create_context(system, positions, "Reference").getState(positions=True)
-    (tmp_path / "system.xml").write_text(openmm.XmlSerializer.serialize(plain_copy(system)))
+    (tmp_path / "system.xml").write_text(openmm.XmlSerializer.serialize(system))
     (tmp_path / "state.xml").write_text(openmm.XmlSerializer.serialize(state))
     return system, positions
 
@@ -105,7 +105,7 @@ def test_stock_run_must_not_be_on_the_engine(sample, monkeypatch, capsys):
 
 
 def test_plugin_run_must_be_on_the_engine(sample, monkeypatch, capsys):
-    monkeypatch.setattr(engines, "accelerate", lambda system: None)
+    monkeypatch.setattr(engines, "accelerate", clusterpair.restore)
     assert main(["bench", *FILES, *QUICK, "--engines", "clusterpair"]) == 1
     assert "would use openmm's kernels" in capsys.readouterr().err
 

@@ -4,7 +4,7 @@ import numpy as np
 import openmm
 from numpy.typing import NDArray
 
-from .. import ClusterPairForce, accelerate, describe
+from .. import accelerate, describe, restore
 from . import BenchmarkError
 from .systems import Positions
 
@@ -21,8 +21,8 @@ def adapt(system: openmm.System, engine: str) -> openmm.System:
     """Give the System the forces that a user of this engine would have, in place."""
     if engine == "clusterpair":
         accelerate(system)
-    elif any(map(ClusterPairForce.isinstance, system.getForces())):
-        raise BenchmarkError("The System has a ClusterPairForce. Save it before it is accelerated.")
+    else:
+        restore(system)
     return system
 
 

@@ -1,0 +1,119 @@
+"""openmmtools' test systems against stock, and its replica exchange under MPI."""
+
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import openmm
+import pytest
+
+import clusterpair
+from host_support import STOCK_TOLERANCE, assert_results_agree, stock_context
+from support import engine_context, evaluate, plain
+
+openmmtools = pytest.importorskip("openmmtools")
+
+EXAMPLE = Path(__file__).parents[2] / "examples" / "replica_exchange.py"
+
+
+def contexts_for(system, positions):
+    """Stock keeps every force as openmmtools made it, on the mesh that the engine chooses."""
+    original = openmm.XmlSerializer.clone(system)
+    clusterpair.accelerate(system)
+    ours = engine_context(system, positions)
+    ((force, twin),) = zip(nonbonded_forces(system), nonbonded_forces(original), strict=True)
+    if force.getNonbondedMethod() == force.PME:
+        twin.setPMEParameters(*force.getPMEParametersInContext(ours))
+    return ours, stock_context(original, positions)
+
+
+def nonbonded_forces(system):
+    return [force for force in system.getForces() if isinstance(force, openmm.NonbondedForce)]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "AlanineDipeptideExplicit",
+        "AlanineDipeptideImplicit",
+        "LennardJonesFluid",
+        pytest.param("FourSiteWaterBox", marks=pytest.mark.exhaustive),
+        pytest.param("HostGuestExplicit", marks=pytest.mark.exhaustive),
+        pytest.param("SodiumChlorideCrystal", marks=pytest.mark.exhaustive),
+        pytest.param("LysozymeImplicit", marks=pytest.mark.exhaustive),
+    ],
+)
+def test_system_matches_stock(name):
+    sample = getattr(openmmtools.testsystems, name)()
+    assert_results_agree(*map(evaluate, contexts_for(sample.system, sample.positions)))
+
+
+@pytest.mark.parametrize("treatment", ["exact", pytest.param("direct-space", marks=pytest.mark.exhaustive)])
+def test_alchemical_system_matches_stock_at_every_lambda(treatment):
+    alchemy = openmmtools.alchemy
+    sample = openmmtools.testsystems.AlanineDipeptideExplicit()
+    factory = alchemy.AbsoluteAlchemicalFactory(
+        alchemical_pme_treatment=treatment, disable_alchemical_dispersion_correction=True
+    )
+    system = factory.create_alchemical_system(sample.system, alchemy.AlchemicalRegion(range(22)))
+    state = alchemy.AlchemicalState.from_system(system)
+    contexts = contexts_for(system, sample.positions)
+    energies = []
+    for state.lambda_electrostatics, state.lambda_sterics in (1, 1), (0.5, 1), (0, 0.5), (0, 0):
+        for context in contexts:
+            state.apply_to_context(context)
+        ours, stock = map(evaluate, contexts)
+        assert_results_agree(ours, stock)
+        energies.append((ours.energy, stock.energy))
+    ours, stock = np.diff(energies, axis=0).T
+    assert np.abs(stock).min() > 5 and np.abs(ours - stock).max() < 0.05  # kJ/mol: what free energies rest on
+
+
+def run_example(directory, *options):
+    command = [
+        shutil.which("mpiexec"),
+        "-n",
+        "2",
+        sys.executable,
+        EXAMPLE,
+        directory,
+        "--precision",
+        "single",
+    ]
+    result = subprocess.run([*command, *options], capture_output=True, text=True, timeout=600, check=False)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return re.findall(
+        r"Rank (\d): iterations (\d) to (\d), with (\w+) on [^,\n]*$", result.stdout, re.MULTILINE
+    )
+
+
+def read_storage(directory):
+    """The reduced energies of each iteration, replica and state, and the last iteration's states."""
+    reporter = openmmtools.multistate.MultiStateReporter(str(directory / "replicas.nc"), open_mode="r")
+    try:
+        last = reporter.read_last_iteration()
+        energies = np.array(reporter.read_energies()[0])
+        return energies, reporter.read_thermodynamic_states()[0], reporter.read_sampler_states(last)
+    finally:
+        reporter.close()
+
+
+def test_replica_exchange_on_two_ranks_stops_and_resumes(tmp_path):
+    settings = ["--replicas", "2", "--iterations", "4", "--steps", "5"]
+    assert run_example(tmp_path, *settings, "--stop-after", "2") == [
+        (rank, "0", "2", "clusterpair") for rank in "01"
+    ]
+    before, _, _ = read_storage(tmp_path)
+    assert run_example(tmp_path) == [(rank, "2", "4", "clusterpair") for rank in "01"]
+    energies, thermodynamic_states, replicas = read_storage(tmp_path)
+    assert len(before) == 3 and len(energies) == 5 and np.array_equal(energies[:3], before)
+    assert len(np.unique(energies[1:, :, 0])) == 8
+
+    system = thermodynamic_states[0].get_system(remove_thermostat=True)
+    for replica, stored in zip(replicas, energies[-1], strict=True):
+        _, stock = contexts_for(openmm.XmlSerializer.clone(system), replica.positions)
+        expected = [evaluate(stock).energy / plain(state.kT) for state in thermodynamic_states]
+        assert stored == pytest.approx(expected, rel=STOCK_TOLERANCE)
