@@ -9,15 +9,18 @@ import clusterpair
 from clusterpair import ClusterPairForce
 from host_support import (
     assert_matches_stock,
+    assert_results_agree,
     assert_same_motion,
     both_contexts,
     charges_of,
     excluded_pairs,
     moving_system,
+    plain_copy,
+    stock_context,
     water_box,
 )
 from samples import ATOMS, CUTOFF
-from support import evaluate, on_gpu
+from support import create_context, evaluate, on_gpu
 
 NO_CUTOFF, NONPERIODIC, PERIODIC = range(3)  # every one of these forces numbers its methods so
 
@@ -95,13 +98,35 @@ def test_beside_another_nonbonded_force(add_force, method):
 @pytest.mark.parametrize("add_force", [*NEIGHBOURS, add_gaussians])
 def test_beside_a_force_that_needs_openmms_list(add_force):
     system, nonbonded, positions = water_box(app.CutoffPeriodic if add_force is add_gbsa else app.PME)
+    nonbonded.setReactionFieldDielectric(1e10)  # no jump in the force at the cutoff
     add_force(system, nonbonded, PERIODIC)
     ours, stock = both_contexts(
         system, positions, lambda: openmm.LangevinMiddleIntegrator(300, 50, 0.001), "mixed"
     )
     for _ in range(3):
         ours.getIntegrator().step(150)
-        assert_matches_stock(ours, stock)
+        # GBSA's force does jump there, so both must see the same bits of every position.
+        stock.loadCheckpoint(ours.createCheckpoint())
+        assert_results_agree(evaluate(ours), evaluate(stock))
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("engine_first", [True, False])
+def test_beside_openmms_own_mesh_queue(engine_first):
+    system, nonbonded, positions = water_box()
+    engine_force = ClusterPairForce(nonbonded)
+    system = plain_copy(system)
+    system.addForce(engine_force)
+    if engine_first:
+        index = [force.getName() for force in system.getForces()].index("NonbondedForce")
+        system.addForce(openmm.XmlSerializer.clone(system.getForce(index)))
+        system.removeForce(index)
+    context = create_context(system, positions, "OpenCL")
+    order = [entry["engine"] for entry in clusterpair.describe(context)]
+    assert order == ["openmm", "clusterpair"][:: -1 if engine_first else 1]
+    expected = evaluate(stock_context(system, positions))
+    for _ in range(200):
+        assert_results_agree(evaluate(context), expected)
 
 
 def test_beside_an_integrator_that_needs_openmms_list():

@@ -104,6 +104,26 @@ def test_multiple_time_steps():
         assert_matches_stock(ours, stock, {group})
 
 
+def test_integrator_that_changes_a_parameter_within_each_step():
+    def make_integrator():
+        integrator = openmm.CustomIntegrator(0.001)
+        integrator.addGlobalVariable("work", 0)
+        integrator.addComputeGlobal("work", "work - energy")
+        integrator.addComputeGlobal("coupling", "coupling + 0.05")
+        integrator.addComputeGlobal("work", "work + energy")
+        integrator.addComputePerDof("v", "v + dt*f/m")
+        integrator.addComputePerDof("x", "x + dt*v")
+        return integrator
+
+    system, nonbonded, positions = moving_system()
+    nonbonded.addGlobalParameter("coupling", 0)
+    nonbonded.addParticleParameterOffset("coupling", ATOMS - 1, -1, 0, 0.5)
+    contexts = both_contexts(system, positions, make_integrator)
+    assert_same_motion(*contexts, steps=20)
+    ours, stock = (context.getIntegrator().getGlobalVariableByName("work") for context in contexts)
+    assert abs(stock) > 10 and ours == pytest.approx(stock, abs=0.05)
+
+
 MEMBRANE = openmm.MonteCarloMembraneBarostat
 BAROSTATS = {
     "isotropic": lambda: openmm.MonteCarloBarostat(PRESSURE, 300, 2),

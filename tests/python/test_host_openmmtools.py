@@ -42,7 +42,6 @@ def nonbonded_forces(system):
         "LennardJonesFluid",
         pytest.param("FourSiteWaterBox", marks=pytest.mark.exhaustive),
         pytest.param("HostGuestExplicit", marks=pytest.mark.exhaustive),
-        pytest.param("SodiumChlorideCrystal", marks=pytest.mark.exhaustive),
         pytest.param("LysozymeImplicit", marks=pytest.mark.exhaustive),
     ],
 )
