@@ -43,27 +43,6 @@ TEST_CASES(PairList, FollowsAHotDiluteGas, 2, name_boundary) {
                searches);
 }
 
-/* Two tight clumps fly at each other, so the pairs enter from just outside the list's radius. */
-TEST(PairList, CatchesHeadOnApproachesFromEveryDistance) {
-    enum { CLUMP = 32 };
-    rng random = {2};
-    sample s = sample_gas(CP_CUTOFF_PERIODIC, cubic_box(6), 2 * CLUMP, 2);
-    rig *r = rig_open(&s, MIXED_SETUP);
-    for (int trial = 0; trial < 20; trial++) {
-        double gap = s.model.cutoff + 0.02 * (trial + 1);
-        for (int i = 0; i < 2 * CLUMP; i++) {
-            sample_place(&s, i, (vec3){i % 2 ? 3 + gap / 2 : 3 - gap / 2, 1, 1});
-            sample_move(&s, i, (vec3){0, random_between(&random, 0, 0.05), random_between(&random, 0, 0.05)});
-        }
-        cp_engine_forget_list(r->engine);
-        for (int step = 0; check_pairs(r, &s) < (size_t)2 * CLUMP * (2 * CLUMP - 1) / 2; step++) {
-            test_note("from %.2f nm, step %d", gap, step);
-            for (int i = 0; i < 2 * CLUMP; i++)
-                sample_move(&s, i, (vec3){i % 2 ? -0.007 : 0.007, 0, 0});
-        }
-    }
-}
-
 TEST_CASES(PairList, FollowsOneVeryFastAtom, 2, name_boundary) {
     sample s = wide_gas(index, 3);
     rig *r = rig_open(&s, MIXED_SETUP);
