@@ -5,14 +5,16 @@ include(FindPackageHandleStandardArgs)
 if(NOT OPENMM_DIR)
     find_package(Python QUIET COMPONENTS Interpreter)
     if(Python_FOUND)
+        set(script "import openmm, os; print(os.path.dirname(openmm.version.openmm_library_path))")
         # -E looks past pip's isolated build environment, at the packages that the user has.
-        execute_process(
-            COMMAND "${Python_EXECUTABLE}" -E -c
-                    "import openmm, os; print(os.path.dirname(openmm.version.openmm_library_path))"
-            OUTPUT_VARIABLE openmm_of_python OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+        foreach(flags -Ec -c)
+            execute_process(COMMAND "${Python_EXECUTABLE}" ${flags} "${script}"
+                OUTPUT_VARIABLE folder OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+            list(APPEND openmm_of_python ${folder})
+        endforeach()
     endif()
     find_path(OPENMM_DIR include/OpenMM.h
-        HINTS ENV OPENMM_DIR "${openmm_of_python}" ${CMAKE_PREFIX_PATH} ENV CONDA_PREFIX
+        HINTS ENV OPENMM_DIR ${openmm_of_python} ${CMAKE_PREFIX_PATH} ENV CONDA_PREFIX
         PATHS /usr/local/openmm /usr/local /usr
         NO_DEFAULT_PATH DOC "The folder that holds OpenMM's include/ and lib/")
 endif()

@@ -77,10 +77,11 @@ class Environment:
         assert self.run(self.python, "-c", UNCHANGED_SCRIPT, **variables).split()[-1] == "clusterpair"
 
 
-def pypi_environment(folder, openmm_version):
+def pypi_environment(folder, openmm_version=None):
     environment = Environment(folder / "an env")
     environment.run(sys.executable, "-m", "venv", environment.prefix)
-    environment.pip("install", "--no-compile", f"openmm=={openmm_version}")
+    if openmm_version:
+        environment.pip("install", "--no-compile", f"openmm=={openmm_version}")
     # Stands in for the OpenCL loader and driver of the operating system.
     (folder / "libOpenCL.so.1").symlink_to(TOOLS / "lib" / "libOpenCL.so.1")
     environment.variables.update(

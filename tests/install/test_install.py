@@ -98,6 +98,13 @@ def test_every_route(source, folder, create, version, route):
 
 
 @pytest.mark.exhaustive
+def test_pip_adds_openmm_where_there_is_none(source, folder):
+    venv = pypi_environment(folder)
+    venv.pip("install", source)
+    venv.assert_works_with(venv.run(venv.python, "-c", "import openmm; print(openmm.__version__)").strip())
+
+
+@pytest.mark.exhaustive
 def test_conda_recipe(source, folder):
     """The recipe's own test runs `check`."""
     builder = create_with_conda(folder, "rattler-build")
