@@ -5,15 +5,18 @@
 #define GATHER_ATOMS (GATHER_LANES > 1 ? GATHER_GROUP_ATOMS : GROUP_SIZE)
 #define GATHER_GROUP_SIZE (GATHER_ATOMS * GATHER_LANES)
 
+/* Selecting would make the compiler index the stencil, and so keep it in memory. PoCL miscompiles a loop. */
+INLINE real z_of(const real3 *weights, int k) {
+    return (real)(k == 0) * weights[0].z + (real)(k == 1) * weights[1].z + (real)(k == 2) * weights[2].z +
+           (real)(k == 3) * weights[3].z + (real)(k == 4) * weights[4].z;
+}
+
 /* The part of the potential's gradient, in grid units, that comes from the stencil's plane `z`. */
 INLINE real3 plane_gradient(const Stencil *s, int z, int3 size, __global const real *potential) {
     const int3 first = wrapped(s->cell, size);
-    real z_value = 0, z_slope = 0;
+    const real z_value = z_of(s->value, z), z_slope = z_of(s->slope, z);
     uint lines[SPLINE_ORDER];
     UNROLL for (int k = 0; k < SPLINE_ORDER; k++) {
-        /* Selecting would make the compiler index the stencil, and so keep it in memory. */
-        z_value += (real)(k == z) * s->value[k].z;
-        z_slope += (real)(k == z) * s->slope[k].z;
         lines[k] = (uint)(wrapped_once(first.y + k, size.y) * size.z + wrapped_once(first.z + z, size.z));
     }
     real3 gradient = (real3)0;

@@ -167,9 +167,15 @@ cp_status cp_engine_finish(cp_engine *engine, cp_result *result, cp_error *error
     const unsigned want = engine->request.want;
     TRY(take_turn(engine, &engine->host_queue));
     TRY(confirm_pass(engine));
-    TRY(want & CP_WANT_DETAILS ? read_details(engine, result) : collect(engine));
-    if (engine->options.timers)
+    const cp_status status = want & CP_WANT_DETAILS ? read_details(engine, result) : collect(engine);
+    if (engine->options.timers) {
+        /* Even after a failure, the timers' queue must not write to the host's buffers later. */
+        const cl_int drained = clFinish(engine->main_queue.handle);
+        TRY(status);
+        TRY(cp_check_opencl(error, drained, "clFinish"));
         TRY(cp_timers_settle(&engine->timers, error));
+    }
+    TRY(status);
 
     if (engine->options.part == 0) {
         cp_result unwanted = {0};
