@@ -72,7 +72,7 @@ def bead_positions(context, bead):
 def ring_polymer(create, system, positions):
     integrator = seeded(openmm.RPMDIntegrator(BEADS, 300, 1, 0.0005, {2: 1}))
     context = create(system, positions, integrator=integrator)
-    context.getSystem().addForce(seeded(openmm.RPMDMonteCarloBarostat(PRESSURE, 3)))  # it cannot be copied
+    context.getSystem().addForce(seeded(openmm.RPMDMonteCarloBarostat(PRESSURE, 2)))  # it cannot be copied
     context.reinitialize()
     for bead in range(BEADS):  # far enough apart that the pair list must follow each
         integrator.setPositions(bead, positions + np.array([0.03 * bead, 0, 0]))

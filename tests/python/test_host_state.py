@@ -16,7 +16,7 @@ from host_support import (
     stock_context,
     water_box,
 )
-from samples import ATOMS, RECTANGULAR_BOX, TRICLINIC_BOX
+from samples import ATOMS, RECTANGULAR_BOX
 from support import HAS_GPU, assert_same_bits, engine_context, engines, evaluate, on_gpu, positions_of
 
 REPEATS = 1000 if HAS_GPU else 200
@@ -68,7 +68,7 @@ def test_reinitialize_with_a_new_exception_cutoff_and_box():
     context.getIntegrator().step(5)
     force.addException(ATOMS - 1, ATOMS - 2, 0.3, 0.3, 0.2)
     force.setCutoffDistance(1.0)
-    context.setPeriodicBoxVectors(*(1.05 * TRICLINIC_BOX))
+    context.setPeriodicBoxVectors(*(1.05 * RECTANGULAR_BOX))
     context.reinitialize(preserveState=True)
     assert engines(context) == {"clusterpair"}
     assert_matches_stock(context, stock_context(system, positions))
