@@ -103,7 +103,7 @@ def create_with_conda(folder, *packages):
 
 def copy_of_the_checkout(folder):
     """A repository that holds the working tree, whether or not that is committed."""
-    ignored = shutil.ignore_patterns(".git", ".env", "build*", "dist", "output", ".*_cache", "__pycache__")
+    ignored = shutil.ignore_patterns(".git", ".env*", "build", "build-*", "output", ".*_cache", "__pycache__")
     shutil.copytree(CHECKOUT, folder, ignore=ignored)
     identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
     for words in (["init"], ["add", "--all"], [*identity, "commit", "--no-gpg-sign", "--message=Copy"]):
