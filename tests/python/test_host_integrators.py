@@ -72,11 +72,12 @@ def bead_positions(context, bead):
 def ring_polymer(create, system, positions):
     integrator = seeded(openmm.RPMDIntegrator(BEADS, 300, 1, 0.0005, {2: 1}))
     context = create(system, positions, integrator=integrator)
-    context.getSystem().addForce(seeded(openmm.RPMDMonteCarloBarostat(PRESSURE, 2)))  # it cannot be copied
+    context.getSystem().addForce(seeded(openmm.RPMDMonteCarloBarostat(PRESSURE, 1)))  # it cannot be copied
     context.reinitialize()
     for bead in range(BEADS):  # far enough apart that the pair list must follow each
         integrator.setPositions(bead, positions + np.array([0.03 * bead, 0, 0]))
-    integrator.step(20)
+    for _ in range(8):
+        integrator.step(2)  # the barostat counts calls, not steps
     return context
 
 
