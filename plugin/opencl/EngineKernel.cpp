@@ -87,7 +87,8 @@ EngineKernel::EngineKernel(ContextImpl &context, void (*onFirstEvaluation)())
 void EngineKernel::initialize(const System &system, const NonbondedForce &force) {
     checkDevicesAreAlike(host.contexts);
     const cl::Platform driver(host.contexts[0]->getDevice().getInfo<CL_DEVICE_PLATFORM>());
-    checkDriverSettings(driver.getInfo<CL_PLATFORM_NAME>());
+    checkDriverSettings(driver.getInfo<CL_PLATFORM_NAME>(),
+                        host.contexts[0]->getDevice().getInfo<CL_DRIVER_VERSION>());
     auto created = std::make_shared<Model>(system, force);
     if (created->method >= CP_PME)
         roundMesh(*host.contexts[0], isMeshExplicit(force, false), created->coulomb_mesh);

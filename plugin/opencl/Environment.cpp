@@ -49,8 +49,14 @@ cp_options optionsFromEnvironment() {
     return options;
 }
 
-void checkDriverSettings(const std::string &platformName) {
-    if (platformName == "Portable Computing Language" && readVariable("POCL_WORK_GROUP_METHOD") != "cbs")
+void checkDriverSettings(const std::string &platformName, const std::string &version) {
+    if (platformName != "Portable Computing Language")
+        return;
+    if (std::strtol(version.c_str(), nullptr, 10) < 7)
+        fail("PoCL ", version,
+             " can abort the process on the engine's kernels. Install PoCL 7 or later: "
+             "conda install -c conda-forge \"pocl-cpu>=7.1\"");
+    if (readVariable("POCL_WORK_GROUP_METHOD") != "cbs")
         fail("PoCL computes wrong forces with its other work-group methods. Before the program starts: "
              "export POCL_WORK_GROUP_METHOD=cbs");
 }

@@ -16,8 +16,8 @@ bool belongsOnEngine(const OpenMM::Force &force);
 // CLUSTERPAIR_LANES and CLUSTERPAIR_TIMERS.
 cp_options optionsFromEnvironment();
 
-// Refuses a driver whose settings are known to give wrong forces.
-void checkDriverSettings(const std::string &platformName);
+// Refuses a driver that is known to crash or to give wrong forces.
+void checkDriverSettings(const std::string &platformName, const std::string &version);
 
 } // namespace clusterpair
 

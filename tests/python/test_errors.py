@@ -1,5 +1,10 @@
 """Bad input gives an OpenMMException that names the cause."""
 
+import os
+import subprocess
+import sys
+from pathlib import Path
+
 import numpy as np
 import openmm
 import pytest
@@ -91,3 +96,21 @@ def test_pocl_is_refused_with_a_method_that_gives_wrong_forces(monkeypatch):
     system, _, positions = chains_and_ions()
     with pytest.raises(openmm.OpenMMException, match="POCL_WORK_GROUP_METHOD=cbs"):
         engine_context(system, positions)
+
+
+@pytest.mark.skipif(HAS_GPU, reason="needs PoCL to be the device")
+def test_old_pocl_is_refused():
+    script = (
+        "import samples, support; system, _, positions = samples.chains_and_ions(); "
+        "support.engine_context(system, positions)"
+    )
+    environment = {**os.environ, "POCL_DRIVER_VERSION_OVERRIDE": "5.0"}
+    result = subprocess.run(
+        [sys.executable, "-c", script],
+        cwd=Path(__file__).parent,
+        env=environment,
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert "OpenMMException: ClusterPairForce: PoCL 5.0 can abort" in result.stderr
