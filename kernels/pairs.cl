@@ -49,8 +49,8 @@ pairs(Potential potential, Fits fits, __global const real2 *restrict coulomb_tab
       int first_row, __global int2 *restrict recorded, __global ulong *restrict recorded_count,
       ulong recorded_capacity, ulong pass, __global const ulong *restrict status) {
     DECLARE_TEAM(team);
-    __local Workspace workspaces[TEAMS_PER_GROUP];
-    __local mixed tally_scratch[TEAMS_PER_GROUP * TEAM_SIZE];
+    __local Workspace work;
+    __local mixed tally_scratch[TEAM_SIZE];
     if (status[STATUS_HALT] == pass)
         return;
 
@@ -58,14 +58,14 @@ pairs(Potential potential, Fits fits, __global const real2 *restrict coulomb_tab
     const bool has_forces = TALLY == TALLY_NOTHING || (TALLY == TALLY_ENERGY && wants_forces);
     const Output output = {
         {force_planes, stride, pass}, has_forces, atom_of_slot, recorded, recorded_count, recorded_capacity};
-    const int number = team_number(), job = (int)get_group_id(0) * TEAMS_PER_GROUP + number;
+    const int job = (int)get_group_id(0);
     const int row_jobs = (region.y - region.x) << split_bits;
     const int task_number = max(job - row_jobs, 0) * TEAM_SIZE + team.lane;
     Row row = {region.x + (job >> split_bits)};
     if (job < row_jobs) {
         const PairList list = {positions, lj, shifts, bounds, entries, masks, region, in_region != 0};
-        evaluate_row(team, &physics, &list, workspaces + number, &row,
-                     share_of(rows[row.cluster], job, split_bits), output);
+        evaluate_row(team, &physics, &list, &work, &row, share_of(rows[row.cluster], job, split_bits),
+                     output);
     } else if (task_number < task_count) {
         const Exceptions exceptions = {host_positions,
                                        host_charges,
@@ -82,6 +82,5 @@ pairs(Potential potential, Fits fits, __global const real2 *restrict coulomb_tab
         if (output.wants_forces)
             add_force(output.sums, slot_of_atom[task.x], force);
     }
-    write_tally(row.tally, TALLY, tallies, first_row + (int)get_group_id(0), tally_scratch,
-                TEAMS_PER_GROUP * TEAM_SIZE);
+    write_tally(row.tally, TALLY, tallies, first_row + job, tally_scratch, TEAM_SIZE);
 }

@@ -1,10 +1,6 @@
-/* A team is TEAM_SIZE lanes that branch together. These primitives are the only way its lanes exchange data:
- * by PTX, by sub-group operations, or through local memory and barriers. Every lane must reach every call. A
- * team is a whole work-group, except that with PTX a program may ask for several in each. */
-#ifndef TEAMS_PER_GROUP
-#define TEAMS_PER_GROUP 1
-#endif
-
+/* A team is a work-group of TEAM_SIZE lanes that branch together. These primitives are the only way its lanes
+ * exchange data: by PTX, by sub-group operations, or through local memory and barriers.
+ * Every lane must reach every call. */
 #if TEAM_SIZE > 32
 typedef ulong LaneMask;
 #else
@@ -19,7 +15,7 @@ typedef struct {
 #if TEAM_FIXES_SUBGROUP_SIZE
 #define TEAM_KERNEL __attribute__((intel_reqd_sub_group_size(TEAM_SIZE))) KERNEL(TEAM_SIZE)
 #else
-#define TEAM_KERNEL KERNEL(TEAM_SIZE *TEAMS_PER_GROUP)
+#define TEAM_KERNEL KERNEL(TEAM_SIZE)
 #endif
 
 #define DECLARE_TEAM(team)                                                                                   \
@@ -109,18 +105,6 @@ INLINE real team_exchange(Team team, real value, int distance) {
 }
 
 #endif
-
-/* Which team of its work-group this is. */
-INLINE int team_number(void) {
-    int number = 0;
-#if TEAMS_PER_GROUP > 1
-    /* The shuffle shows the compiler that the lanes agree. */
-    __asm__ volatile("shfl.sync.idx.b32 %0, %1, 0, 31, 0xffffffff;"
-                     : "=r"(number)
-                     : "r"((uint)get_local_id(0) / TEAM_SIZE));
-#endif
-    return number;
-}
 
 /* The value held by the lane whose number is this one's xor `distance`. */
 INLINE real3 team_exchange3(Team team, real3 value, int distance) {

@@ -5,13 +5,6 @@
 /* A GPU needs about this many teams in each compute unit to hide their latency. A small system splits its
  * rows. */
 enum { TEAMS_PER_UNIT = 16, MAX_SPLIT_BITS = 3 };
-/* Neighbouring rows read much the same atoms, so warps that share a first-level cache take them together. */
-enum { WARPS_PER_GROUP = 4 };
-
-static int teams_per_group(const Runtime *runtime) {
-    return runtime->team.uses_ptx ? WARPS_PER_GROUP : 1;
-}
-
 static int row_count(const PairList *list) {
     return list->region.s[1] - list->region.s[0];
 }
@@ -58,7 +51,7 @@ static cp_status build_variant(Runtime *runtime, Direct *direct, bool has_power4
                               {"GRID_FIT_TERMS", flavour->grid_fit_terms},
                               {"TALLY", variant == RECORDING_VARIANT ? TALLY_NOTHING : variant},
                               {"RECORDS_PAIRS", variant == RECORDING_VARIANT},
-                              {"TEAMS_PER_GROUP", teams_per_group(runtime)},
+
                               {"IS_SPLIT", direct->is_split},
                               {0}};
     const Export exports[] = {{"pairs", &direct->variants[has_power4][variant]}, {0}};
@@ -70,9 +63,7 @@ static cp_status launch(Queue *queue, const Kernel *kernel, const Direct *direct
     const Flavour *flavour = &direct->flavour;
     const cp_model *model = &pass->parameters->model;
     const ParameterBuffers *buffers = pass->buffers;
-    const int jobs =
-        (row_count(list) << direct->split_bits) + divide_up(task_count, queue->runtime->team.size);
-    const int groups = divide_up(jobs, teams_per_group(queue->runtime));
+    const int groups = (row_count(list) << direct->split_bits) + groups_for(kernel, task_count);
     if (groups == 0)
         return CP_OK;
     const size_t fit_count = 2 * (size_t)(flavour->coulomb_fit_terms + flavour->grid_fit_terms) + 1;
