@@ -52,10 +52,11 @@ configure: .env/.ready
 	.env/bin/cmake -S . -B build -G Ninja --log-level=WARNING -DOPENMM_DIR="$(CURDIR)/.env" \
 	    -DCLUSTERPAIR_BUILD_TESTS=ON -DCLUSTERPAIR_PYTHON_DIR=lib/python3.12/site-packages
 
+# Some versions of conda take `nodefaults` in the file for a channel, so a variable keeps their defaults out.
 .env/.ready: environment.yml
 	$(if $(CONDA),,$(error Install micromamba, mamba or conda first: https://conda-forge.org/download/))
 	@echo "Installing OpenMM and the tools into .env/. The first download takes a few minutes."
-	env -u POCL_WORK_GROUP_METHOD CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true \
+	env -u POCL_WORK_GROUP_METHOD CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true CONDA_DEFAULT_CHANNELS=conda-forge \
 	    "$(CONDA)" env $(if $(wildcard .env/conda-meta),update,create) \
 	    --quiet --prefix "$(CURDIR)/.env" --file environment.yml
 	touch $@

@@ -1,7 +1,6 @@
 # The development environment: `make demo` and `make test` create it in .env/.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.12
   - openmm=8.6.1
