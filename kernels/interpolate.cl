@@ -51,7 +51,8 @@ INLINE real3 gather_force(bool uses_mesh, __global const real4 *positions, __glo
         const real weight = mesh_weight(position, lj, slot, power);
         const Stencil stencil = stencil_at(position.xyz, box, size);
         UNROLL for (int k = 0; k < SPLINE_ORDER / GATHER_LANES; k++) {
-            if (weight != 0)
+            /* Charges are seldom 0, and without the test the loads need not wait for the weight. */
+            if (power == WEIGHT_IS_CHARGE || weight != 0)
                 part -= weight * plane_gradient(&stencil, k + (int)(item % GATHER_LANES), size, potential);
         }
     }
