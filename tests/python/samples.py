@@ -25,7 +25,7 @@ def chains_and_ions(method=ClusterPairForce.PME, box=RECTANGULAR_BOX, seed=1):
     force = ClusterPairForce()
     force.setNonbondedMethod(method)
     force.setCutoffDistance(CUTOFF)
-    # Explicit meshes that no platform rounds.
+    # Explicit meshes, so that the engine and the Reference platform use the same.
     force.setPMEParameters(3.6, 40, 42, 44)
     force.setLJPMEParameters(3.0, 24, 25, 28)
     for parameters in CHAINS * _CHAIN_ATOMS + [((-1) ** i, 0.33, 0.5) for i in range(IONS)]:

@@ -193,12 +193,16 @@ def test_cuda_refuses_extensions_and_runs_the_restored_system():
         openmm.Platform.getPlatform(i).getName() for i in range(openmm.Platform.getNumPlatforms())
     ]:
         pytest.skip("needs the CUDA platform")
-    system, _, positions = build("r^-4, force switch")
+    system, force, positions = build("r^-4, force switch")
+    mesh = [3.6, 40, 42, 45]  # CUDA rounds a size with a prime factor over 7, such as the usual 44
+    force.setPMEParameters(*mesh)
     expected = evaluate(create_context(system, positions, "Reference"))
     with pytest.raises(openmm.OpenMMException, match=r"cannot run on the CUDA platform.*restore"):
         create_context(system, positions, "CUDA")
     clusterpair.restore(system)
-    assert_agree(evaluate(create_context(system, positions, "CUDA", Precision="double")), expected)
+    cuda = create_context(system, positions, "CUDA", Precision="double")
+    assert system.getForce(0).getPMEParametersInContext(cuda) == mesh
+    assert_agree(evaluate(cuda), expected)
 
 
 # From the closer one, OpenMM's minimizer stops early once, with its own forces too.
