@@ -20,6 +20,7 @@ from clusterpair._bench.systems import Positions
 from clusterpair._bench.timing import SAMPLES, Comparison, Result, Trial
 
 STEP_FS = 4
+SPRING_CONSTANT = 1e6  # kJ/mol/nm², as in the first pass of OpenMM's minimizer
 
 
 def time_dynamics(trial: Trial, positions: Positions, arguments: argparse.Namespace) -> list[float]:
@@ -33,6 +34,18 @@ def time_with_energies(trial: Trial, positions: Positions, arguments: argparse.N
             trial.context.getState(energy=True)
 
     return trial.sample(arguments.seconds, advance)
+
+
+def replace_constraints_with_springs(system: openmm.System) -> None:
+    """Gives every minimization the same number of iterations.
+
+    With constraints, OpenMM starts over with stiffer springs until they hold. Rounding decides how often.
+    """
+    springs = openmm.HarmonicBondForce()
+    for index in reversed(range(system.getNumConstraints())):
+        springs.addBond(*system.getConstraintParameters(index), SPRING_CONSTANT)
+        system.removeConstraint(index)
+    system.addForce(springs)
 
 
 def time_minimizer(trial: Trial, positions: Positions, arguments: argparse.Namespace) -> list[float]:
@@ -67,6 +80,8 @@ def compare(name: str, arguments: argparse.Namespace, lock: int) -> list[Result]
     system, positions = systems.load(arguments.directory, name)
     if arguments.work == "barostat":
         system.addForce(openmm.MonteCarloBarostat(1, engines.TEMPERATURE))
+    if arguments.work == "minimize":
+        replace_constraints_with_springs(system)
     fcntl.flock(lock, fcntl.LOCK_SH)
     properties = {"Precision": arguments.precision}
     adapt = engines.adapted_copy if arguments.work == "startup" else engines.adapt
