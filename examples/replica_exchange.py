@@ -8,6 +8,7 @@ The same command resumes from what `output` holds, with any number of ranks.
 import argparse
 from pathlib import Path
 
+import mpiplus
 import openmm
 from mpi4py import MPI
 from openmm import unit
@@ -56,6 +57,17 @@ def create_sampler(
     return sampler
 
 
+def resume_sampler(reporter: multistate.MultiStateReporter) -> multistate.ParallelTemperingSampler:
+    """Rank 0 goes last, because it locks the file to write, and openmmtools does not wait for the readers."""
+    world = MPI.COMM_WORLD
+    if world.rank == 0:
+        world.barrier()
+    sampler = multistate.ParallelTemperingSampler.from_storage(reporter)
+    if world.rank != 0:
+        world.barrier()
+    return sampler
+
+
 def create_context_cache(arguments: argparse.Namespace) -> cache.ContextCache:
     """Left to itself, openmmtools takes the CUDA platform, where the engine does not run."""
     properties = {"Precision": arguments.precision}
@@ -68,12 +80,13 @@ def create_context_cache(arguments: argparse.Namespace) -> cache.ContextCache:
 
 def main() -> None:
     arguments = parse_arguments()
+    mpiplus.get_mpicomm()  # from here on, an error in one rank ends all ranks, which would otherwise wait
     world = MPI.COMM_WORLD
     arguments.directory.mkdir(parents=True, exist_ok=True)
     storage = arguments.directory / "replicas.nc"
     reporter = multistate.MultiStateReporter(str(storage), checkpoint_interval=1)
     if world.bcast(storage.exists()):  # one answer for all, because rank 0 is about to create the file
-        sampler = multistate.ParallelTemperingSampler.from_storage(reporter)
+        sampler = resume_sampler(reporter)
     else:
         sampler = create_sampler(reporter, arguments)
     contexts = sampler.sampler_context_cache = sampler.energy_context_cache = create_context_cache(arguments)

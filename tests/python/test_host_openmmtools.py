@@ -71,18 +71,31 @@ def test_alchemical_system_matches_stock_at_every_lambda(treatment):
     assert np.abs(stock).min() > 5 and np.abs(ours - stock).max() < 0.05  # kJ/mol: what free energies rest on
 
 
-def run_example(directory, *options):
-    command = [
-        shutil.which("mpiexec"),
-        "-n",
-        "2",
-        sys.executable,
-        EXAMPLE,
-        directory,
-        "--precision",
-        "single",
-    ]
-    result = subprocess.run([*command, *options], capture_output=True, text=True, timeout=600, check=False)
+# Runs a script with rank 1 slow to reach the storage, as on a busy machine.
+WITH_A_LATE_RANK = """
+import runpy, sys, time
+from mpi4py import MPI
+from openmmtools.multistate import ParallelTemperingSampler
+
+from_storage = ParallelTemperingSampler.from_storage
+def late_from_storage(reporter):
+    time.sleep(2 * MPI.COMM_WORLD.rank)
+    return from_storage(reporter)
+ParallelTemperingSampler.from_storage = late_from_storage
+del sys.argv[0]
+runpy.run_path(sys.argv[0], run_name="__main__")
+"""
+
+
+def launch_example(directory, *options, launcher=()):
+    command = [shutil.which("mpiexec"), "-n", "2", sys.executable, *launcher, EXAMPLE, directory, *options]
+    return subprocess.run(
+        [*command, "--precision", "single"], capture_output=True, text=True, timeout=300, check=False
+    )
+
+
+def run_example(directory, *options, launcher=()):
+    result = launch_example(directory, *options, launcher=launcher)
     assert result.returncode == 0, result.stdout + result.stderr
     return re.findall(
         r"Rank (\d): iterations (\d) to (\d), with (\w+) on [^,\n]*$", result.stdout, re.MULTILINE
@@ -106,7 +119,8 @@ def test_replica_exchange_on_two_ranks_stops_and_resumes(tmp_path):
         (rank, "0", "2", "clusterpair") for rank in "01"
     ]
     before, _, _ = read_storage(tmp_path)
-    assert run_example(tmp_path) == [(rank, "2", "4", "clusterpair") for rank in "01"]
+    resumed = run_example(tmp_path, launcher=["-c", WITH_A_LATE_RANK])
+    assert resumed == [(rank, "2", "4", "clusterpair") for rank in "01"]
     energies, thermodynamic_states, replicas = read_storage(tmp_path)
     assert len(before) == 3 and len(energies) == 5 and np.array_equal(energies[:3], before)
     assert len(np.unique(energies[1:, :, 0])) == 8
@@ -116,3 +130,9 @@ def test_replica_exchange_on_two_ranks_stops_and_resumes(tmp_path):
         _, stock = contexts_for(openmm.XmlSerializer.clone(system), replica.positions)
         expected = [evaluate(stock).energy / plain(state.kT) for state in thermodynamic_states]
         assert stored == pytest.approx(expected, rel=STOCK_TOLERANCE)
+
+
+def test_replica_exchange_ends_when_its_storage_is_incomplete(tmp_path):
+    (tmp_path / "replicas.nc").touch()
+    result = launch_example(tmp_path)
+    assert result.returncode != 0 and "Storage file" in result.stderr
