@@ -11,7 +11,6 @@ cases=(
     "octahedron"
     "dhfr@droplet"
     "small"
-    "dhfr --work minimize"
     "dhfr --work energy"
     "dhfr --precision single"
     "dhfr --precision double"

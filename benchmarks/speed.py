@@ -7,7 +7,6 @@ has the device to itself while it is timed.
 import argparse
 import fcntl
 import os
-import time
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -17,10 +16,9 @@ import openmm
 import systems
 from clusterpair._bench import engines, output
 from clusterpair._bench.systems import Positions
-from clusterpair._bench.timing import SAMPLES, Comparison, Result, Trial
+from clusterpair._bench.timing import Comparison, Result, Trial
 
 STEP_FS = 4
-SPRING_CONSTANT = 1e6  # kJ/mol/nm², as in the first pass of OpenMM's minimizer
 
 
 def time_dynamics(trial: Trial, positions: Positions, arguments: argparse.Namespace) -> list[float]:
@@ -36,31 +34,6 @@ def time_with_energies(trial: Trial, positions: Positions, arguments: argparse.N
     return trial.sample(arguments.seconds, advance)
 
 
-def replace_constraints_with_springs(system: openmm.System) -> None:
-    """Gives every minimization the same number of iterations.
-
-    With constraints, OpenMM starts over with stiffer springs until they hold. Rounding decides how often.
-    """
-    springs = openmm.HarmonicBondForce()
-    for index in reversed(range(system.getNumConstraints())):
-        springs.addBond(*system.getConstraintParameters(index), SPRING_CONSTANT)
-        system.removeConstraint(index)
-    system.addForce(springs)
-
-
-def time_minimizer(trial: Trial, positions: Positions, arguments: argparse.Namespace) -> list[float]:
-    """A "step" is a whole minimization. The first, which compiles kernels, does not count."""
-    samples = []
-    for iterations in [1] + SAMPLES * [arguments.iterations]:
-        trial.context.setPositions(positions)
-        start = time.perf_counter()
-        openmm.LocalEnergyMinimizer.minimize(trial.context, 1, iterations)
-        energy = engines.energy_of(trial.context)
-        samples.append(time.perf_counter() - start)
-    print(f"# {trial.engine} minimized to {energy:.0f} kJ/mol")
-    return samples[1:]
-
-
 def time_startup(trial: Trial, positions: Positions, arguments: argparse.Namespace) -> list[float]:
     """A "step" is a new Context up to its first step and energy, with a warm driver cache."""
     system, properties = trial.context.getSystem(), {"Precision": arguments.precision}
@@ -71,7 +44,6 @@ WORK: dict[str, Callable[[Trial, Positions, argparse.Namespace], list[float]]] =
     "dynamics": time_dynamics,
     "barostat": time_dynamics,
     "energy": time_with_energies,
-    "minimize": time_minimizer,
     "startup": time_startup,
 }
 
@@ -80,8 +52,6 @@ def compare(name: str, arguments: argparse.Namespace, lock: int) -> list[Result]
     system, positions = systems.load(arguments.directory, name)
     if arguments.work == "barostat":
         system.addForce(openmm.MonteCarloBarostat(1, engines.TEMPERATURE))
-    if arguments.work == "minimize":
-        replace_constraints_with_springs(system)
     fcntl.flock(lock, fcntl.LOCK_SH)
     properties = {"Precision": arguments.precision}
     adapt = engines.adapted_copy if arguments.work == "startup" else engines.adapt
@@ -95,7 +65,7 @@ def compare(name: str, arguments: argparse.Namespace, lock: int) -> list[Result]
     results = [comparison.add(trial, WORK[arguments.work](trial, positions, arguments)) for trial in trials]
     trials.clear()  # destroying a Context disturbs the device too
     fcntl.flock(lock, fcntl.LOCK_UN)
-    if arguments.work in ("minimize", "startup"):
+    if arguments.work == "startup":
         return [replace(result, ns_per_day=0) for result in results]
     return results
 
@@ -108,7 +78,6 @@ def main() -> None:
     parser.add_argument("--engines", nargs="+", choices=engines.PLATFORMS, default=["opencl", "clusterpair"])
     parser.add_argument("--precision", choices=["single", "mixed", "double"], default="mixed")
     parser.add_argument("--seconds", type=float, default=4, help="of dynamics for each engine")
-    parser.add_argument("--iterations", type=int, default=50, help="of the minimizer")
     parser.add_argument("--json", type=Path)
     arguments = parser.parse_args()
     arguments.directory.mkdir(parents=True, exist_ok=True)
