@@ -1,5 +1,6 @@
 /* Sizes and structures that the host and the kernels share, declared once.
- * The includer defines `real`. Structures hold only reals, so the host narrows them as arrays. */
+ * The includer defines `real` and `Offset`. A structure with reals holds nothing else, so the host narrows
+ * it as an array. */
 #ifndef CLUSTERPAIR_LAYOUT_H
 #define CLUSTERPAIR_LAYOUT_H
 
@@ -76,6 +77,40 @@
 #define GRID_LORENTZ_BERTHELOT 2
 
 #define WEIGHT_IS_CHARGE (-1) /* in place of a dispersion weight's power */
+
+/* With NVIDIA's driver a launch takes the host about 4.6 us, and 0.3 us more for each buffer. So arrays that
+ * are written together share a buffer. One starts it, and these give the others' places in bytes. */
+
+/* After the positions and charges by slot. */
+typedef struct {
+    Offset lj, bounds, anchors, super_anchors, shifts;
+} ClusterSections;
+
+/* After the list's entries. */
+typedef struct {
+    Offset masks, rows;
+} ListSections;
+
+/* After the Lennard-Jones parameters by atom. */
+typedef struct {
+    Offset charges, exceptions;
+} ParameterSections;
+
+/* After the start of each atom's links. */
+typedef struct {
+    Offset links, tasks;
+} LinkSections;
+
+/* What one launch of the pair kernel does. Each argument costs the host time too, so these travel as one. */
+typedef struct {
+    ClusterSections cluster_sections;
+    ListSections list_sections;
+    ParameterSections parameter_sections;
+    LinkSections link_sections;
+    int first_cluster, end_cluster, in_region, split_bits, task_count;
+    int type_count, periodic_box, periodic_exceptions, feel_reaction_field;
+    int stride, wants_forces, first_tally_row;
+} PairWork;
 
 /* A lower triangular matrix with rows a, b and c. */
 typedef struct {

@@ -34,53 +34,58 @@ INLINE int2 share_of(int2 span, int job, int split_bits) {
 
 /* The exceptions come last, where their short jobs fill the gaps between the last rows. */
 TEAM_KERNEL
-pairs(Potential potential, Fits fits, __global const real2 *restrict coulomb_table,
-      __global const real4 *restrict type_table, int type_count, __global const real4 *restrict positions,
-      __global const real4 *restrict lj, __global const real4 *restrict shifts,
-      __global const Bounds *restrict bounds, __global const int2 *restrict rows,
-      __global const uint *restrict entries, __global const ulong *restrict masks, int2 region, int in_region,
-      int split_bits, __global const real4 *restrict host_positions,
-      __global const real *restrict host_charges, __global const real4 *restrict host_lj,
-      __global const int *restrict link_starts, __global const int2 *restrict links,
-      __global const real4 *restrict exception_parameters, __global const int2 *restrict tasks,
-      int task_count, Box box, int periodic_box, int periodic_exceptions, int feel_reaction_field,
-      __global const int *restrict slot_of_atom, __global const int *restrict atom_of_slot,
-      __global long *force_planes, int stride, int wants_forces, __global mixed *restrict tallies,
-      int first_row, __global int2 *restrict recorded, __global ulong *restrict recorded_count,
-      ulong recorded_capacity, ulong pass, __global const ulong *restrict status) {
+pairs(PairWork all, Potential potential, Fits fits, __global const real2 *restrict coulomb_table,
+      __global const real4 *restrict type_table, __global const real4 *restrict positions,
+      __global const uint *restrict entries, __global const real4 *restrict host_positions,
+      __global const real4 *restrict host_lj, __global const int *restrict link_starts, Box box,
+      __global const int *restrict slot_of_atom, __global long *force_planes,
+      __global mixed *restrict tallies, __global const int *restrict atom_of_slot,
+      __global int2 *restrict recorded, __global ulong *restrict recorded_count, ulong recorded_capacity,
+      ulong pass, __global const ulong *restrict status) {
     DECLARE_TEAM(team);
     __local Workspace work;
     __local mixed tally_scratch[TEAM_SIZE];
     if (status[STATUS_HALT] == pass)
         return;
 
-    const Physics physics = {potential, fits, coulomb_table, type_table, type_count};
-    const bool has_forces = TALLY == TALLY_NOTHING || (TALLY == TALLY_ENERGY && wants_forces);
-    const Output output = {
-        {force_planes, stride, pass}, has_forces, atom_of_slot, recorded, recorded_count, recorded_capacity};
+    const Physics physics = {potential, fits, coulomb_table, type_table, all.type_count};
+    const bool has_forces = TALLY == TALLY_NOTHING || (TALLY == TALLY_ENERGY && all.wants_forces);
+    const Output output = {{force_planes, all.stride, pass},
+                           has_forces,
+                           atom_of_slot,
+                           recorded,
+                           recorded_count,
+                           recorded_capacity};
     const int job = (int)get_group_id(0);
-    const int row_jobs = (region.y - region.x) << split_bits;
+    const int row_jobs = (all.end_cluster - all.first_cluster) << all.split_bits;
     const int task_number = max(job - row_jobs, 0) * TEAM_SIZE + team.lane;
-    Row row = {region.x + (job >> split_bits)};
+    Row row = {all.first_cluster + (job >> all.split_bits)};
     if (job < row_jobs) {
-        const PairList list = {positions, lj, shifts, bounds, entries, masks, region, in_region != 0};
-        evaluate_row(team, &physics, &list, &work, &row, share_of(rows[row.cluster], job, split_bits),
-                     output);
-    } else if (task_number < task_count) {
+        const PairList list = {positions,
+                               SECTION(const real4, positions, all.cluster_sections.lj),
+                               SECTION(const real4, positions, all.cluster_sections.shifts),
+                               SECTION(const Bounds, positions, all.cluster_sections.bounds),
+                               entries,
+                               SECTION(const ulong, entries, all.list_sections.masks),
+                               (int2)(all.first_cluster, all.end_cluster),
+                               all.in_region != 0};
+        const int2 span = SECTION(const int2, entries, all.list_sections.rows)[row.cluster];
+        evaluate_row(team, &physics, &list, &work, &row, share_of(span, job, all.split_bits), output);
+    } else if (task_number < all.task_count) {
         const Exceptions exceptions = {host_positions,
-                                       host_charges,
+                                       SECTION(const real, host_lj, all.parameter_sections.charges),
                                        host_lj,
                                        link_starts,
-                                       links,
-                                       exception_parameters,
+                                       SECTION(const int2, link_starts, all.link_sections.links),
+                                       SECTION(const real4, host_lj, all.parameter_sections.exceptions),
                                        box,
-                                       periodic_box != 0,
-                                       periodic_exceptions != 0,
-                                       feel_reaction_field != 0};
-        const int2 task = tasks[task_number];
+                                       all.periodic_box != 0,
+                                       all.periodic_exceptions != 0,
+                                       all.feel_reaction_field != 0};
+        const int2 task = SECTION(const int2, link_starts, all.link_sections.tasks)[task_number];
         const real3 force = exception_task_force(&physics, &exceptions, task, &row.tally);
         if (output.wants_forces)
             add_force(output.sums, slot_of_atom[task.x], force);
     }
-    write_tally(row.tally, TALLY, tallies, first_row + job, tally_scratch, TEAM_SIZE);
+    write_tally(row.tally, TALLY, tallies, all.first_tally_row + job, tally_scratch, TEAM_SIZE);
 }

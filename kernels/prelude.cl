@@ -26,12 +26,15 @@ typedef float4 real4;
 #define convert_real3 convert_float3
 #endif
 
+typedef ulong Offset;
+
 #define PI REAL(3.14159265358979323846)
 #define SQRT_PI REAL(1.77245385090551602730)
 
 #define INLINE static inline __attribute__((always_inline))
 #define KERNEL(size) __kernel __attribute__((reqd_work_group_size(size, 1, 1))) void
 #define UNROLL _Pragma("unroll")
+#define SECTION(type, buffer, offset) ((__global type *)((__global char *)(buffer) + (offset)))
 
 INLINE real squared_length(real3 v) {
     return v.x * v.x + v.y * v.y + v.z * v.z;

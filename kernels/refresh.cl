@@ -20,12 +20,16 @@ INLINE Bounds bounds_of(__local const real4 *points, int count, real cutoff) {
 KERNEL(SUPER_SIZE)
 refresh(__global const real4 *restrict host_positions, __global const int *restrict atom_of_slot,
         int atom_count, Box box, int periodic, Triangle to_search_frame, real allowance, real cutoff,
-        int sets_anchors, int copies_parameters, __global const real *restrict host_charges,
-        __global const real4 *restrict host_lj, __global real4 *restrict positions,
-        __global real4 *restrict lj, __global Bounds *restrict bounds, __global Bounds *restrict anchors,
-        __global Bounds *restrict super_anchors, __global real4 *restrict shifts,
+        int sets_anchors, int copies_parameters, __global const real4 *restrict host_lj,
+        ParameterSections parameters, __global real4 *restrict positions, ClusterSections clusters,
         __global long *restrict force_planes, int stride, ulong pass, __global ulong *restrict status) {
     __local real4 points[SUPER_SIZE];
+    __global const real *host_charges = SECTION(const real, host_lj, parameters.charges);
+    __global real4 *lj = SECTION(real4, positions, clusters.lj);
+    __global real4 *shifts = SECTION(real4, positions, clusters.shifts);
+    __global Bounds *bounds = SECTION(Bounds, positions, clusters.bounds);
+    __global Bounds *anchors = SECTION(Bounds, positions, clusters.anchors);
+    __global Bounds *super_anchors = SECTION(Bounds, positions, clusters.super_anchors);
     const int item = (int)get_local_id(0), slot = (int)get_global_id(0), super = (int)get_group_id(0);
     const int cluster_count = (atom_count + CLUSTER_SIZE - 1) / CLUSTER_SIZE;
 
@@ -81,8 +85,9 @@ refresh(__global const real4 *restrict host_positions, __global const int *restr
 
 /* Follows a refresh that set the anchors. Each level is padded again, so that it holds the one below. */
 KERNEL(GROUP_SIZE)
-bound_districts(__global const Bounds *restrict super_anchors, int super_count, real cutoff,
-                __global Bounds *restrict district_anchors) {
+bound_districts(__global const real4 *restrict positions, ClusterSections clusters, int super_count,
+                real cutoff, __global Bounds *restrict district_anchors) {
+    __global const Bounds *super_anchors = SECTION(const Bounds, positions, clusters.super_anchors);
     const int district = (int)get_global_id(0), first = district * DISTRICT_SUPERS;
     if (first >= super_count)
         return;

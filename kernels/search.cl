@@ -133,13 +133,12 @@ INLINE void exclude_pair(Search search, int i, int other_slot, __global const ui
 }
 
 TEAM_KERNEL
-search(__global const Bounds *restrict anchors, __global const Bounds *restrict super_anchors,
-       __global const Bounds *restrict district_anchors, __global const real4 *restrict shifts, Box box,
-       int periodic, real radius, int atom_count, int first_cluster,
-       __global const int *restrict atom_of_slot, __global const int *restrict slot_of_atom,
-       __global const int *restrict link_starts, __global const int2 *restrict links,
-       __global int2 *restrict rows, __global uint *entries, __global ulong *masks, ulong capacity,
-       ulong pass, __global ulong *status) {
+search(__global const real4 *restrict positions, ClusterSections clusters,
+       __global const Bounds *restrict district_anchors, Box box, int periodic, real radius, int atom_count,
+       int first_cluster, __global const int *restrict atom_of_slot,
+       __global const int *restrict slot_of_atom, __global const int *restrict link_starts,
+       LinkSections link_sections, __global uint *entries, ListSections list, ulong capacity, ulong pass,
+       __global ulong *status) {
     DECLARE_TEAM(team);
     __local int live_shifts[SHIFT_COUNT];
     __local ulong shared_start;
@@ -150,6 +149,13 @@ search(__global const Bounds *restrict anchors, __global const Bounds *restrict 
     }
     if (status[STATUS_BAD_POSITION] == pass)
         return;
+
+    __global const Bounds *anchors = SECTION(const Bounds, positions, clusters.anchors);
+    __global const Bounds *super_anchors = SECTION(const Bounds, positions, clusters.super_anchors);
+    __global const real4 *shifts = SECTION(const real4, positions, clusters.shifts);
+    __global const int2 *links = SECTION(const int2, link_starts, link_sections.links);
+    __global ulong *masks = SECTION(ulong, entries, list.masks);
+    __global int2 *rows = SECTION(int2, entries, list.rows);
 
     const int cluster = first_cluster + (int)get_group_id(0);
     const int cluster_count = (atom_count + CLUSTER_SIZE - 1) / CLUSTER_SIZE;

@@ -110,7 +110,7 @@ INLINE bool is_in_tile(int3 cell, Tile tile) {
 }
 
 KERNEL(GROUP_SIZE)
-spread(__global const real4 *restrict positions, __global const real4 *restrict lj, int atom_count, int power,
+spread(__global const real4 *restrict positions, ClusterSections clusters, int atom_count, int power,
        real scale, Box box, int4 size, __global long *restrict grid, ulong pass,
        __global const ulong *restrict status) {
     __local Room room;
@@ -119,6 +119,7 @@ spread(__global const real4 *restrict positions, __global const real4 *restrict 
     if (status[STATUS_HALT] == pass)
         return;
     const int item = (int)get_local_id(0), slot = min((int)get_global_id(0), atom_count - 1);
+    __global const real4 *lj = SECTION(const real4, positions, clusters.lj);
     const real4 position = positions[slot];
     const real weight = get_global_id(0) < atom_count ? scale * mesh_weight(position, lj, slot, power) : 0;
     const Stencil stencil = stencil_at(position.xyz, box, size.xyz);

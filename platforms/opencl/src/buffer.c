@@ -24,6 +24,16 @@ cp_status cp_buffer_reserve_zeroed(const Queue *queue, Buffer *buffer, size_t by
                     sizeof zero, 0, bytes, 0, NULL, NULL);
 }
 
+cp_status cp_buffer_reserve_sections(Runtime *runtime, Buffer *buffer, size_t first_bytes,
+                                     const Section *sections) {
+    size_t end = first_bytes;
+    for (; sections->place != NULL; sections++) {
+        *sections->place = (end + SECTION_ALIGNMENT - 1) / SECTION_ALIGNMENT * SECTION_ALIGNMENT;
+        end = *sections->place + sections->bytes;
+    }
+    return cp_buffer_reserve(runtime, buffer, end);
+}
+
 void cp_buffer_release(Runtime *runtime, Buffer *buffer) {
     if (buffer->memory != NULL)
         (void)clReleaseMemObject(buffer->memory);
@@ -39,16 +49,16 @@ cp_status cp_buffer_write(const Queue *queue, const Buffer *buffer, size_t offse
                     offset, bytes, data, 0, NULL, NULL);
 }
 
-cp_status cp_buffer_write_reals(const Queue *queue, const Buffer *buffer, size_t first, size_t count,
+cp_status cp_buffer_write_reals(const Queue *queue, const Buffer *buffer, size_t offset, size_t count,
                                 const double *values) {
     const size_t size = queue->runtime->real_size;
     if (is_double(queue->runtime))
-        return cp_buffer_write(queue, buffer, first * size, count * size, values);
+        return cp_buffer_write(queue, buffer, offset, count * size, values);
     float *narrowed = NULL;
     TRY(ALLOCATE(queue->runtime->error, narrowed, count));
     for (size_t i = 0; i < count; i++)
         narrowed[i] = (float)values[i];
-    const cp_status status = cp_buffer_write(queue, buffer, first * size, count * size, narrowed);
+    const cp_status status = cp_buffer_write(queue, buffer, offset, count * size, narrowed);
     free(narrowed);
     return status;
 }

@@ -4,6 +4,9 @@
 
 #include "queue.h"
 
+/* As a buffer of its own would have, so that a team's loads span no more cache lines. */
+enum { SECTION_ALIGNMENT = 256 };
+
 typedef struct {
     cl_mem memory;
     size_t bytes;
@@ -13,13 +16,23 @@ typedef struct {
 cp_status cp_buffer_reserve(Runtime *runtime, Buffer *buffer, size_t bytes);
 cp_status cp_buffer_reserve_zeroed(const Queue *queue, Buffer *buffer, size_t bytes);
 
+typedef struct {
+    Offset *place;
+    size_t bytes;
+} Section;
+
+/* Makes room for one array of `first_bytes` and those that follow it, and sets their places; see layout.h.
+ * The list ends with a zeroed item. */
+cp_status cp_buffer_reserve_sections(Runtime *runtime, Buffer *buffer, size_t first_bytes,
+                                     const Section *sections);
+
 /* Accepts a buffer that is empty or already released. */
 void cp_buffer_release(Runtime *runtime, Buffer *buffer);
 
-/* These wait for the transfer. Writes of reals narrow them to the device's precision. */
+/* These wait for the transfer. Offsets are in bytes. Reals are narrowed to the device's precision. */
 cp_status cp_buffer_write(const Queue *queue, const Buffer *buffer, size_t offset, size_t bytes,
                           const void *data);
-cp_status cp_buffer_write_reals(const Queue *queue, const Buffer *buffer, size_t first, size_t count,
+cp_status cp_buffer_write_reals(const Queue *queue, const Buffer *buffer, size_t offset, size_t count,
                                 const double *values);
 cp_status cp_buffer_read(const Queue *queue, const Buffer *buffer, size_t bytes, void *data);
 

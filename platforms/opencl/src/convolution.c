@@ -118,7 +118,8 @@ cp_status cp_convolution_enqueue(Queue *queue, Convolution *plan, ConvolutionInp
     cp_queue_enter_stage(queue, CP_STAGE_SOLVE);
     TRY(LAUNCH(queue, &plan->convolve_x, x_groups, BUFFER(*input.spectrum), BUFFER(plan->roots),
                REALS(input.influence), REALS(pass->box), BUFFER(*input.deconvolution),
-               INT(pass->tallies->kind), BUFFER(pass->tallies->rows), INT(first_row)));
+               INT(pass->tallies->kind),
+               MEMORY_IF(pass->tallies->kind != TALLY_NOTHING, pass->tallies->rows.memory), INT(first_row)));
     if (!pass->wants_forces)
         return CP_OK;
     cp_queue_enter_stage(queue, CP_STAGE_TRANSFORM);

@@ -68,18 +68,29 @@ static cp_status launch(Queue *queue, const Kernel *kernel, const Direct *direct
         return CP_OK;
     const size_t fit_count = 2 * (size_t)(flavour->coulomb_fit_terms + flavour->grid_fit_terms) + 1;
     const Argument fits = {flavour->fits, fit_count * sizeof(double), true};
-    const int first_row = cp_tallies_claim(pass->tallies, groups);
+    const PairWork work = {.cluster_sections = list->cluster_sections,
+                           .list_sections = list->list_sections,
+                           .parameter_sections = buffers->sections,
+                           .link_sections = pass->links->sections,
+                           .first_cluster = list->region.s[0],
+                           .end_cluster = list->region.s[1],
+                           .in_region = in_region,
+                           .split_bits = direct->split_bits,
+                           .task_count = task_count,
+                           .type_count = model->type_count,
+                           .periodic_box = list->periodic,
+                           .periodic_exceptions = list->periodic && model->periodic_exceptions,
+                           .feel_reaction_field = flavour->exclusions_feel_field,
+                           .stride = list->stride,
+                           .wants_forces = pass->wants_forces,
+                           .first_tally_row = cp_tallies_claim(pass->tallies, groups)};
     return LAUNCH(
-        queue, kernel, groups, REALS(flavour->potential), fits, BUFFER(direct->coulomb_table),
-        BUFFER(buffers->type_table), INT(model->type_count), BUFFER(list->positions), BUFFER(list->lj),
-        BUFFER(list->shifts), BUFFER(list->bounds), BUFFER(list->rows), BUFFER(list->entries),
-        BUFFER(list->masks), AS_IS(list->region), INT(in_region), INT(direct->split_bits),
-        MEMORY(pass->host_positions), BUFFER(buffers->charges), BUFFER(buffers->lj),
-        BUFFER(pass->links->starts), BUFFER(pass->links->links), BUFFER(buffers->exceptions),
-        BUFFER(pass->links->tasks), INT(task_count), REALS(pass->box), INT(list->periodic),
-        INT(list->periodic && model->periodic_exceptions), INT(flavour->exclusions_feel_field),
-        BUFFER(list->slot_of_atom), BUFFER(list->atom_of_slot), BUFFER(list->force_planes), INT(list->stride),
-        INT(pass->wants_forces), BUFFER(pass->tallies->rows), INT(first_row), BUFFER(recording->pairs),
+        queue, kernel, groups, AS_IS(work), REALS(flavour->potential), fits, BUFFER(direct->coulomb_table),
+        BUFFER(buffers->type_table), BUFFER(list->clusters), BUFFER(list->entries),
+        MEMORY(pass->host_positions), BUFFER(buffers->values), BUFFER(pass->links->buffer), REALS(pass->box),
+        BUFFER(list->slot_of_atom), BUFFER(list->force_planes),
+        MEMORY_IF(pass->tallies->kind != TALLY_NOTHING, pass->tallies->rows.memory),
+        MEMORY_IF(recording->count.memory != NULL, list->atom_of_slot.memory), BUFFER(recording->pairs),
         BUFFER(recording->count), ULONG(recording->capacity), ULONG(pass->number), MEMORY(pass->status));
 }
 

@@ -146,9 +146,10 @@ static cp_status collect(cp_engine *engine) {
     return LAUNCH(&engine->main_queue, &engine->collect, gather_groups(&engine->collect, list->atom_count),
                   BUFFER(list->force_planes), INT(list->stride), ULONG(pass->number),
                   BUFFER(list->atom_of_slot), INT(pass->wants_forces ? list->atom_count : 0), INT(gathers),
-                  BUFFER(list->positions), REALS(pass->box), AS_IS(mesh->size), BUFFER(mesh->potential),
-                  BUFFER(engine->tallies.rows), INT(rows), MEMORY(request->forces),
-                  INT(request->force_stride), MEMORY(request->energies), INT(request->energy_count));
+                  BUFFER(list->clusters), REALS(pass->box), AS_IS(mesh->size), BUFFER(mesh->potential),
+                  MEMORY_IF(rows > 0, engine->tallies.rows.memory), INT(rows), MEMORY(request->forces),
+                  INT(request->force_stride), MEMORY_IF(rows > 0, request->energies),
+                  INT(request->energy_count));
 }
 
 static cp_status read_details(cp_engine *engine, cp_result *result) {

@@ -14,6 +14,8 @@ typedef struct {
 #define AS_IS(lvalue) ((Argument){&(lvalue), sizeof(lvalue), false})
 #define MEMORY(handle) ((Argument){(const void *)&(handle), sizeof(cl_mem), false})
 #define BUFFER(buffer) MEMORY((buffer).memory)
+/* NULL costs the driver less, for a buffer that this launch does not touch. */
+#define MEMORY_IF(is_used, handle) MEMORY((cl_mem){(is_used) ? (handle) : NULL})
 #define INT(value) ((Argument){&(cl_int){(value)}, sizeof(cl_int), false})
 #define ULONG(value) ((Argument){&(cl_ulong){(value)}, sizeof(cl_ulong), false})
 #define REAL(value) ((Argument){&(double){(value)}, sizeof(double), true})

@@ -33,9 +33,14 @@ static cp_status build(const Queue *queue, const cp_model *model, HostLinks *hos
         for (int first = host->starts[atom]; first < host->starts[atom + 1]; first += LINKS_PER_TASK)
             host->tasks[links->task_count++] = (cl_int2){{atom, first}};
     }
-    TRY(cp_buffer_assign(queue, &links->starts, (atoms + 1) * sizeof(cl_int), host->starts));
-    TRY(cp_buffer_assign(queue, &links->links, link_count * sizeof(cl_int2), host->links));
-    return cp_buffer_assign(queue, &links->tasks, (size_t)links->task_count * sizeof(cl_int2), host->tasks);
+    const size_t start_bytes = (atoms + 1) * sizeof(cl_int), link_bytes = link_count * sizeof(cl_int2),
+                 task_bytes = (size_t)links->task_count * sizeof(cl_int2);
+    const Section sections[] = {
+        {&links->sections.links, link_bytes}, {&links->sections.tasks, task_bytes}, {0}};
+    TRY(cp_buffer_reserve_sections(queue->runtime, &links->buffer, start_bytes, sections));
+    TRY(cp_buffer_write(queue, &links->buffer, 0, start_bytes, host->starts));
+    TRY(cp_buffer_write(queue, &links->buffer, links->sections.links, link_bytes, host->links));
+    return cp_buffer_write(queue, &links->buffer, links->sections.tasks, task_bytes, host->tasks);
 }
 
 cp_status cp_links_create(const Queue *queue, const cp_model *model, Links *links) {
@@ -48,7 +53,5 @@ cp_status cp_links_create(const Queue *queue, const cp_model *model, Links *link
 }
 
 void cp_links_release(Runtime *runtime, Links *links) {
-    cp_buffer_release(runtime, &links->starts);
-    cp_buffer_release(runtime, &links->links);
-    cp_buffer_release(runtime, &links->tasks);
+    cp_buffer_release(runtime, &links->buffer);
 }

@@ -4,10 +4,11 @@
 
 #include "buffer.h"
 
+/* The starts are an int for each atom, and one more. A link is an int2: the other atom, and the exception.
+ * A task is an int2: an atom, and the first of up to LINKS_PER_TASK of its links. */
 typedef struct {
-    Buffer starts; /* int for each atom, and one more */
-    Buffer links;  /* int2: the other atom, and the exception */
-    Buffer tasks;  /* int2: an atom, and the first of up to LINKS_PER_TASK of its links */
+    Buffer buffer;
+    LinkSections sections;
     int task_count;
 } Links;
 

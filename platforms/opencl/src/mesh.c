@@ -143,7 +143,7 @@ static cp_status spread(Job job, int power) {
     mesh->sums_are_clear = false;
     cp_queue_enter_stage(job.queue, CP_STAGE_SPREAD);
     return LAUNCH(job.queue, &mesh->spread, groups_for(&mesh->spread, list->atom_count),
-                  BUFFER(list->positions), BUFFER(list->lj), INT(list->atom_count), INT(power),
+                  BUFFER(list->clusters), AS_IS(list->cluster_sections), INT(list->atom_count), INT(power),
                   REAL(fixed_point_scale(job, power)), REALS(job.pass->box), AS_IS(mesh->size),
                   BUFFER(mesh->sums), ULONG(job.pass->number), MEMORY(job.pass->status));
 }
@@ -155,7 +155,7 @@ static cp_status gather(Job job, int power) {
         return CP_OK;
     cp_queue_enter_stage(job.queue, CP_STAGE_GATHER);
     return LAUNCH(job.queue, &mesh->gather, gather_groups(&mesh->gather, list->atom_count),
-                  BUFFER(list->positions), BUFFER(list->lj), INT(list->atom_count), INT(power),
+                  BUFFER(list->clusters), AS_IS(list->cluster_sections), INT(list->atom_count), INT(power),
                   REALS(job.pass->box), AS_IS(mesh->size), BUFFER(mesh->potential),
                   BUFFER(list->force_planes), INT(list->stride), ULONG(job.pass->number),
                   MEMORY(job.pass->status));

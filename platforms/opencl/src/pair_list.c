@@ -15,10 +15,16 @@
 /* Places are ints, and the pair kernel looks a little past a row's end. */
 #define MAX_ENTRIES ((size_t)INT_MAX - 1024)
 
+static size_t row_bytes(const PairList *list) {
+    return (size_t)list->cluster_count * sizeof(cl_int2);
+}
+
 static cp_status reserve_entries(Runtime *runtime, PairList *list, size_t capacity) {
     list->capacity = 0;
-    TRY(cp_buffer_reserve(runtime, &list->entries, capacity * sizeof(cl_uint)));
-    TRY(cp_buffer_reserve(runtime, &list->masks, capacity * sizeof(cl_ulong)));
+    const Section sections[] = {{&list->list_sections.masks, capacity * sizeof(cl_ulong)},
+                                {&list->list_sections.rows, row_bytes(list)},
+                                {0}};
+    TRY(cp_buffer_reserve_sections(runtime, &list->entries, capacity * sizeof(cl_uint), sections));
     list->capacity = capacity;
     return CP_OK;
 }
@@ -46,16 +52,18 @@ cp_status cp_pair_list_create(const Queue *queue, const cp_model *model, const c
                  {&list->keys[1], slots * sizeof(cl_ulong)},
                  {&list->atom_of_slot, slots * sizeof(cl_int)},
                  {&list->slot_of_atom, slots * sizeof(cl_int)},
-                 {&list->positions, slots * real4},
-                 {&list->lj, slots * real4},
-                 {&list->bounds, (size_t)clusters * bounds},
-                 {&list->anchors, (size_t)clusters * bounds},
-                 {&list->super_anchors, (size_t)supers * bounds},
-                 {&list->district_anchors, (size_t)divide_up(supers, DISTRICT_SUPERS) * bounds},
-                 {&list->shifts, SHIFT_COUNT * real4},
-                 {&list->rows, (size_t)clusters * sizeof(cl_int2)}};
+
+                 {&list->district_anchors, (size_t)divide_up(supers, DISTRICT_SUPERS) * bounds}};
     for (size_t i = 0; i < COUNT_OF(sizes); i++)
         TRY(cp_buffer_reserve(runtime, sizes[i].buffer, sizes[i].bytes));
+    ClusterSections *places = &list->cluster_sections;
+    const Section sections[] = {{&places->lj, slots * real4},
+                                {&places->bounds, (size_t)clusters * bounds},
+                                {&places->anchors, (size_t)clusters * bounds},
+                                {&places->super_anchors, (size_t)supers * bounds},
+                                {&places->shifts, SHIFT_COUNT * real4},
+                                {0}};
+    TRY(cp_buffer_reserve_sections(runtime, &list->clusters, slots * real4, sections));
     TRY(cp_buffer_reserve_zeroed(queue, &list->force_planes, (6 * slots + 1) * sizeof(cl_long)));
     /* The first search finds the true size. */
     return reserve_entries(runtime, list, options->list_capacity > 0 ? options->list_capacity : 4 * slots);
@@ -64,11 +72,8 @@ cp_status cp_pair_list_create(const Queue *queue, const cp_model *model, const c
 void cp_pair_list_release(Runtime *runtime, PairList *list) {
     Kernel *kernels[] = {&list->sort_runs, &list->merge_runs,      &list->assign_slots,
                          &list->refresh,   &list->bound_districts, &list->search};
-    Buffer *buffers[] = {&list->keys[0],       &list->keys[1],          &list->atom_of_slot,
-                         &list->slot_of_atom,  &list->positions,        &list->lj,
-                         &list->force_planes,  &list->bounds,           &list->anchors,
-                         &list->super_anchors, &list->district_anchors, &list->shifts,
-                         &list->rows,          &list->entries,          &list->masks};
+    Buffer *buffers[] = {&list->keys[0],  &list->keys[1],          &list->atom_of_slot, &list->slot_of_atom,
+                         &list->clusters, &list->district_anchors, &list->entries,      &list->force_planes};
     for (size_t i = 0; i < COUNT_OF(kernels); i++)
         cp_kernel_release(kernels[i]);
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
@@ -112,7 +117,7 @@ static cp_status sort(Queue *queue, PairList *list, const Pass *pass) {
                    INT(count), INT(length), BUFFER(list->keys[1 - sorted])));
     return LAUNCH(queue, &list->assign_slots, groups_for(&list->assign_slots, count),
                   BUFFER(list->keys[sorted]), MEMORY(pass->host_positions), REALS(pass->box),
-                  INT(list->periodic), BUFFER(pass->buffers->lj), INT(count), BUFFER(list->atom_of_slot),
+                  INT(list->periodic), BUFFER(pass->buffers->values), INT(count), BUFFER(list->atom_of_slot),
                   BUFFER(list->slot_of_atom), MEMORY(pass->status));
 }
 
@@ -132,13 +137,13 @@ static cp_status refresh(Queue *queue, PairList *list, const Pass *pass, Triangl
                copies = is_new || list->parameter_version != pass->parameters->version;
     list->parameter_version = pass->parameters->version;
     cp_queue_enter_stage(queue, CP_STAGE_REFRESH);
-    return LAUNCH_MARKED(
-        queue, &list->refresh, list->stride / SUPER_SIZE, done, MEMORY(pass->host_positions),
-        BUFFER(list->atom_of_slot), INT(list->atom_count), REALS(pass->box), INT(list->periodic),
-        REALS(to_search_frame), REAL(allowance), REAL(list->cutoff), INT(is_new), INT(copies),
-        BUFFER(pass->buffers->charges), BUFFER(pass->buffers->lj), BUFFER(list->positions), BUFFER(list->lj),
-        BUFFER(list->bounds), BUFFER(list->anchors), BUFFER(list->super_anchors), BUFFER(list->shifts),
-        BUFFER(list->force_planes), INT(list->stride), ULONG(pass->number), MEMORY(pass->status));
+    return LAUNCH_MARKED(queue, &list->refresh, list->stride / SUPER_SIZE, done, MEMORY(pass->host_positions),
+                         BUFFER(list->atom_of_slot), INT(list->atom_count), REALS(pass->box),
+                         INT(list->periodic), REALS(to_search_frame), REAL(allowance), REAL(list->cutoff),
+                         INT(is_new), INT(copies), BUFFER(pass->buffers->values),
+                         AS_IS(pass->buffers->sections), BUFFER(list->clusters),
+                         AS_IS(list->cluster_sections), BUFFER(list->force_planes), INT(list->stride),
+                         ULONG(pass->number), MEMORY(pass->status));
 }
 
 static cp_status search(Queue *queue, PairList *list, const Pass *pass, cl_event *done) {
@@ -148,15 +153,15 @@ static cp_status search(Queue *queue, PairList *list, const Pass *pass, cl_event
     cp_queue_enter_stage(queue, CP_STAGE_SEARCH);
     const int supers = list->stride / SUPER_SIZE;
     TRY(LAUNCH(queue, &list->bound_districts,
-               groups_for(&list->bound_districts, divide_up(supers, DISTRICT_SUPERS)),
-               BUFFER(list->super_anchors), INT(supers), REAL(list->cutoff), BUFFER(list->district_anchors)));
-    return LAUNCH_MARKED(queue, &list->search, count, done, BUFFER(list->anchors),
-                         BUFFER(list->super_anchors), BUFFER(list->district_anchors), BUFFER(list->shifts),
-                         REALS(pass->box), INT(list->periodic), REAL(list->radius), INT(list->atom_count),
-                         INT(first), BUFFER(list->atom_of_slot), BUFFER(list->slot_of_atom),
-                         BUFFER(pass->links->starts), BUFFER(pass->links->links), BUFFER(list->rows),
-                         BUFFER(list->entries), BUFFER(list->masks), ULONG(list->capacity),
-                         ULONG(pass->number), MEMORY(pass->status));
+               groups_for(&list->bound_districts, divide_up(supers, DISTRICT_SUPERS)), BUFFER(list->clusters),
+               AS_IS(list->cluster_sections), INT(supers), REAL(list->cutoff),
+               BUFFER(list->district_anchors)));
+    return LAUNCH_MARKED(queue, &list->search, count, done, BUFFER(list->clusters),
+                         AS_IS(list->cluster_sections), BUFFER(list->district_anchors), REALS(pass->box),
+                         INT(list->periodic), REAL(list->radius), INT(list->atom_count), INT(first),
+                         BUFFER(list->atom_of_slot), BUFFER(list->slot_of_atom), BUFFER(pass->links->buffer),
+                         AS_IS(pass->links->sections), BUFFER(list->entries), AS_IS(list->list_sections),
+                         ULONG(list->capacity), ULONG(pass->number), MEMORY(pass->status));
 }
 
 cp_status cp_pair_list_update(Queue *queue, PairList *list, const Pass *pass, cl_event *done) {
@@ -178,7 +183,9 @@ cp_status cp_pair_list_update(Queue *queue, PairList *list, const Pass *pass, cl
 }
 
 static cp_status grow(Runtime *runtime, PairList *list, size_t needed) {
-    const size_t by_device = (size_t)(runtime->device.max_buffer_bytes / sizeof(cl_ulong));
+    const size_t room =
+        (size_t)runtime->device.max_buffer_bytes - row_bytes(list) - 2 * (size_t)SECTION_ALIGNMENT;
+    const size_t by_device = room / (sizeof(cl_uint) + sizeof(cl_ulong));
     const size_t limit = by_device < MAX_ENTRIES ? by_device : MAX_ENTRIES;
     if (needed > limit)
         return FAIL(

@@ -19,9 +19,9 @@ typedef struct {
 
     Kernel sort_runs, merge_runs, assign_slots, refresh, bound_districts, search;
     Buffer keys[2], atom_of_slot, slot_of_atom;
-    Buffer positions, lj, force_planes;
-    Buffer bounds, anchors, super_anchors, district_anchors, shifts;
-    Buffer rows, entries, masks;
+    Buffer clusters, district_anchors, entries, force_planes;
+    ClusterSections cluster_sections;
+    ListSections list_sections; /* of the entries' buffer */
 } PairList;
 
 cp_status cp_pair_list_create(const Queue *queue, const cp_model *model, const cp_options *options,

@@ -107,8 +107,9 @@ static cp_status upload_particles(Parameters *p, int first, int end, double *scr
         else
             add_totals(&p->block_totals[i / BLOCK_SIZE], &own);
     }
-    TRY(cp_buffer_write_reals(queue, &buffers->charges, (size_t)first, count, scratch));
-    return cp_buffer_write_reals(queue, &buffers->lj, 4 * (size_t)first, 4 * count, scratch + count);
+    const size_t skipped = (size_t)first * queue->runtime->real_size;
+    TRY(cp_buffer_write_reals(queue, &buffers->values, buffers->sections.charges + skipped, count, scratch));
+    return cp_buffer_write_reals(queue, &buffers->values, 4 * skipped, 4 * count, scratch + count);
 }
 
 static cp_status upload_exceptions(Parameters *p, int first, int end, double *scratch, const Queue *queue,
@@ -119,8 +120,9 @@ static cp_status upload_exceptions(Parameters *p, int first, int end, double *sc
         packed[1] = p->exceptions[k].sigma;
         packed[2] = 4 * p->exceptions[k].epsilon;
     }
-    return cp_buffer_write_reals(queue, &buffers->exceptions, 4 * (size_t)first, 4 * (size_t)(end - first),
-                                 scratch);
+    const size_t skipped = 4 * (size_t)first * queue->runtime->real_size;
+    return cp_buffer_write_reals(queue, &buffers->values, buffers->sections.exceptions + skipped,
+                                 4 * (size_t)(end - first), scratch);
 }
 
 /* Uploads each run of blocks that is out of date. */
@@ -159,10 +161,11 @@ static cp_status upload_table(const cp_model *model, const Queue *queue, Buffer 
 static cp_status prepare_buffers(const cp_model *model, const Queue *queue, ParameterBuffers *buffers) {
     Runtime *runtime = queue->runtime;
     const size_t per_particle = (size_t)model->particle_count * runtime->real_size;
-    TRY(cp_buffer_reserve(runtime, &buffers->charges, per_particle));
-    TRY(cp_buffer_reserve(runtime, &buffers->lj, 4 * per_particle));
-    TRY(cp_buffer_reserve(runtime, &buffers->exceptions,
-                          4 * (size_t)model->exception_count * runtime->real_size));
+    const Section sections[] = {
+        {&buffers->sections.charges, per_particle},
+        {&buffers->sections.exceptions, 4 * (size_t)model->exception_count * runtime->real_size},
+        {0}};
+    TRY(cp_buffer_reserve_sections(runtime, &buffers->values, 4 * per_particle, sections));
     return model->combination_rule == CP_TYPE_TABLE ? upload_table(model, queue, &buffers->type_table)
                                                     : CP_OK;
 }
@@ -196,8 +199,6 @@ cp_status cp_parameters_upload(Parameters *p, const double *globals, const Queue
 }
 
 void cp_parameter_buffers_release(Runtime *runtime, ParameterBuffers *buffers) {
-    cp_buffer_release(runtime, &buffers->charges);
-    cp_buffer_release(runtime, &buffers->lj);
-    cp_buffer_release(runtime, &buffers->exceptions);
+    cp_buffer_release(runtime, &buffers->values);
     cp_buffer_release(runtime, &buffers->type_table);
 }

@@ -34,7 +34,8 @@ typedef struct {
 } Parameters;
 
 typedef struct {
-    Buffer charges, lj, exceptions, type_table;
+    Buffer values, type_table;
+    ParameterSections sections; /* of the values */
 } ParameterBuffers;
 
 /* Copies a checked model, and touches no device. Free the result after a failure too. */

@@ -3,8 +3,10 @@
 #define CLUSTERPAIR_SHARED_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 typedef double real;
+typedef uint64_t Offset;
 #include "layout.h"
 
 #define PI 3.14159265358979323846

@@ -21,14 +21,14 @@ cp_status cp_waves_enqueue(Queue *queue, Waves *waves, const PairList *list, con
     const Influence influence = coulomb_influence(mesh->alpha, &pass->box);
     const int groups = smaller(count, WAVE_MAX_ROWS), first_row = cp_tallies_claim(pass->tallies, groups);
     cp_queue_enter_stage(queue, CP_STAGE_SOLVE);
-    TRY(LAUNCH(queue, &waves->sum_waves, groups, BUFFER(list->positions), INT(list->atom_count),
+    TRY(LAUNCH(queue, &waves->sum_waves, groups, BUFFER(list->clusters), INT(list->atom_count),
                REALS(influence), REALS(pass->box), AS_IS(limit), INT(count), BUFFER(waves->amplitudes),
                INT(pass->tallies->kind), BUFFER(pass->tallies->rows), INT(first_row)));
     if (!pass->wants_forces)
         return CP_OK;
     cp_queue_enter_stage(queue, CP_STAGE_GATHER);
     return LAUNCH(queue, &waves->wave_forces, groups_for(&waves->wave_forces, list->atom_count),
-                  BUFFER(list->positions), INT(list->atom_count), REALS(pass->box), AS_IS(limit), INT(count),
+                  BUFFER(list->clusters), INT(list->atom_count), REALS(pass->box), AS_IS(limit), INT(count),
                   BUFFER(waves->amplitudes), BUFFER(list->force_planes), INT(list->stride),
                   ULONG(pass->number));
 }
