@@ -3,6 +3,7 @@
 #include "device.h"
 
 enum { STEPS = 12 };
+enum { QUEUED_ATOMS = 349 }; /* enough for side queues on a GPU of one compute unit */
 
 /* The engine keeps a system that is small for its GPU on one queue, so the device plays a tiny one. */
 static rig *open_on_tiny_device(const sample *s, cp_options options) {
@@ -45,7 +46,7 @@ TEST_CASES(SameBits, OnEveryRun, PRECISION_COUNT, name_precision) {
 
 TEST(SameBits, WhateverTheQueuesTimersAndListCapacity) {
     const cp_options options[] = {{.single_queue = true}, {.timers = true}, {.list_capacity = 1}};
-    sample s = sample_fluid(CP_PME, TRICLINIC_BOX, FLUID_ATOMS, 2);
+    sample s = sample_fluid(CP_PME, TRICLINIC_BOX, QUEUED_ATOMS, 2);
     const outcome *usual = follow_trajectory(open_on_several_queues(&s), &s);
     for (int k = 0; k < COUNT_OF(options); k++) {
         test_note("options %d", k);
@@ -54,7 +55,7 @@ TEST(SameBits, WhateverTheQueuesTimersAndListCapacity) {
 }
 
 TEST(SameBits, InAThousandEvaluationsAndAfterUpdates) {
-    sample s = sample_fluid(CP_PME, TRICLINIC_BOX, FLUID_ATOMS, 3), other = sample_copy(&s);
+    sample s = sample_fluid(CP_PME, TRICLINIC_BOX, QUEUED_ATOMS, 3), other = sample_copy(&s);
     s.model.coulomb_mesh = (cp_mesh){s.model.coulomb_mesh.alpha, {8, 8, 8}};
     other.particles[5].charge = 2;
     rig *r = open_on_several_queues(&s);
@@ -75,7 +76,7 @@ TEST(SameBits, InAThousandEvaluationsAndAfterUpdates) {
 /* A host queues step after step and reads nothing back. Fixed-point sums then make an exact multiple. */
 TEST(SameBits, WhenTheHostNeverWaits) {
     enum { REPEATS = 64 };
-    sample s = sample_fluid(CP_LJPME, TRICLINIC_BOX, FLUID_ATOMS, 4);
+    sample s = sample_fluid(CP_LJPME, TRICLINIC_BOX, QUEUED_ATOMS, 4);
     rig *r = open_on_several_queues(&s);
     outcome once = rig_evaluate(r, &s, CP_WANT_FORCES);
     cp_request request = rig_request(r, &s, CP_WANT_FORCES, BOTH_GROUPS);
@@ -85,15 +86,15 @@ TEST(SameBits, WhenTheHostNeverWaits) {
     /* Work queued after the finish may move the atoms. */
     const cl_uint nan_bits = UINT32_MAX;
     CHECK_CL(clEnqueueFillBuffer(r->host.queue, r->positions, &nan_bits, sizeof nan_bits, 0,
-                                 FLUID_ATOMS * sizeof(cl_float4), 0, NULL, NULL));
+                                 QUEUED_ATOMS * sizeof(cl_float4), 0, NULL, NULL));
     outcome sum = rig_read(r, &request, &result);
-    for (int i = 0; i < FLUID_ATOMS; i++)
+    for (int i = 0; i < QUEUED_ATOMS; i++)
         for (int axis = 0; axis < 3; axis++)
             CHECK_EQUAL(sum.forces[i][axis], REPEATS * once.forces[i][axis]);
 }
 
 TEST(SameBits, AfterAnUnfinishedEvaluation) {
-    sample s = sample_fluid(CP_PME, TRICLINIC_BOX, FLUID_ATOMS, 5);
+    sample s = sample_fluid(CP_PME, TRICLINIC_BOX, QUEUED_ATOMS, 5);
     rig *r = open_on_several_queues(&s);
     outcome before = rig_evaluate(r, &s, FORCES_AND_ENERGY);
     cp_request request = rig_request(r, &s, FORCES_AND_ENERGY, BOTH_GROUPS);

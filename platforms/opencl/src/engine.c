@@ -9,7 +9,7 @@
 
 /* With fewer atoms than this for each compute unit, a GPU finishes a step sooner than the host can queue it,
  * and further queues only add to the host's work. The choice changes no sum. */
-enum { ATOMS_WORTH_QUEUES = 200 };
+enum { ATOMS_WORTH_QUEUES = 320 };
 
 static cp_status check_setup(const cp_host *host, const cp_options *options, cp_error *error) {
     if (host->context == NULL || host->device == NULL || host->queue == NULL)
