@@ -26,7 +26,7 @@ test-python: install
 test-install: build
 	CONDA="$(CONDA)" .env/bin/pytest tests/install
 
-test-exhaustive: install
+test-exhaustive: build install
 	CONDA="$(CONDA)" .env/bin/pytest tests -m exhaustive
 	CLUSTERPAIR_TEST_ALL_FLAVOURS=1 build/tests/clusterpair_engine_tests --gtest_brief=1 --gtest_filter='Flavours.*'
 
