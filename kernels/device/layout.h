@@ -40,6 +40,8 @@
 
 /* Squares of coordinates must stay finite in single precision. */
 #define MAX_COORDINATE 1e15F
+/* In nm/ps, over a hundred times that of light. The sum of the momentum must hold it. */
+#define MAX_SPEED 5e7F
 
 /* What a kernel sums beside forces. Each work-group writes one row: its energy, or all the columns. */
 #define TALLY_NOTHING 0

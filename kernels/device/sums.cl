@@ -23,13 +23,19 @@ INLINE void add_to_planes(__global long *planes, int stride, real3 scaled) {
     add_long(planes + 2 * stride, (long)scaled.z);
 }
 
+/* An integer has no NaN. It becomes the limit, which nobody can take for a right force. */
+#define SATURATED(force, limit) fmax(fmin(force, (real)(limit)), (real)(-(limit)))
+
+INLINE bool is_ordinary(real3 force) {
+    return fabs(force.x) + fabs(force.y) + fabs(force.z) < FINE_LIMIT;
+}
+
 INLINE void add_force(ForceSums sums, int slot, real3 force) {
-    if (fabs(force.x) + fabs(force.y) + fabs(force.z) < FINE_LIMIT) {
+    if (is_ordinary(force)) {
         add_to_planes(sums.planes + slot, sums.stride, force * FINE_SCALE);
         return;
     }
-    /* fmin turns NaN into the limit. */
-    force = fmax(fmin(force, (real3)COARSE_LIMIT), (real3)(-COARSE_LIMIT));
+    force = SATURATED(force, COARSE_LIMIT);
     const real3 coarse = trunc(force * COARSE_SCALE);
     add_to_planes(sums.planes + 3 * sums.stride + slot, sums.stride, coarse);
     if (REAL_IS_DOUBLE)

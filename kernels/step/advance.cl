@@ -13,8 +13,9 @@ KERNEL(STEP_GROUP_SIZE)
 measure_momentum(StepWork work, __global StepStatus *status, __global const mixed4 *velocities) {
     __local MomentumSpace space;
     const int atom = (int)get_global_id(0);
-    leave_momentum(status, work.momentum_slot, atom < work.atom_count ? momentum_of(velocities[atom]) : 0,
-                   &space);
+    const Step step = {.work = work, .status = status};
+    const long3 momentum = atom < work.atom_count ? momentum_of(&step, atom, velocities[atom]) : 0;
+    leave_momentum(status, work.momentum_slot, momentum, &space);
 }
 
 #if HAS_PATCHES
@@ -81,7 +82,7 @@ INLINE long3 move_own_atoms(const Step *step, int item) {
         return item < counts.triangles ? move_shape(step, true, item) : 0;
     if (loose < 0)
         return star < counts.stars ? move_shape(step, false, counts.triangles + star) : 0;
-    return IS_DYNAMICS && loose < counts.loose_atoms ? move_loose_atom(step, loose) : 0;
+    return loose < counts.loose_atoms ? move_loose_atom(step, loose) : 0;
 }
 
 INLINE void clear_words(__global int *words, int count) {

@@ -87,7 +87,8 @@ bonded_terms(TileWork work, __global const TileTerm *restrict terms, __global co
             real sum = 0;
             for (int k = 0; k < target.slot_count; k++)
                 sum += slots[target.first_slot + k][job % 3];
-            add_long(forces + target.atom + job % 3 * work.force_stride, convert_long_sat(sum * FINE_SCALE));
+            add_long(forces + target.atom + job % 3 * work.force_stride,
+                     (long)(SATURATED(sum, SATURATED_FORCE) * FINE_SCALE));
         }
         barrier(CLK_LOCAL_MEM_FENCE);
     }

@@ -5,15 +5,19 @@ INLINE long3 read_planes(__global const long *planes, int stride) {
     return (long3)(planes[0], planes[stride], planes[2 * stride]);
 }
 
-/* `total` is the slot's force without what is in the coarse planes. */
-INLINE void deliver_force(ForceSums sums, int slot, long3 total, __global long *host_force, int host_stride) {
-    if (*coarse_flag(sums) == sums.pass) {
-        const long3 large = read_planes(sums.planes + 3 * sums.stride + slot, sums.stride);
-        if (any(large != (long3)0)) {
-            real3 force = convert_real3(total) / FINE_SCALE + convert_real3(large) / COARSE_SCALE;
-            force *= fmin((real)1, (real)SATURATED_FORCE / largest_magnitude(force));
-            total = convert_long3(force * FINE_SCALE);
-        }
+/* `fine` is what the slot has in the fine planes. */
+INLINE void deliver_force(ForceSums sums, int slot, long3 fine, real3 from_mesh, __global long *host_force,
+                          int host_stride) {
+    long3 coarse = 0, total;
+    if (*coarse_flag(sums) == sums.pass)
+        coarse = read_planes(sums.planes + 3 * sums.stride + slot, sums.stride);
+    if (all(coarse == (long3)0) && is_ordinary(from_mesh)) {
+        total = fine + convert_long3(from_mesh * FINE_SCALE);
+    } else {
+        real3 force = convert_real3(fine) / FINE_SCALE + convert_real3(coarse) / COARSE_SCALE +
+                      SATURATED(from_mesh, COARSE_LIMIT);
+        force *= fmin((real)1, (real)SATURATED_FORCE / largest_magnitude(force));
+        total = convert_long3(force * FINE_SCALE);
     }
     add_long(host_force, total.x);
     add_long(host_force + host_stride, total.y);
@@ -50,8 +54,8 @@ collect(CollectScalars in, __global long *restrict force_planes, __global const 
     const real3 from_mesh =
         gather_force(HAS_MESH && in.gathers != 0, charges, slots, in.box, potential, parts);
     if (delivers)
-        deliver_force((ForceSums){force_planes, in.stride, in.pass}, slot,
-                      summed + convert_long3(from_mesh * FINE_SCALE), host_forces + atom, in.host_stride);
+        deliver_force((ForceSums){force_planes, in.stride, in.pass}, slot, summed, from_mesh,
+                      host_forces + atom, in.host_stride);
     deliver_cells(tallies, in.energy_rows, in.row_length, min(in.row_length, COLUMN_VIRIAL), host_energies,
                   in.accumulator_count, 1);
     for (int k = 0; k < in.derivative_count; k++)

@@ -9,6 +9,11 @@ typedef struct {
     int atom_count;
 } AtomRange;
 
+/* The first particle of each kind, or INT_MAX. */
+typedef struct {
+    int too_far, too_fast;
+} Runaways;
+
 typedef struct {
     int atom_count;
     REALS_FOLLOW;

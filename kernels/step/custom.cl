@@ -25,7 +25,7 @@ INLINE void put_down(const Custom *custom, const Atom *atom, Totals *totals) {
     if (STORES_VELOCITIES || step->work.removes_drift)
         step->velocities[atom->place] = atom->velocity;
     if (custom->work.leaves_momentum)
-        totals->momentum += momentum_of(atom->velocity);
+        totals->momentum += momentum_of(step, atom->place, atom->velocity);
     for (int axis = 0; step->work.clears_forces && axis < 3; axis++)
         step->forces[atom->place + axis * step->work.force_stride] = 0;
     if (atom->velocity.w == 0)
@@ -35,7 +35,7 @@ INLINE void put_down(const Custom *custom, const Atom *atom, Totals *totals) {
     store_variables(custom, atom);
 }
 
-INLINE bool solve_held_shape(const Step *step, bool is_triangle, Shape *shape, bool on_lengths, Atom *atoms) {
+INLINE void solve_held_shape(const Step *step, bool is_triangle, Shape *shape, bool on_lengths, Atom *atoms) {
     const int count = is_triangle ? 3 : SMALL_ATOMS;
     mixed4 values[SMALL_ATOMS];
     UNROLL for (int i = 0; i < count; i++) {
@@ -45,14 +45,13 @@ INLINE bool solve_held_shape(const Step *step, bool is_triangle, Shape *shape, b
         const mixed4 span = atoms[head_of(is_triangle, k)].position - atoms[tail_of(is_triangle, k)].position;
         shape->spans[k] = is_triangle || shape->lengths[k] > 0 ? span.xyz : 0;
     }
-    const bool converged = solve_shape(&step->work, is_triangle, shape, on_lengths, values);
+    constrain_shape(step, is_triangle, shape, on_lengths, atoms[0].place, values);
     UNROLL for (int i = 0; i < count; i++) {
         if (on_lengths)
             atoms[i].displacement = values[i].xyz;
         else
             atoms[i].velocity = values[i];
     }
-    return converged;
 }
 
 INLINE void take_shape(const Custom *custom, bool is_triangle, int index, Totals *totals) {
@@ -71,18 +70,15 @@ INLINE void take_shape(const Custom *custom, bool is_triangle, int index, Totals
     }
 
     /* A loop, so that the program holds each solver once. */
-    bool converged = true;
     _Pragma("unroll 1") for (int stage = 0; stage < STAGE_COUNT; stage++) {
         UNROLL for (int i = 0; i < count; i++) {
             run_stage(custom, stage, &atoms[i], is_triangle || places[i] >= 0, totals->sums);
         }
         if (LENGTH_SOLVES != 0 && (LENGTH_SOLVES >> stage & 1))
-            converged &= solve_held_shape(step, is_triangle, &shape, true, atoms);
+            solve_held_shape(step, is_triangle, &shape, true, atoms);
         if (VELOCITY_SOLVES != 0 && (VELOCITY_SOLVES >> stage & 1))
-            converged &= solve_held_shape(step, is_triangle, &shape, false, atoms);
+            solve_held_shape(step, is_triangle, &shape, false, atoms);
     }
-    if (!converged)
-        report_failure(step, places[0]);
     UNROLL for (int i = 0; i < count; i++) {
         if (is_triangle || places[i] >= 0)
             put_down(custom, &atoms[i], totals);

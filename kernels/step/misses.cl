@@ -46,6 +46,7 @@ INLINE real4 patch_sum(real4 term, __local SumSpace *space, cl_mem_fence_flags f
 typedef struct {
     real along_span; /* the change of head minus tail that would mend it, dotted with the span */
     real excess;     /* the miss over what is allowed */
+    bool is_broken;
 } Miss;
 
 /* `span` has the constraint's length in w. No tolerance is tighter than the rounding of the values. */
@@ -62,7 +63,15 @@ INLINE Miss find_miss(const StepWork *work, bool on_lengths, mixed4 span, mixed3
     const real3 before = convert_real3(span.xyz);
     const real felt =
         on_lengths ? fmax(dot(before, convert_real3(now)) / dot(before, before), REAL(0.25)) : 1;
-    return (Miss){miss / felt, fabs(miss) / (length * fmax(tolerance * length, rounding))};
+    const real excess = fabs(miss) / (length * fmax(tolerance * length, rounding));
+    return (Miss){miss / felt, excess,
+                  on_lengths && excess > 1 && fabs(miss) > BROKEN_MISS * length * length};
+}
+
+/* A sum of these tells of the worst miss: it is 0 if all meet the aim, under 1 if all are within AIM, and
+ * infinite if one is broken. */
+INLINE real grade_of(Miss miss, real aim) {
+    return miss.is_broken ? (real)INFINITY : miss.excess > AIM ? 1 : miss.excess > aim ? REAL(1e-20) : 0;
 }
 
 /* Whether the pieces of a network agree, each having solved its own surroundings. */

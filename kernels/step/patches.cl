@@ -19,6 +19,13 @@
 /* Of a round's squared residual. For lengths, the linearisation itself errs by about this much. */
 #define LENGTHS_REDUCTION REAL(1e-3)
 #define VELOCITIES_REDUCTION REAL(1e-8)
+/* Constraints that contradict each other are as close as they get once a round changes each miss by less than
+ * this share. */
+#define LEAST_PROGRESS REAL(1e-3)
+/* Nearly redundant constraints, such as a straight triangle's, can make a round overshoot. It is then taken
+ * back, and the later ones add a damping to the matrix's diagonal. */
+#define FIRST_DAMPING REAL(1e-4)
+#define DAMPING_GROWTH 8
 
 /* A constraint's. */
 typedef struct {
@@ -26,6 +33,7 @@ typedef struct {
     Ends ends;
     real residual, search, solution;
     real product, image; /* the matrix times the residual, and times the search */
+    real excess;         /* as the last round found it */
 } Tie;
 
 /* An atom's. */
@@ -98,7 +106,8 @@ INLINE void NAMED(correct_values)(const Step *step, const NAMED(Solver) * solver
 }
 
 /* The impulses are the residuals before, and the solution after. Returns the iterations that it took. */
-INLINE int NAMED(solve_linear)(const Step *step, NAMED(Solver) * solver, real reduction, int most) {
+INLINE int NAMED(solve_linear)(const Step *step, NAMED(Solver) * solver, real damping, real reduction,
+                               int most) {
     real goal = 0, inverse_image_norm = 0;
     int iteration = 0;
     for (bool is_last = false; !is_last; iteration++) {
@@ -108,7 +117,8 @@ INLINE int NAMED(solve_linear)(const Step *step, NAMED(Solver) * solver, real re
         FOR_EACH(k, solver->patch.constraint_count) {
             const Tie tie = OWN(ties, k);
             const real3 change = solver->pushes[tie.ends.head].xyz - solver->pushes[tie.ends.tail].xyz;
-            const real product = OWN(ties, k).product = dot(solver->axes[k].xyz, change);
+            const real product = OWN(ties, k).product =
+                dot(solver->axes[k].xyz, change) + damping * tie.residual;
             terms += (real4)(tie.residual, tie.residual, product, tie.image) *
                      (real4)(tie.residual, product, product, product);
         }
@@ -122,7 +132,7 @@ INLINE int NAMED(solve_linear)(const Step *step, NAMED(Solver) * solver, real re
             Tie tie = OWN(ties, k);
             tie.search = tie.residual + turn * tie.search;
             tie.image = tie.product + turn * tie.image;
-            tie.solution += stride * tie.search;
+            tie.solution = (iteration == 0 ? 0 : tie.solution) + stride * tie.search;
             tie.residual -= stride * tie.image;
             OWN(ties, k) = tie;
             solver->axes[k].w = is_last ? tie.solution : tie.residual;
@@ -132,14 +142,29 @@ INLINE int NAMED(solve_linear)(const Step *step, NAMED(Solver) * solver, real re
     return iteration;
 }
 
+INLINE void NAMED(reverse_impulses)(NAMED(Solver) * solver) {
+    FOR_EACH(k, solver->patch.constraint_count) {
+        solver->axes[k].w = -OWN(ties, k).solution;
+    }
+    barrier(FENCE);
+}
+
+INLINE void NAMED(give_up)(const Step *step, const NAMED(Solver) * solver) {
+    FOR_EACH(i, solver->patch.atom_count) {
+        solver->values[i] = broken_value(step, solver->values[i]);
+    }
+}
+
 /* Corrects the values, which are displacements if `on_lengths` and otherwise velocities. It reports a
  * failure, and starts with a barrier. */
 INLINE void NAMED(solve_patch)(const Step *step, NAMED(Solver) * solver, bool on_lengths) {
     const real aim = on_lengths ? FINE_AIM : AIM;
     int iterations_left = most_iterations(solver->patch);
     bool has_held = false;
+    real damping = 0, last_squares = INFINITY;
     for (int round = 0;; round++) {
         barrier(FENCE);
+        /* The grades, the squared excesses and residuals, and how many misses still change. */
         real4 terms = 0;
         real worst = 0;
         int worst_tail = 0;
@@ -150,26 +175,43 @@ INLINE void NAMED(solve_patch)(const Step *step, NAMED(Solver) * solver, bool on
                                         solver->values[ends.head].xyz);
             const real3 before = convert_real3(span.xyz);
             const real residual = miss.along_span * dot(solver->axes[k].xyz, before) / dot(before, before);
+            const bool changes = round == 0 || fabs(miss.excess - OWN(ties, k).excess) >
+                                                   fmax(FINE_AIM, LEAST_PROGRESS * miss.excess);
             solver->axes[k].w = residual;
-            OWN(ties, k) = (Tie){span, ends, residual, 0, 0, 0, 0};
-            terms.xyz +=
-                (real3)((real)(miss.excess > AIM), miss.excess * miss.excess, (real)(miss.excess > aim));
+            OWN(ties, k) = (Tie){span, ends, residual, 0, OWN(ties, k).solution, 0, 0, miss.excess};
+            terms +=
+                (real4)(grade_of(miss, aim), miss.excess * miss.excess, residual * residual, (real)changes);
             worst_tail = miss.excess <= worst ? worst_tail : ends.tail;
             worst = miss.excess <= worst ? worst : fmin(miss.excess, (real)INFINITY);
         }
         const real4 sums = patch_sum(terms, solver->sums, FENCE);
-        const bool holds = sums.x == 0, is_done = holds && (has_held || sums.z == 0);
+        const bool holds = sums.x < 1, is_done = holds && (has_held || sums.x == 0);
+        const bool is_stuck = sums.w == 0 || round == MAX_ROUNDS || iterations_left <= 0;
         has_held = has_held || holds;
-        if (is_done || !isfinite(sums.y) || round == MAX_ROUNDS || iterations_left <= 0) {
+        if (IS_ROUGH(step->work) && round == 1 && isfinite(sums.y))
+            return;
+        if (is_done || is_stuck || !isfinite(sums.y)) {
+            /* What was NaN from the start is passed on. */
+            const bool is_broken = isinf(sums.x) || (round > 0 && !isfinite(sums.y));
             /* The molecules of a patch fail together, but the culprit's misses are above the average. */
-            if (round > 0 && worst > 1 &&
+            if ((round > 0 || is_broken) && worst > 1 &&
                 !(2 * worst * worst * (real)solver->patch.constraint_count < sums.y))
-                report_failure(step, entries_of(step, solver->patch)[worst_tail].atom);
+                report(step, is_broken ? REPORT_BROKEN : REPORT_STRAINED,
+                       entries_of(step, solver->patch)[worst_tail].atom);
+            if (is_broken)
+                NAMED(give_up)(step, solver);
             return;
         }
-        const real reduction =
-            fmax(on_lengths ? LENGTHS_REDUCTION : VELOCITIES_REDUCTION, fmin(aim * aim / sums.y, REAL(0.1)));
-        iterations_left -= NAMED(solve_linear)(step, solver, reduction, iterations_left);
+        const bool has_overshot = sums.z > (1 + LEAST_PROGRESS) * last_squares;
+        last_squares = has_overshot ? (real)INFINITY : sums.z;
+        if (has_overshot) {
+            damping = fmax(DAMPING_GROWTH * damping, FIRST_DAMPING);
+            NAMED(reverse_impulses)(solver);
+        } else {
+            const real reduction = fmax(on_lengths ? LENGTHS_REDUCTION : VELOCITIES_REDUCTION,
+                                        fmin(aim * aim / sums.y, REAL(0.1)));
+            iterations_left -= NAMED(solve_linear)(step, solver, damping, reduction, iterations_left);
+        }
         NAMED(correct_values)(step, solver);
     }
 }
@@ -193,6 +235,7 @@ INLINE void NAMED(load_patch)(const Step *step, NAMED(Solver) * solver) {
         const real3 rounded = convert_real3(span);
         const real mobility = (real)step->velocities[tail].w + (real)step->velocities[head].w;
         OWN(ties, k).ends = ends;
+        OWN(ties, k).excess = OWN(ties, k).solution = 0;
         OWN(ties, k).span = (mixed4)(span, TABLE(const mixed, step, lengths)[patch.first_constraint + k]);
         solver->axes[k] = (real4)(rounded * rsqrt(mobility * dot(rounded, rounded)), 0);
     }

@@ -24,3 +24,9 @@ INLINE void store_position(__global real4 *positions, __global real4 *correction
     if (HAS_CORRECTIONS)
         corrections[atom] = (real4)(convert_real3(value - convert_mixed3(rounded)), 0);
 }
+
+/* Also if it is NaN. The velocity of an atom without mass has no effect. */
+INLINE bool is_too_fast(mixed4 velocity) {
+    const real3 size = fabs(convert_real3(velocity.xyz));
+    return velocity.w != 0 && !(size.x + size.y + size.z < MAX_SPEED);
+}

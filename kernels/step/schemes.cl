@@ -12,9 +12,11 @@
 #define IS_DYNAMICS (SCHEME == SCHEME_VERLET || SCHEME == SCHEME_LANGEVIN_MIDDLE)
 #define SOLVES_VELOCITIES (SCHEME == SCHEME_LANGEVIN_MIDDLE || SCHEME == SCHEME_VELOCITIES)
 #define SOLVES_LENGTHS (SCHEME != SCHEME_VELOCITIES)
+#define IS_ROUGH(work) (SCHEME == SCHEME_POSITIONS && (work).is_rough)
 
 #define FORCE_UNIT REAL(0x1p-32)
-#define MOMENTUM_SCALE REAL(0x1p24) /* the sum may reach 5e11 Da nm/ps */
+/* The momentum is summed over the total mass. Whatever the masses, it then fits while no atom is too fast. */
+#define DRIFT_SCALE REAL(0x1p36)
 
 typedef struct {
     StepWork work;
@@ -34,6 +36,11 @@ typedef struct {
     mixed3 rest; /* the new velocity, less the displacement over the step size */
 } Outcome;
 
+/* The first report stays, since later ones may only follow from it. */
+INLINE void report(const Step *step, int kind, int atom) {
+    atomic_cmpxchg(&step->status->reports[kind], 0, atom + 1);
+}
+
 INLINE mixed inner(mixed3 a, mixed3 b) {
     return a.x * b.x + a.y * b.y + a.z * b.z;
 }
@@ -47,28 +54,34 @@ INLINE mixed4 load_atom(const Step *step, int atom) {
 
 INLINE void store_atom(const Step *step, int atom, mixed4 position) {
     const real3 rounded = convert_real3(position.xyz);
+    if (!is_usable(rounded))
+        report(step, REPORT_RUNAWAY, atom);
     step->positions[atom] = (real4)(rounded, (real)position.w);
     if (HAS_CORRECTIONS)
         step->corrections[atom] = (real4)(convert_real3(position.xyz - convert_mixed3(rounded)), 0);
 }
 
-INLINE long3 momentum_of(mixed4 velocity) {
-    const real scaled_mass = velocity.w == 0 ? 0 : MOMENTUM_SCALE / (real)velocity.w;
-    return convert_long3_sat_rte(convert_real3(velocity.xyz) * scaled_mass);
+INLINE long3 momentum_of(const Step *step, int atom, mixed4 velocity) {
+    if (is_too_fast(velocity))
+        report(step, REPORT_RUNAWAY, atom);
+    const real share = velocity.w == 0 ? 0 : DRIFT_SCALE / (real)(velocity.w * step->work.total_mass);
+    return convert_long3_sat_rte(convert_real3(velocity.xyz) * share);
 }
 
 INLINE mixed3 load_drift(const Step *step) {
     if (!IS_DYNAMICS || !step->work.removes_drift)
         return 0;
     const long3 momentum = as_long3(vload3(0, step->status->momentum[step->work.momentum_slot]));
-    return convert_mixed3(momentum) * (step->work.inverse_total_mass * (1 / MOMENTUM_SCALE));
+    return convert_mixed3(momentum) * (1 / DRIFT_SCALE);
 }
 
 INLINE mixed4 first_value(const Step *step, int atom) {
     mixed4 value = step->velocities[atom];
     if (SCHEME == SCHEME_DISPLACEMENTS)
         value.xyz = step->displacements[atom].xyz;
-    if (IS_DYNAMICS) {
+    if (SCHEME == SCHEME_POSITIONS)
+        value.xyz = 0;
+    if (IS_DYNAMICS || (SCHEME == SCHEME_VELOCITIES && step->work.step_size != 0)) {
         __global const long *force = step->forces + atom;
         const int stride = step->work.force_stride;
         const mixed3 scaled = convert_mixed3((long3)(force[0], force[stride], force[2 * stride]));
@@ -95,6 +108,11 @@ INLINE mixed3 displace(const Step *step, int atom, mixed4 *value) {
 
 /* Returns the atom's new momentum. */
 INLINE long3 commit(const Step *step, int atom, Outcome outcome) {
+    if (SCHEME == SCHEME_POSITIONS) {
+        if (outcome.value.w != 0)
+            store_atom(step, atom, outcome.position + (mixed4)(outcome.value.xyz, 0));
+        return 0;
+    }
     if (!IS_DYNAMICS) {
         (SOLVES_LENGTHS ? step->displacements : step->velocities)[atom] = outcome.value;
         return 0;
@@ -109,10 +127,15 @@ INLINE long3 commit(const Step *step, int atom, Outcome outcome) {
             step->forces[atom + axis * step->work.force_stride] = 0;
         }
     }
-    return momentum_of(velocity);
+    return momentum_of(step, atom, velocity);
 }
 
-/* The first report stays, since later failures may only follow from it. */
-INLINE void report_failure(const Step *step, int atom) {
-    atomic_cmpxchg(&step->status->failed_atom, 0, atom + 1);
+/* What takes the place of a value whose constraints broke. With NaN the state itself tells of the failure, to
+ * whoever reads it and for as long as it is kept. */
+INLINE mixed4 broken_value(const Step *step, mixed4 value) {
+    if (SCHEME == SCHEME_POSITIONS)
+        value.xyz = 0;
+    else if (!step->work.keeps_broken_moves && value.w != 0)
+        value.xyz = NAN;
+    return value;
 }

@@ -69,6 +69,8 @@ INLINE bool solve_shape(const StepWork *work, bool is_triangle, const Shape *sha
         }
         if (!isfinite(excess))
             return round == 0;
+        if (IS_ROUGH(*work) && round == 1)
+            return true;
         eliminate(jacobian, multipliers);
         UNROLL for (int k = 0; k < SMALL_CONSTRAINTS; k++) {
             mixed4 *head = &values[head_of(is_triangle, k)], *tail = &values[tail_of(is_triangle, k)];
@@ -80,6 +82,44 @@ INLINE bool solve_shape(const StepWork *work, bool is_triangle, const Shape *sha
             return true;
     }
     return false;
+}
+
+/* An arm that swings aside by more than its length has no solution. OpenMM goes on with a wrong length, and a
+ * hot hydrogen in a rough start often cools down after that. So a swing is cut short, unless it is so wild
+ * that the system has blown up. */
+#define WIDEST_SWING REAL(0.9)
+#define WILD_SWING REAL(4.0)
+
+INLINE void limit_swings(const Step *step, const Shape *shape, int centre, mixed4 *values) {
+    UNROLL for (int k = 0; k < SMALL_CONSTRAINTS; k++) {
+        const real3 span = convert_real3(shape->spans[k]);
+        const real3 change = convert_real3(values[k + 1].xyz - values[0].xyz);
+        const real length = (real)shape->lengths[k], widest = WIDEST_SWING * length;
+        if (length == 0 || !(squared_length(change) > widest * widest))
+            continue;
+        const real3 aside = change - span * (dot(change, span) / dot(span, span));
+        const real swing = sqrt(squared_length(aside));
+        if (!(swing > widest && swing < WILD_SWING * length))
+            continue;
+        const mixed3 impulse =
+            convert_mixed3(aside * ((widest / swing - 1) / (real)(values[0].w + values[k + 1].w)));
+        values[k + 1].xyz += impulse * values[k + 1].w;
+        values[0].xyz -= impulse * values[0].w;
+        report(step, REPORT_STRAINED, centre);
+    }
+}
+
+/* Like solve_shape, and deals with a failure. */
+INLINE void constrain_shape(const Step *step, bool is_triangle, const Shape *shape, bool on_lengths,
+                            int first_atom, mixed4 *values) {
+    if (on_lengths && !is_triangle)
+        limit_swings(step, shape, first_atom, values);
+    if (solve_shape(&step->work, is_triangle, shape, on_lengths, values))
+        return;
+    report(step, REPORT_BROKEN, first_atom);
+    UNROLL for (int i = 0; i < (is_triangle ? 3 : SMALL_ATOMS); i++) {
+        values[i] = broken_value(step, values[i]);
+    }
 }
 
 INLINE long3 move_shape(const Step *step, bool is_triangle, int index) {
@@ -99,13 +139,13 @@ INLINE long3 move_shape(const Step *step, bool is_triangle, int index) {
         shape.lengths[k] = TABLE(const mixed, step, shape_lengths)[SMALL_CONSTRAINTS * index + k];
     }
 
-    bool converged = !SOLVES_VELOCITIES || solve_shape(&step->work, is_triangle, &shape, false, values);
+    if (SOLVES_VELOCITIES)
+        constrain_shape(step, is_triangle, &shape, false, atoms[0], values);
     UNROLL for (int i = 0; i < count; i++) {
         rests[i] = displace(step, atoms[i] < 0 ? atoms[0] : atoms[i], &values[i]);
     }
-    converged &= !SOLVES_LENGTHS || solve_shape(&step->work, is_triangle, &shape, true, values);
-    if (!converged)
-        report_failure(step, atoms[0]);
+    if (SOLVES_LENGTHS)
+        constrain_shape(step, is_triangle, &shape, true, atoms[0], values);
 
     long3 momentum = 0;
     UNROLL for (int i = 0; i < count; i++) {

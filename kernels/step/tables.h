@@ -7,7 +7,8 @@
 #define SCHEME_LANGEVIN_MIDDLE 1
 #define SCHEME_DISPLACEMENTS 2
 #define SCHEME_VELOCITIES 3
-#define SCHEME_COUNT 4
+#define SCHEME_POSITIONS 4
+#define SCHEME_COUNT 5
 
 /* The most atoms, and the most constraints, of a patch. It is also the size of its work-group. */
 #define PATCH_SIZE 192
@@ -52,11 +53,18 @@ typedef struct {
     int networks, pieces, patches, triangles, stars, loose_atoms;
 } StepCounts;
 
+/* A length that is off by less than this share of itself is only strained. The angles that force fields give
+ * methane contradict each other by up to a hundredth. */
+#define BROKEN_MISS 0.05F
+
+/* What the kernels come across; see cp_step_findings. */
+enum { REPORT_BROKEN, REPORT_STRAINED, REPORT_RUNAWAY, REPORT_KINDS };
+
 /* Starts the step's buffer. The momentum is in fixed point, so that the order of its sum does not matter. A
  * launch reads one slot, adds to the next and zeroes the third. */
 #define MOMENTUM_SLOTS 3
 typedef struct {
-    int failed_atom; /* plus one */
+    int reports[REPORT_KINDS]; /* the first such atom plus one, or zero */
     int whole_solves;
     Offset momentum[MOMENTUM_SLOTS][3];
 } StepStatus;
@@ -73,8 +81,10 @@ typedef struct {
     StepCounts counts;
     int atom_count, force_stride, first_random;
     int removes_drift, momentum_slot, clears_forces, cleared_words[CLEARED_BUFFERS];
-    REALS_FOLLOW; /* here of the type `mixed`, and an even number of them */
-    mixed step_size, inverse_step_size, decay, noise, inverse_total_mass;
+    int keeps_broken_moves; /* instead of making them NaN */
+    int is_rough;           /* SCHEME_POSITIONS only: one round, whatever it leaves */
+    REALS_FOLLOW;           /* here of the type `mixed`, and an even number of them */
+    mixed step_size, inverse_step_size, decay, noise, total_mass;
     mixed length_tolerance, rate_tolerance;
     mixed last_miss; /* a small shape's relative miss, below which one more Newton step is the last */
 } StepWork;

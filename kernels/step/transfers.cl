@@ -16,6 +16,18 @@ place_velocities(AtomRange range, __global const mixed *restrict values, __globa
         vstore3(vload3(order[atom], values), 0, (__global mixed *)(velocities + atom));
 }
 
+KERNEL(GROUP_SIZE)
+find_runaways(AtomRange range, __global const int *restrict order, __global const real4 *restrict positions,
+              __global const mixed4 *restrict velocities, __global Runaways *restrict first) {
+    const int atom = (int)get_global_id(0);
+    if (atom >= range.atom_count)
+        return;
+    if (!is_usable(positions[atom].xyz))
+        atomic_min(&first->too_far, order[atom]);
+    if (is_too_fast(velocities[atom]))
+        atomic_min(&first->too_fast, order[atom]);
+}
+
 INLINE mixed3 minus_cells(mixed3 p, int4 cell, Triangle box) {
     p = fma((mixed3)(-cell.x), (mixed3)(box.ax, 0, 0), p);
     p = fma((mixed3)(-cell.y), (mixed3)(box.bx, box.by, 0), p);

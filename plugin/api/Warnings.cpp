@@ -26,6 +26,12 @@ void warn(const std::string &text) {
         fail(text);
 }
 
+void warnWithoutFailing(const std::string &text) {
+    const std::string line = "ClusterPair: " + text;
+    if (!currentHandler.load()(line.c_str()))
+        print(line.c_str());
+}
+
 void runWithWarning(const std::string &text, const std::function<void()> &action) {
     warn(text);
     try {

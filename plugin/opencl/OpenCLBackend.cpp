@@ -48,6 +48,7 @@ using Wrap = KernelImpl *(*)(KernelImpl * stock, ContextImpl &context);
 
 const std::map<std::string, Wrap> &wrappedKernels() {
     static const std::map<std::string, Wrap> table = {
+        {ApplyConstraintsKernel::Name(), wrapConstraints},
         {CalcCustomNonbondedForceKernel::Name(), wrapCustomNonbonded},
         {CalcForcesAndEnergyKernel::Name(), wrapForcesAndEnergy},
         {CalcHarmonicAngleForceKernel::Name(), wrapAngles},

@@ -100,7 +100,7 @@ TEST_CASES(CustomStep, ComposesTheVerletStep, 2, NULL) {
     double sum = 0, (*old)[3] = test_alloc(r->count, sizeof *old), mass = 0;
     CHECK_OK(r, try_start(b));
     CHECK_OK(r, try_run(b, &sum));
-    CHECK_OK(r, WATCHED(r, cp_step_check(r->step, &r->error)));
+    check_no_findings(r);
     CHECK_OK(r, WATCHED(r, cp_custom_step_get_variable(b->step, 0, old[0], &r->error)));
     step_rig_read(r, found);
     check_vectors("position", r->count, found->positions, expected->positions, b->move.tolerance);

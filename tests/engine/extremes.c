@@ -53,6 +53,23 @@ TEST_CASES(Clashes, GiveTheForceOrSaturateAndLeaveNoTrace, PRECISION_COUNT, name
     check_engine(r, &calm, FORCES_AND_ENERGY);
 }
 
+TEST(Clashes, AMeshForceTooLargeForTheBufferSaturates) {
+    sample s = sample_fluid(CP_PME, RECTANGULAR_BOX, FLUID_ATOMS, 4);
+    s.particles[0].charge = s.particles[FLUID_ATOMS - 1].charge = 1e4;
+    rig *r = rig_open(&s, MIXED_SETUP);
+    const expectation expected = expected_of(r, &s, RECIPROCAL_GROUP);
+    const cp_request request = rig_request(r, &s, CP_WANT_FORCES, RECIPROCAL_GROUP);
+    cp_result result;
+    CHECK_OK(r, rig_try(r, &request, &result));
+    const outcome found = rig_read(r, &request, &result);
+    const double *force = expected.forces[0];
+    const double largest = fmax(fabs(force[0]), fmax(fabs(force[1]), fabs(force[2])));
+    CHECK_THAT(largest > 2 * CP_SATURATED_FORCE, "the force is only %g", largest);
+    for (int axis = 0; axis < 3; axis++)
+        CHECK_NEAR(found.forces[0][axis], force[axis] / largest * CP_SATURATED_FORCE,
+                   0.01 * CP_SATURATED_FORCE);
+}
+
 TEST(Clashes, AllAtomsAtOnePointGiveNoPlausibleEnergy) {
     enum { ATOMS = 1000 };
     sample s = sample_gas(CP_PME, cubic_box(8), ATOMS, 3), heap = sample_copy(&s);
@@ -76,8 +93,8 @@ TEST_CASES(Explosions, PositionsThatAreNotNumbersAreRefused, COUNT_OF(METHODS), 
         sample bad = sample_copy(&s);
         for (int i = k % 2 ? 0 : FLUID_ATOMS - 1; i < FLUID_ATOMS; i++)
             bad.positions[i][k % 3] = values[k / 2];
-        check_refused(r, &bad, CP_BAD_INPUT, "NaN");
-        check_refused(r, &bad, CP_BAD_INPUT, "NaN");
+        check_refused(r, &bad, CP_BLOWN_UP, "NaN");
+        check_refused(r, &bad, CP_BLOWN_UP, "NaN");
         check_engine(r, &s, FORCES_AND_ENERGY);
     }
 }
@@ -96,11 +113,11 @@ TEST_CASES(Explosions, NeitherHangNorHarmTheNextEvaluation, COUNT_OF(METHODS), N
         cp_request request = rig_request(r, &flying, FORCES_AND_ENERGY, BOTH_GROUPS);
         cp_result result;
         status = rig_try(r, &request, &result);
-        CHECK_THAT(status == CP_OK || status == CP_BAD_INPUT, "%s", r->error.message);
+        CHECK_THAT(status == CP_OK || status == CP_BLOWN_UP, "%s", r->error.message);
         if (status == CP_OK)
             rig_read(r, &request, &result);
     }
-    CHECK_EQUAL(status, CP_BAD_INPUT);
+    CHECK_EQUAL(status, CP_BLOWN_UP);
     check_engine(r, &s, FORCES_AND_ENERGY);
 }
 

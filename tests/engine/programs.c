@@ -267,6 +267,7 @@ static void write_steps(const target *t) {
         CHECK_OK(r, WATCHED(r, cp_step_advance(r->step, &verlet, &r->error)));
         CHECK_OK(r, WATCHED(r, cp_step_constrain_displacements(r->step, r->displacements, 1e-5, &r->error)));
         CHECK_OK(r, WATCHED(r, cp_step_constrain_velocities(r->step, 1e-5, &r->error)));
+        CHECK_OK(r, WATCHED(r, cp_step_constrain_positions(r->step, 1e-5, &r->error)));
         r->driver.label = has_networks ? "custom step, all bonds" : "custom step";
         write_custom_step(r, &langevin);
     }

@@ -113,7 +113,7 @@ TEST(Step, ConstrainsDisplacementsAndVelocitiesOnTheirOwn) {
     step_rig_write_vectors(r, r->displacements, expected);
     CHECK_OK(r, WATCHED(r, cp_step_constrain_displacements(r->step, r->displacements, 1e-8, &r->error)));
     CHECK_OK(r, WATCHED(r, cp_step_constrain_velocities(r->step, 1e-7, &r->error)));
-    CHECK_OK(r, WATCHED(r, cp_step_check(r->step, &r->error)));
+    check_no_findings(r);
     oracle_constrain_displacements(m, expected);
     oracle_constrain_velocities(m);
     step_rig_read_vectors(r, r->displacements, moves);

@@ -15,53 +15,86 @@ static cp_status try_move(step_rig *r, const cp_move *move) {
     return WATCHED(r, cp_step_advance(r->step, move, &r->error));
 }
 
-static cp_status try_check(step_rig *r) {
-    return WATCHED(r, cp_step_check(r->step, &r->error));
+static void fling(molecules *m, int atom) {
+    m->velocities[atom][0] = m->velocities[atom][2] = 400;
+    m->velocities[atom][1] = -900;
 }
 
 /* In a triangle, a star, a patch and a network. */
-TEST_CASES(StepFailures, AnAtomThatFliesOffIsReportedOnce, 4, NULL) {
+TEST_CASES(StepFailures, AnAtomThatFliesOffBecomesNaNAndIsReportedOnce, 4, NULL) {
     molecules *m = with_a_network();
     const int atom = (int[]){1, 7, 22, m->atom_count - 1}[index];
     step_rig *r = step_rig_open(m, CP_MIXED);
     const cp_move move = step_rig_move(r, CP_LANGEVIN_MIDDLE);
-    m->velocities[atom][0] = m->velocities[atom][2] = 400;
-    m->velocities[atom][1] = -900;
+    fling(m, atom);
     step_rig_write(r, m);
     CHECK_OK(r, try_move(r, &move));
-    CHECK_EQUAL(try_check(r), CP_BAD_INPUT);
-    CHECK_CONTAINS(r->error.message, "constraints did not converge at particle");
+    const cp_step_findings findings = step_rig_findings(r);
+    CHECK(findings.runaway >= 0);
+    CHECK_NEAR(findings.broken, atom, 12); /* a few bonds away at most */
+    step_rig_read(r, m);
+    CHECK(isnan(m->positions[atom][0]) && isnan(m->velocities[atom][0]));
 
     step_rig_write(r, m = with_a_network());
     cp_step_forget_momentum(r->step);
     check_move(r, m, &move);
 }
 
-TEST(StepFailures, ContradictoryLengthsAreReportedWithoutACheck) {
+TEST(StepFailures, ContradictoryLengthsAreFoundWithoutACheck) {
     molecules *m = with_a_network();
     m->constraints[2].length = 0.25; /* a water's hydrogens, whose bonds are 0.096 nm long */
     step_rig *r = step_rig_open(m, CP_MIXED);
     const cp_move move = step_rig_move(r, CP_LANGEVIN_MIDDLE);
-    int moves = 1;
-    while (moves <= 2 * CP_CHECK_INTERVAL && try_move(r, &move) == CP_OK)
-        moves++;
-    CHECK(moves <= 2 * CP_CHECK_INTERVAL);
-    CHECK_CONTAINS(r->error.message, "constraints did not converge");
+    for (int moves = 0; moves < 2 * CP_CHECK_INTERVAL; moves++)
+        CHECK_OK(r, try_move(r, &move));
+    CHECK(cp_step_has_findings(r->step));
+    CHECK(step_rig_findings(r).broken >= 0);
 }
 
-TEST(StepFailures, ExcusedFailuresAreOnlyRecorded) {
+TEST(StepFailures, ASlightContradictionSparesTheOtherMolecules) {
+    molecules *m = with_a_network();
+    const int first = m->atom_count, sound_constraints = m->constraint_count;
+    add_methane(m);
+    m->constraints[m->constraint_count - 1].length *= 1.01;
+    step_rig *r = step_rig_open(m, CP_MIXED);
+    cp_move move = step_rig_move(r, CP_LANGEVIN_MIDDLE);
+    move.tolerance = 1e-6;
+    for (int moves = 0; moves < 5; moves++)
+        CHECK_OK(r, try_move(r, &move));
+    const cp_step_findings findings = step_rig_findings(r);
+    CHECK(findings.broken < 0 && findings.runaway < 0 && findings.strained >= first);
+    step_rig_read(r, m);
+    check_lengths(m, 0.005, 0);
+    m->constraint_count = sound_constraints;
+    check_lengths(m, move.tolerance, 0);
+}
+
+TEST(StepFailures, AHostThatJudgesMovesGetsNoNaN) {
     molecules *m = with_a_network();
     step_rig *r = step_rig_open(m, CP_MIXED);
     const cp_move move = step_rig_move(r, CP_LANGEVIN_MIDDLE);
-    cp_step_excuse_failures(r->step);
+    cp_step_keep_broken_moves(r->step);
     check_move(r, m, &move);
-    CHECK(!cp_step_has_excused_failure(r->step));
-    m->velocities[1][1] = -900;
-    m->velocities[1][0] = m->velocities[1][2] = 400;
+    fling(m, 7);
     step_rig_write(r, m);
     CHECK_OK(r, try_move(r, &move));
-    CHECK_OK(r, try_check(r));
-    CHECK(cp_step_has_excused_failure(r->step));
+    CHECK(step_rig_findings(r).broken >= 0);
+    step_rig_read(r, m);
+    CHECK(isfinite(m->positions[7][0]));
+}
+
+TEST(StepFailures, ALooseAtomThatRunsAwayIsReported) {
+    const double values[] = {NAN, INFINITY, 1e20};
+    for (int k = 0; k < 2 * COUNT_OF(values); k++) {
+        molecules *m = with_a_network();
+        const int atom = add_atom(m, 40, -1, (double[3]){0});
+        (k % 2 ? m->positions : m->velocities)[atom][k % 3] = values[k / 2];
+        step_rig *r = step_rig_open(m, CP_MIXED);
+        cp_move move = step_rig_move(r, CP_LANGEVIN_MIDDLE);
+        move.removes_drift = false;
+        CHECK_OK(r, try_move(r, &move));
+        CHECK_EQUAL(step_rig_findings(r).runaway, atom);
+    }
 }
 
 static void check_refused(step_rig *r, const molecules *m, const char *cause) {
@@ -111,7 +144,10 @@ TEST(StepFailures, EveryCallToTheDriverMayFail) {
         step_rig_write(r, m);
         cp_status status = WATCHED(r, cp_step_create(&r->host, &r->atoms, &topology, &r->step, &r->error));
         status = status == CP_OK ? try_move(r, &move) : status;
-        status = status == CP_OK ? try_check(r) : status;
+        if (status == CP_OK)
+            status = WATCHED(r, cp_step_constrain_positions(r->step, 1e-5, &r->error));
+        if (status == CP_OK)
+            status = WATCHED(r, cp_step_check(r->step, &(cp_step_findings){0}, &r->error));
         has_failed = check_fault_report(&r->driver, status, &r->error);
         step_rig_stop(r);
     }

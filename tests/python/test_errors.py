@@ -9,9 +9,10 @@ import numpy as np
 import openmm
 import pytest
 
+import clusterpair
 from clusterpair import ClusterPairForce
 from samples import ATOMS, RECTANGULAR_BOX, add_bonds, chains_and_ions
-from support import HAS_GPU, assert_agree, create_context, engine_context, evaluate, same_device
+from support import HAS_GPU, assert_agree, create_context, engine_context, evaluate, plain, same_device
 
 
 def use_table(force, last_type):
@@ -75,9 +76,11 @@ def test_context_survives_a_position_that_is_not_finite(value, devices):
     before = evaluate(context)
     broken = positions.copy()
     broken[17, 1] = value
-    with pytest.raises(openmm.OpenMMException, match="NaN"):
-        context.setPositions(broken)
-        evaluate(context)
+    context.setPositions(broken)
+    with pytest.warns(RuntimeWarning, match="Particle coordinate is NaN: the position of particle 17 "):
+        assert np.isnan(plain(context.getState(energy=True).getPotentialEnergy()))
+    with pytest.raises(openmm.OpenMMException, match=r"^Particle coordinate is NaN"):
+        clusterpair.virial(context)
     context.setPositions(positions)
     assert_agree(evaluate(context), before)
 

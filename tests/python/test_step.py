@@ -8,6 +8,7 @@ import openmm
 import pytest
 
 import clusterpair
+from custom_step_support import DRIFT, KICK, custom, small_shapes
 from host_support import STEPS_TO_REORDER, approach_reordering, atom_order, both_contexts, moving_system
 from step_support import (
     Molecules,
@@ -22,7 +23,7 @@ from step_support import (
     verlet,
     worst_constraint,
 )
-from support import evaluate, plain, same_device
+from support import create_context, evaluate, plain, same_device
 
 
 @pytest.mark.parametrize("make_integrator", [langevin, verlet])
@@ -117,10 +118,55 @@ def test_every_kind_of_virtual_site():
     assert_in_step(*both_steps(molecules, langevin), 20)
 
 
-def test_a_remover_with_a_frequency_acts_as_on_stock():
-    molecules = mixture()
-    molecules.system.getForce(1).setFrequency(4)
-    assert_in_step(*both_steps(molecules, langevin), 7)
+def compound_verlet():
+    integrator = openmm.CompoundIntegrator()
+    integrator.addIntegrator(verlet())
+    return integrator
+
+
+@pytest.mark.parametrize(
+    ("make_integrator", "variable"),
+    [
+        (verlet, ""),
+        (compound_verlet, ""),
+        (lambda: custom(("addUpdateContextState",), KICK, *DRIFT, variables=["old"]), ""),
+        (verlet, "0"),
+    ],
+)
+def test_a_remover_keeps_its_frequency(make_integrator, variable, monkeypatch):
+    monkeypatch.setenv("CLUSTERPAIR_STEP", variable)
+    molecules = small_shapes()
+    molecules.system.getForce(2).setFrequency(4)
+    ours = step_context(molecules, make_integrator())
+    assert step_engines(ours) == {"openmm" if variable else "clusterpair"}
+    reference = create_context(molecules.system, molecules.positions, "Reference", make_integrator())
+    reference.setVelocities(motion_of(ours)[1])
+    has_mass = [plain(molecules.system.getParticleMass(i)) > 0 for i in range(len(molecules.positions))]
+    for context in ours, reference:
+        context.setStepCount(1)
+        context.getIntegrator().step(9)
+    assert np.abs(motion_of(ours) - motion_of(reference))[:, has_mass].max() < 1e-4
+
+
+@pytest.mark.parametrize("precision", ["single", "mixed"])
+@pytest.mark.parametrize(
+    ("masses", "speed"), [((1e12, 10), 1), ((1e30, 3e29), 1), ((1e-9, 2e-9), 1), ((10, 5), 1e7)]
+)
+def test_a_remover_takes_any_momentum(masses, speed, precision):
+    molecules = Molecules()
+    for mass in masses:
+        molecules.add(mass)
+    molecules.springs.setForceGroup(1)
+    molecules.system.addForce(openmm.CMMotionRemover())
+    integrator = verlet()
+    integrator.setIntegrationForceGroups({0})
+    context = step_context(molecules, integrator, precision=precision)
+    assert step_engines(context) == {"clusterpair"}
+    velocities = speed * np.array([(1, -1, 0.5), (0, 0, 0)])
+    context.setVelocities(velocities)
+    integrator.step(2)
+    expected = velocities - np.average(velocities, axis=0, weights=masses)
+    assert np.abs(motion_of(context)[1] - expected).max() < 1e-6 * speed
 
 
 def test_an_andersen_thermostat_sees_the_velocities_that_it_would_on_stock():
@@ -208,27 +254,6 @@ def test_constraints_hold_after_openmm_swaps_molecules():
     context.getIntegrator().step(STEPS_TO_REORDER + 2)
     assert atom_order(context) != order
     assert worst_constraint(context) <= 1e-8
-
-
-@pytest.mark.parametrize(
-    "look",
-    [
-        lambda context: context.getState(positions=True),
-        lambda context: context.getState(velocities=True),
-        lambda context: context.getState(energy=True),
-        lambda context: context.createCheckpoint(),
-        lambda context: context.getIntegrator().step(128),
-    ],
-    ids=["positions", "velocities", "energy", "checkpoint", "steps"],
-)
-def test_constraints_that_do_not_converge_raise_before_anything_is_read(look):
-    molecules = mixture()
-    a, b, _ = molecules.system.getConstraintParameters(2)
-    molecules.system.setConstraintParameters(2, a, b, 0.25)  # a water's hydrogens
-    context = step_context(molecules, langevin())
-    context.getIntegrator().step(1)
-    with pytest.raises(openmm.OpenMMException, match=r"constraints did not converge at particle [234],"):
-        look(context)
 
 
 def test_the_step_can_be_left_to_openmm(monkeypatch):

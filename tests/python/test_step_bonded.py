@@ -4,9 +4,18 @@ import numpy as np
 import openmm
 import pytest
 
+import clusterpair
 from host_support import STEPS_TO_REORDER, approach_reordering, atom_order, moving_system
 from step_support import integrator_entry
-from support import assert_agree, assert_same_bits, create_context, engine_context, evaluate, reference_for
+from support import (
+    assert_agree,
+    assert_same_bits,
+    create_context,
+    engine_context,
+    evaluate,
+    plain,
+    reference_for,
+)
 
 ATOMS = 235
 
@@ -110,3 +119,21 @@ def test_a_changed_molecule_is_no_longer_swapped_with_the_others():
     context.getIntegrator().step(STEPS_TO_REORDER)
     assert atom_order(context)[:4] == [0, 1, 2, 3]
     assert_agree(evaluate(context, {1}), reference_for(context, {1}), 1e-3)
+
+
+@pytest.mark.parametrize("strength", [np.nan, np.inf, 1e30])
+@pytest.mark.parametrize("copies", [1, 2 * 128], ids=["one tile", "several tiles"])
+def test_a_force_that_no_integer_holds_cannot_pass_for_right(strength, copies):
+    system, positions = openmm.System(), [(0, 0, 0), (0.2, 0, 0), (0.4, 0, 0)]
+    bonds = openmm.HarmonicBondForce()
+    for _ in positions:
+        system.addParticle(12)
+    for _ in range(copies):
+        bonds.addBond(0, 1, 0.1, strength)
+    bonds.addBond(1, 2, 0.1, 1000)
+    system.addForce(bonds)
+    clusterpair.enable()
+    context = create_context(system, positions, "OpenCL")
+    assert integrator_entry(context)["bonded_forces"][0]["engine"] == "clusterpair"
+    forces = plain(context.getState(forces=True).getForces(asNumpy=True))[:, 0]
+    assert (np.abs(forces[:2]) > 1e8).all() and forces[2] == pytest.approx(-100)

@@ -206,6 +206,23 @@ def test_neither_a_look_at_the_state_nor_a_checkpoint_changes_a_bit():
         assert np.array_equal(motion_of(context), motion_of(straight))
 
 
+@pytest.mark.parametrize("engine", ["clusterpair", "openmm"])
+def test_a_resumed_run_has_the_bits_of_the_one_that_kept_its_forces(engine):
+    system, _, positions = moving_system()
+    half_kick = ("v", "v + dt/2*f/m" + ("" if engine == "clusterpair" else " + 1e-9*dot(v, v)"))
+    first, resumed = (
+        engine_context(system, positions, integrator=custom(half_kick, ("x", "x + dt*v"), half_kick))
+        for _ in range(2)
+    )
+    assert step_engines(first) == {engine}
+    first.setVelocitiesToTemperature(600, 1)
+    first.getIntegrator().step(30)
+    resumed.loadCheckpoint(first.createCheckpoint())
+    for context in first, resumed:
+        context.getIntegrator().step(10)
+    assert np.array_equal(motion_of(first), motion_of(resumed))
+
+
 def test_checkpoints_pass_to_and_from_stock():
     ours, stock = both_steps(small_shapes(), baoab)
     for source, target in (ours, stock), (stock, ours):
@@ -226,14 +243,6 @@ def test_variables_stay_with_their_particles_when_openmm_reorders():
     integrator.step(STEPS_TO_REORDER + 5)
     assert integrator_entry(context)["engine"] == "clusterpair" and atom_order(context) != order
     assert np.abs(integrator.getPerDofVariable(0) - positions_of(context)).max() < 1e-4
-
-
-def test_constraints_that_do_not_converge_raise():
-    context = step_context(small_shapes(), leapfrog())
-    context.setVelocities(300 * motion_of(context)[1])
-    with pytest.raises(openmm.OpenMMException, match="converge"):
-        context.getIntegrator().step(1)
-        context.getState(energy=True)
 
 
 def test_an_integrator_that_rejects_such_a_move_gets_a_warning():

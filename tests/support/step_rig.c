@@ -143,12 +143,25 @@ void check_lengths(const molecules *m, double tolerance, double rounding) {
     }
 }
 
+cp_step_findings step_rig_findings(step_rig *r) {
+    cp_step_findings findings;
+    CHECK_OK(r, WATCHED(r, cp_step_check(r->step, &findings, &r->error)));
+    return findings;
+}
+
+void check_no_findings(step_rig *r) {
+    const cp_step_findings findings = step_rig_findings(r);
+    CHECK_EQUAL(findings.broken, -1);
+    CHECK_EQUAL(findings.strained, -1);
+    CHECK_EQUAL(findings.runaway, -1);
+}
+
 void check_move(step_rig *r, molecules *m, const cp_move *move) {
     molecules *expected = molecules_new();
     *expected = *m;
     oracle_advance(expected, move);
     CHECK_OK(r, WATCHED(r, cp_step_advance(r->step, move, &r->error)));
-    CHECK_OK(r, WATCHED(r, cp_step_check(r->step, &r->error)));
+    check_no_findings(r);
     step_rig_read(r, m);
     /* Constraints are about 0.1 nm long, and a nearly flat triangle magnifies their error tenfold. */
     const double allowed = move->tolerance;
@@ -159,7 +172,7 @@ void check_move(step_rig *r, molecules *m, const cp_move *move) {
 
 cp_step_description step_rig_describe(step_rig *r) {
     cp_step_description description;
-    CHECK_OK(r, WATCHED(r, cp_step_check(r->step, &r->error)));
+    check_no_findings(r);
     cp_step_describe(r->step, &description);
     return description;
 }

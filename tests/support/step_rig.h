@@ -35,6 +35,8 @@ void check_vectors(const char *what, int count, double (*found)[3], double (*exp
 void check_lengths(const molecules *m, double tolerance, double rounding);
 /* Makes the move on the device and on the CPU, and compares them. Then `m` holds the device's state. */
 void check_move(step_rig *r, molecules *m, const cp_move *move);
+cp_step_findings step_rig_findings(step_rig *r);
+void check_no_findings(step_rig *r);
 cp_step_description step_rig_describe(step_rig *r);
 
 #endif

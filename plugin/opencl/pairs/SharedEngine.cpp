@@ -5,11 +5,13 @@
 #include "Errors.h"
 #include "HostBuffers.h"
 #include "HostList.h"
+#include "step/StateKernel.h"
 
 #include "openmm/CustomNonbondedForce.h"
 #include "openmm/NonbondedForce.h"
 
 #include <algorithm>
+#include <cmath>
 
 using namespace OpenMM;
 
@@ -81,6 +83,17 @@ void accumulate(const cp_result &part, cp_result &total) {
     for (int i = 0; i < 3; i++)
         for (int j = 0; j < 3; j++)
             total.virial[i][j] += part.virial[i][j];
+}
+
+// An evaluation may serve a read or a trial, so it must not throw where OpenMM's gives NaN.
+template <class Evaluate>
+double energyUnlessBlownUp(const ContextImpl &context, const Evaluation &evaluation, Evaluate evaluate) {
+    try {
+        return evaluate().host_energy;
+    } catch (const BlowUp &) {
+        healthOf(context).noteFailedEvaluation((evaluation.want & CP_WANT_ENERGY) != 0);
+        return NAN;
+    }
 }
 
 } // namespace
@@ -167,16 +180,18 @@ double SharedEngine::execute(const PairForce &caller, bool includeForces, bool i
     // With neither forces nor energy, OpenMM's kernels still give the derivatives.
     evaluation.want = (includeForces || (hasDerivatives && !includeEnergy) ? CP_WANT_FORCES : 0) |
                       (includeEnergy ? CP_WANT_ENERGY : 0);
-    cp_result total{};
-    if (getParts().size() > 1)
-        evaluateTogether(total);
-    else
-        parts[0].begin(evaluation);
-    return total.host_energy;
+    return energyUnlessBlownUp(context, evaluation, [this] {
+        cp_result total{};
+        if (getParts().size() > 1)
+            evaluateTogether(total);
+        else
+            parts[0].begin(evaluation);
+        return total;
+    });
 }
 
 double SharedEngine::finishAlone() {
-    return parts.empty() ? 0 : parts[0].finish().host_energy;
+    return parts.empty() ? 0 : energyUnlessBlownUp(context, evaluation, [this] { return parts[0].finish(); });
 }
 
 Evaluation SharedEngine::planAside(const std::vector<PairForce *> &forces, int groups) {

@@ -1,8 +1,10 @@
 #include "DerivativeReader.h"
 
 #include "pairs/SharedEngine.h"
+#include "step/StateKernel.h"
 
 #include <algorithm>
+#include <cmath>
 
 using namespace OpenMM;
 
@@ -46,6 +48,7 @@ void DerivativeReader::ask() {
     OpenCLContext &device = firstDeviceOf(context);
     const std::vector<std::string> &columns = device.getEnergyParamDerivNames();
     askedSources = 0;
+    const bool hasFailed = healthOf(context).hasEvaluationFailed();
     if (!columns.empty()) {
         OpenCLArray &cells = device.getEnergyParamDerivBuffer();
         callEngine(cp_reading_ask_sums, addSource(columns), cells.getDeviceBuffer()(),
@@ -56,12 +59,16 @@ void DerivativeReader::ask() {
         if (force->getOffsetDerivatives().empty())
             continue;
         hasDerivatives = true;
-        if (&force->getContext() == &context)
+        if (&force->getContext() == &context && !hasFailed)
             askOffsets(*force);
     }
     // The workspace has an entry for each parameter, with what an outer force got from the forces inside it.
-    if (hasDerivatives)
-        fromCpu = device.getEnergyParamDerivWorkspace();
+    if (!hasDerivatives)
+        return;
+    fromCpu = device.getEnergyParamDerivWorkspace();
+    if (hasFailed)
+        for (auto &entry : *fromCpu)
+            entry.second = NAN;
 }
 
 void DerivativeReader::collect(std::map<std::string, double> &values) {

@@ -3,6 +3,7 @@
 #include "Directory.h"
 #include "Environment.h"
 #include "Errors.h"
+#include "StateKernel.h"
 #include "StepKernels.h"
 
 #include "openmm/kernels.h"
@@ -43,6 +44,7 @@ public:
     }
 
     double computeKineticEnergy(ContextImpl &, CustomIntegrator &integrator, bool &forcesAreValid) override {
+        healthOf(context).prepareRead();
         return runner ? runner->computeKineticEnergy(integrator)
                       : stock->computeKineticEnergy(context, integrator, forcesAreValid);
     }

@@ -47,7 +47,7 @@ CustomRunner::CustomRunner(ContextImpl &context, Stepper &stepper, CustomProgram
     callEngine(cp_custom_step_create, &host, &coordinates, stepper.getHandle(), variableCount, &created);
     handle.reset(created);
     if (program.canRejectMoves())
-        cp_step_excuse_failures(stepper.getHandle());
+        cp_step_keep_broken_moves(stepper.getHandle());
     for (int i = 0; i < device.getNumAtoms(); i++)
         hasVirtualSites |= context.getSystem().isVirtualSite(i);
 }
@@ -82,9 +82,7 @@ void CustomRunner::step(CustomIntegrator &integrator, bool &forcesAreValid) {
     for (int index = 0; index < static_cast<int>(program.instructions.size());)
         index = perform(index, integrator, forcesAreValid);
     runBatch();
-    device.setTime(device.getTime() + integrator.getStepSize());
-    device.setStepCount(device.getStepCount() + 1);
-    device.reorderAtoms();
+    stepper.endStep(integrator.getStepSize());
     forcesAreValid = !device.getAtomsWereReordered();
 }
 
@@ -266,7 +264,6 @@ void CustomRunner::publish(const Instruction &instruction, CustomIntegrator &int
 }
 
 double CustomRunner::computeKineticEnergy(const CustomIntegrator &integrator) {
-    stepper.check();
     begin(integrator);
     provideInputs(program.kineticEnergy);
     addToBatch(program.kineticEnergy);

@@ -74,9 +74,7 @@ public:
     }
 
     double computeKineticEnergy(ContextImpl &, const Integrator &integrator) override {
-        stepper.check();
-        return stepper.getDevice().getIntegrationUtilities().computeKineticEnergy(Scheme::velocityLag *
-                                                                                  integrator.getStepSize());
+        return stepper.computeKineticEnergy(Scheme::velocityLag * integrator.getStepSize());
     }
 
 private:
@@ -113,27 +111,36 @@ template <class Scheme> KernelImpl *wrapIntegrator(KernelImpl *stock, ContextImp
     return new ExplainedKernel<Scheme>(context);
 }
 
-// Like OpenMM's kernel for this platform, it acts in every step, whatever the force's frequency.
+// OpenMM's kernel for this platform ignores the frequency. This one counts steps as the Reference platform
+// does.
 class MotionRemoverKernel : public RemoveCMMotionKernel {
 public:
-    MotionRemoverKernel(const Platform &platform, Stepper &stepper, RemoveCMMotionKernel *stock)
-        : RemoveCMMotionKernel(Name(), platform), stepper(stepper), stock(stock) {}
+    MotionRemoverKernel(ContextImpl &context, RemoveCMMotionKernel *stock)
+        : RemoveCMMotionKernel(Name(), context.getPlatform()), device(firstDeviceOf(context)),
+          stepper(Stepper::find(device)), stock(stock) {}
 
     void initialize(const System &system, const CMMotionRemover &force) override {
-        if (!stepper.fusesWholeStep())
+        frequency = force.getFrequency();
+        if (!isFused())
             stock->initialize(system, force);
     }
 
     void execute(ContextImpl &context) override {
-        if (stepper.fusesWholeStep())
-            stepper.removeDriftInNextMove();
+        if (frequency != 0 && device.getStepCount() % frequency != 0)
+            return;
+        if (isFused())
+            stepper->removeDriftInNextMove();
         else
             stock->execute(context);
     }
 
 private:
-    Stepper &stepper;
+    bool isFused() const { return stepper != nullptr && stepper->fusesWholeStep(); }
+
+    OpenCLContext &device;
+    Stepper *const stepper; // null if the step is OpenMM's
     std::unique_ptr<RemoveCMMotionKernel> stock;
+    int frequency = 1;
 };
 
 } // namespace
@@ -147,11 +154,8 @@ KernelImpl *wrapLangevinMiddle(KernelImpl *stock, ContextImpl &context) {
 }
 
 KernelImpl *wrapMotionRemover(KernelImpl *stock, ContextImpl &context) {
-    Stepper *stepper = Stepper::find(firstDeviceOf(context));
-    if (stepper == nullptr)
-        return stock;
-    return new MotionRemoverKernel(context.getPlatform(), *stepper,
-                                   static_cast<RemoveCMMotionKernel *>(stock));
+    return usesEngine(context) ? new MotionRemoverKernel(context, static_cast<RemoveCMMotionKernel *>(stock))
+                               : stock;
 }
 
 } // namespace clusterpair

@@ -6,15 +6,18 @@
 #include "DriverCheck.h"
 #include "Environment.h"
 #include "Errors.h"
+#include "Health.h"
 #include "HostBuffers.h"
 #include "KineticEnergySum.h"
 #include "LostSpeed.h"
+#include "PrivateMembers.h"
 #include "Stepper.h"
 #include "StockKernels.h"
 #include "Wrapping.h"
 #include "pairs/SharedEngine.h"
 #include "queries/DerivativeReader.h"
 
+#include <cmath>
 #include <list>
 
 using namespace OpenMM;
@@ -47,6 +50,8 @@ public:
             force->prepareCheckpoint();
         StockStateKernel::createCheckpoint(context, stream);
         forgetLists(context);
+        if (listing.onEngine)
+            context.systemChanged(); // the integrator drops the forces that it has from the old lists
     }
 
     void loadCheckpoint(ContextImpl &context, std::istream &stream) override {
@@ -63,11 +68,13 @@ private:
 class DeviceStateKernel : public StateKernel {
 public:
     explicit DeviceStateKernel(ContextImpl &context)
-        : StateKernel(context, true), device(firstDeviceOf(context)), derivatives(context) {}
+        : StateKernel(context, true), owner(context), device(firstDeviceOf(context)), derivatives(context) {}
 
     void initialize(const System &) override {} // OpenMM's prepares only for the two setters below
 
     void setPositions(ContextImpl &context, const std::vector<Vec3> &positions) override {
+        if (getHealth().forget())
+            setVelocities(context, std::vector<Vec3>(positions.size()));
         callEngine(cp_transfers_set_positions, transfersOf(context), flatten(positions));
         if (isAnyAtomWrapped(device))
             forgetWrapping(device);
@@ -81,21 +88,33 @@ public:
         forgetMomentum(context);
     }
 
-    // No state leaves the Context before the step's constraints are known to have converged.
     void getPositions(ContextImpl &context, std::vector<Vec3> &positions, bool allowPeriodic) override {
-        checkConstraints(context);
+        getHealth().prepareRead();
         StateKernel::getPositions(context, positions, allowPeriodic);
     }
 
     void getVelocities(ContextImpl &context, std::vector<Vec3> &velocities) override {
-        checkConstraints(context);
+        getHealth().prepareRead();
         StateKernel::getVelocities(context, velocities);
     }
 
+    void getForces(ContextImpl &context, std::vector<Vec3> &forces) override {
+        if (!getHealth().hasEvaluationFailed())
+            return StateKernel::getForces(context, forces);
+        forces.assign(device.getNumAtoms(), Vec3(NAN, NAN, NAN));
+        getHealth().prepareRead();
+    }
+
     void createCheckpoint(ContextImpl &context, std::ostream &stream) override {
-        checkConstraints(context);
+        if (hasPositions(context))
+            getHealth().prepareCheckpoint();
         forgetMomentum(context); // as the run that loads it will
         StateKernel::createCheckpoint(context, stream);
+    }
+
+    void loadCheckpoint(ContextImpl &context, std::istream &stream) override {
+        getHealth().forget();
+        StateKernel::loadCheckpoint(context, stream);
     }
 
     // This follows an evaluation, so derivatives by offsets cost nothing in the steps in which nobody reads
@@ -112,6 +131,12 @@ public:
             unwrap(context);
         for (ComputeContext *each : device.getAllContexts())
             each->setPeriodicBoxVectors(a, b, c);
+    }
+
+    Health &getHealth() {
+        if (!health)
+            health.emplace(owner, transfersOf(owner));
+        return *health;
     }
 
 private:
@@ -139,9 +164,10 @@ private:
             const cp_coordinates coordinates = coordinatesOf(device);
             cp_transfers *created = nullptr;
             callEngine(cp_transfers_create, &host, &coordinates, &created);
-            transfers.reset(created, cp_transfers_destroy);
-            replaceKineticEnergySum(device, [shared = transfers](cl_mem total) {
-                callEngine(cp_transfers_sum_kinetic_energy, shared.get(), total);
+            transfers.reset(created);
+            replaceKineticEnergySum(device, [this](cl_mem total) {
+                callEngine(cp_transfers_sum_kinetic_energy, transfers.get(), total);
+                getHealth().prepareRead();
             });
             takeOverBarostats(context, *this, barostats);
             warnOfLostSpeed(context);
@@ -149,13 +175,22 @@ private:
         return transfers.get();
     }
 
+    ContextImpl &owner;
     OpenCLContext &device;
-    std::shared_ptr<cp_transfers> transfers;
+    Owned<cp_transfers> transfers{nullptr, cp_transfers_destroy};
+    std::optional<Health> health;
     std::list<Listing> barostats;
     DerivativeReader derivatives;
 };
 
 } // namespace
+
+Health &healthOf(const ContextImpl &context) {
+    for (const Listing *listing : Listing::findAll(context))
+        if (listing->isOfContext() && listing->onEngine)
+            return static_cast<DeviceStateKernel &>(listing->kernel).getHealth();
+    fail("this Context does not use the engine");
+}
 
 KernelImpl *wrapState(KernelImpl *stock, ContextImpl &context) {
     const std::unique_ptr<KernelImpl> replaced(stock);

@@ -10,6 +10,7 @@ namespace clusterpair {
 
 // A Context makes this kernel first, so this also decides whether it gets a Stepper.
 OpenMM::KernelImpl *wrapForcesAndEnergy(OpenMM::KernelImpl *stock, OpenMM::ContextImpl &context);
+OpenMM::KernelImpl *wrapConstraints(OpenMM::KernelImpl *stock, OpenMM::ContextImpl &context);
 OpenMM::KernelImpl *wrapMotionRemover(OpenMM::KernelImpl *stock, OpenMM::ContextImpl &context);
 OpenMM::KernelImpl *wrapVerlet(OpenMM::KernelImpl *stock, OpenMM::ContextImpl &context);
 OpenMM::KernelImpl *wrapLangevinMiddle(OpenMM::KernelImpl *stock, OpenMM::ContextImpl &context);

@@ -4,8 +4,8 @@
 #include "Environment.h"
 #include "Errors.h"
 #include "HostBuffers.h"
+#include "StateKernel.h"
 #include "StepHabits.h"
-#include "Warnings.h"
 
 #include <algorithm>
 
@@ -17,11 +17,12 @@ namespace {
 // The step has about a work-item for every three atoms. More than this is cleared sooner by a launch of its
 // own.
 constexpr long long maxClearedWordsPerAtom = 16;
+constexpr double shiftedVelocityTolerance = 1e-4; // OpenMM's
 
 } // namespace
 
 Stepper::Stepper(ContextImpl &context)
-    : device(firstDeviceOf(context)), areForcesPlain(hasPlainForces(context.getSystem())),
+    : context(context), device(firstDeviceOf(context)), areForcesPlain(hasPlainForces(context.getSystem())),
       isPlain(takesPlainSteps(context.getSystem(), context.getIntegrator())) {
     const System &system = context.getSystem();
     masses.resize(system.getNumParticles());
@@ -95,28 +96,40 @@ void Stepper::advance(cp_move move) {
     callEngine(cp_step_advance, getHandle(), &move);
     hasClearedForces = move.clears_forces;
     integration.computeVirtualSites();
-    device.setTime(device.getTime() + move.step_size);
+    endStep(move.step_size);
+}
+
+void Stepper::endStep(double stepSize) {
+    device.setTime(device.getTime() + stepSize);
     device.setStepCount(device.getStepCount() + 1);
+    if (health == nullptr)
+        health = &healthOf(context);
+    health->endStep();
     device.reorderAtoms();
 }
 
-void Stepper::check() {
-    if (handle == nullptr)
-        return;
-    callEngine(cp_step_check, handle.get());
-    if (cp_step_has_excused_failure(handle.get()) && !std::exchange(hasWarned, true))
-        warn("the constraints did not converge in a move. It is left to the CustomIntegrator to reject such "
-             "moves.");
+double Stepper::computeKineticEnergy(double timeShift) {
+    OpenCLIntegrationUtilities &integration = device.getIntegrationUtilities();
+    if (timeShift == 0)
+        return integration.computeKineticEnergy(0);
+    device.getVelm().copyTo(integration.getPosDelta());
+    callEngine(cp_step_shift_velocities, getHandle(), device.getLongForceBuffer().getDeviceBuffer()(),
+               device.getPaddedNumAtoms(), timeShift, shiftedVelocityTolerance);
+    const double energy = integration.computeKineticEnergy(0);
+    integration.getPosDelta().copyTo(device.getVelm());
+    return energy;
+}
+
+cp_step_findings Stepper::takeFindings() {
+    cp_step_findings findings = {-1, -1, -1};
+    if (handle != nullptr)
+        callEngine(cp_step_check, handle.get(), &findings);
+    return findings;
 }
 
 void Stepper::forgetMomentum() {
     if (handle != nullptr)
         cp_step_forget_momentum(handle.get());
-}
-
-void checkConstraints(ContextImpl &context) {
-    if (Stepper *stepper = Stepper::find(firstDeviceOf(context)))
-        stepper->check();
 }
 
 void forgetMomentum(ContextImpl &context) {

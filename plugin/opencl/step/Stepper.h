@@ -3,6 +3,7 @@
 #ifndef CLUSTERPAIR_STEPPER_H
 #define CLUSTERPAIR_STEPPER_H
 
+#include "Health.h"
 #include "HostBuffers.h"
 
 #include "clusterpair/step.h"
@@ -31,8 +32,10 @@ public:
     // True once after each move that left the buffers ready for an evaluation of forces alone.
     bool takeClearedForces() { return std::exchange(hasClearedForces, false); }
 
-    // Fills in the rest of the move, makes it, and ends the step as OpenMM does.
+    // Fills in the rest of the move, makes it, and ends the step.
     void advance(cp_move move);
+    // As OpenMM ends one. Throws if the state has blown up.
+    void endStep(double stepSize);
 
     // For a CustomIntegrator, which makes its own moves. Only its kernel learns whether it is the engine's.
     void claimWholeStep() { isPlain = areForcesPlain; }
@@ -40,8 +43,14 @@ public:
     bool canClearForcesAlone();
     void noteClearedForces() { hasClearedForces = true; }
 
-    // Throws if constraints failed to converge since the last call. Waits only if any were solved since.
-    void check();
+    bool hasConstraints() const { return !constraints.empty(); }
+    // Of the velocities that the present forces would give after that time.
+    double computeKineticEnergy(double timeShift);
+
+    // For the Context's Health. Taking them waits only if anything was launched since the last time.
+    bool hasFindings() const { return handle != nullptr && cp_step_has_findings(handle.get()); }
+    cp_step_findings takeFindings();
+
     // For whoever else changes the velocities.
     void forgetMomentum();
     void execute() override { forgetMomentum(); }
@@ -50,18 +59,19 @@ private:
     explicit Stepper(OpenMM::ContextImpl &context);
     cp_move planClearing() const;
 
+    OpenMM::ContextImpl &context;
     OpenMM::OpenCLContext &device;
+    Health *health = nullptr;   // found in the first step
     std::vector<double> masses; // as they were when the Context was created
     std::vector<cp_constraint> constraints;
     Owned<cp_step> handle{nullptr, cp_step_destroy};
     const bool areForcesPlain;
     bool isPlain;
     std::optional<cp_move> clearing; // known once every force has run
-    bool owesRemoval = false, hasClearedForces = false, hasWarned = false;
+    bool owesRemoval = false, hasClearedForces = false;
 };
 
-// The same as the methods. They do nothing in a Context whose step is OpenMM's.
-void checkConstraints(OpenMM::ContextImpl &context);
+// The same as the method. It does nothing in a Context whose step is OpenMM's.
 void forgetMomentum(OpenMM::ContextImpl &context);
 
 } // namespace clusterpair

@@ -35,6 +35,15 @@ cp_status cp_transfers_unwrap(cp_transfers *transfers, const int *cells, const d
 /* Writes one number of the velocities' type to `total`. */
 cp_status cp_transfers_sum_kinetic_energy(cp_transfers *transfers, cl_mem total, cp_error *error);
 
+/* The first particle of each kind that a blow-up leaves, or -1. */
+typedef struct {
+    int too_far;  /* NaN, or beyond 1e15 nm */
+    int too_fast; /* NaN, or over 5e7 nm/ps, and with a mass */
+} cp_runaways;
+
+/* Waits for the device. */
+cp_status cp_transfers_find_runaways(cp_transfers *transfers, cp_runaways *runaways, cp_error *error);
+
 /* A barostat's trial move. */
 typedef struct cp_scaling cp_scaling;
 

@@ -178,7 +178,8 @@ cp_status cp_engine_update_force(cp_engine *engine, int force, cp_force model, c
 
 /* One evaluation is a begin and a finish. Between them the host may queue work that leaves the positions
  * alone. Finish orders the results on the host's queue. An evaluation that failed or was never finished
- * does not affect the next. A force too large for the buffer saturates at CP_SATURATED_FORCE. */
+ * does not affect the next. A force too large for the buffer saturates at CP_SATURATED_FORCE, and so does
+ * NaN. */
 cp_status cp_engine_begin(cp_engine *engine, const cp_request *request, cp_error *error);
 cp_status cp_engine_finish(cp_engine *engine, cp_result *result, cp_error *error);
 #define CP_SATURATED_FORCE 1.5e9

@@ -18,7 +18,7 @@ typedef struct {
 
 typedef struct {
     int atom_count, constraint_count;
-    const double *masses;             /* an atom without mass stays where it is */
+    const double *masses;             /* an atom whose mass is zero or infinite stays where it is */
     const cp_constraint *constraints; /* one between two such atoms is ignored */
 } cp_topology;
 
@@ -58,11 +58,14 @@ cp_status cp_step_create(const cp_host *host, const cp_coordinates *coordinates,
                          cp_step **step, cp_error *error);
 void cp_step_destroy(cp_step *step); /* accepts NULL */
 
-/* The next three order their work on the host's queue, and do not wait for it. If constraints do not
- * converge, the next cp_step_check fails with CP_BAD_INPUT, or else one of the next 2 * CP_CHECK_INTERVAL of
- * these calls does. The handle stays usable. Values that are not finite are passed on without a report. */
-#define CP_CHECK_INTERVAL 64
+/* What the calls below came across. Each is the first such atom, or -1. */
+typedef struct {
+    int broken;   /* its constraints were far from converging, so it and its neighbours were made NaN */
+    int strained; /* its constraints had no exact solution, and hold as closely as they can */
+    int runaway;  /* its position or velocity is NaN, or beyond the limits of cp_runaways */
+} cp_step_findings;
 
+/* The next four order their work on the host's queue, and do not wait for it. */
 cp_status cp_step_advance(cp_step *step, const cp_move *move, cp_error *error);
 
 /* Corrects `displacements` (laid out like the velocities; w is overwritten) along the present directions of
@@ -73,13 +76,24 @@ cp_status cp_step_constrain_displacements(cp_step *step, cl_mem displacements, d
 /* Corrects the velocities, so that no constraint's length changes by over `tolerance` of itself in 1 ps. */
 cp_status cp_step_constrain_velocities(cp_step *step, double tolerance, cp_error *error);
 
-/* Waits for the device if anything was solved since the last check. */
-cp_status cp_step_check(cp_step *step, cp_error *error);
+/* The same, after the forces have acted on the velocities for `time`. */
+cp_status cp_step_shift_velocities(cp_step *step, cl_mem forces, int force_stride, double time,
+                                   double tolerance, cp_error *error);
 
-/* For a host that judges each move and takes the bad ones back. From now on, constraints that do not converge
- * fail no call. The second function says whether any has been found. */
-void cp_step_excuse_failures(cp_step *step);
-bool cp_step_has_excused_failure(const cp_step *step);
+/* Corrects the positions, however far off they are, and waits for the device. They stay finite: constraints
+ * that cannot be met count as strained. */
+cp_status cp_step_constrain_positions(cp_step *step, double tolerance, cp_error *error);
+
+/* Hands over the findings since the last check. Waits for the device if anything was launched since. */
+cp_status cp_step_check(cp_step *step, cp_step_findings *findings, cp_error *error);
+
+/* Whether a check is known to have a finding. It does not wait, and lags by at most twice the interval. */
+bool cp_step_has_findings(const cp_step *step);
+#define CP_CHECK_INTERVAL 64 /* launches */
+
+/* For a host that judges each move and takes the bad ones back, which it may do by arithmetic. From now on,
+ * broken constraints make nothing NaN. */
+void cp_step_keep_broken_moves(cp_step *step);
 
 /* A move that removes the drift leaves the momentum for the next one. Call this after anything else has
  * changed the velocities. */

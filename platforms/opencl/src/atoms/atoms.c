@@ -131,8 +131,8 @@ cp_status cp_atoms_update(Queue *queue, Atoms *atoms, const Pass *pass, InertTes
 cp_status cp_atoms_review(const Runtime *runtime, Atoms *atoms, const Pass *pass, const cl_ulong *words) {
     atoms->is_sorted = words[STATUS_HALT] != pass->number;
     if (words[STATUS_BAD_POSITION] == pass->number)
-        return FAIL(runtime->error, CP_BAD_INPUT,
-                    "a particle coordinate is NaN or beyond %g nm; the simulation may have exploded",
+        return FAIL(runtime->error, CP_BLOWN_UP,
+                    "Particle coordinate is NaN or beyond %g nm: the simulation has blown up",
                     MAX_COORDINATE);
     if (words[STATUS_WRONG_WIDTH] == pass->number)
         return FAIL(runtime->error, CP_UNSUPPORTED, "%s did not run the kernels in sub-groups of width %d",

@@ -168,7 +168,7 @@ static cp_status enqueue(Run *run) {
                MEMORY(launch->forces[2]), MEMORY(launch->forces[3]),
                MEMORY_IF(launch->sum_count > 0, step->parts.memory)));
     run->loan.work.removes_drift = false;
-    TRY(cp_step_note_launch(step->solver, &run->loan, launch->solves, launch->work.leaves_momentum));
+    TRY(cp_step_note_launch(step->solver, &run->loan, launch->work.leaves_momentum));
     return launch->sum_count > 0 ? add_up_sums(run, groups) : CP_OK;
 }
 

@@ -1,10 +1,21 @@
 #include "step/graph.h"
 
+#include "step/plan.h"
+
 #include <math.h>
 #include <stdlib.h>
 
 /* So that the tables' indices, halos included, fit an int. */
 enum { MAX_ITEMS = 1 << 26 };
+
+static bool is_frozen(double mass) {
+    return mass == 0 || isinf(mass);
+}
+
+static bool can_move(const cp_topology *topology, const cp_constraint *constraint) {
+    return !is_frozen(topology->masses[constraint->atoms[0]]) ||
+           !is_frozen(topology->masses[constraint->atoms[1]]);
+}
 
 static cp_status check_constraint(const cp_topology *topology, int index, cp_error *error) {
     const cp_constraint *constraint = &topology->constraints[index];
@@ -12,8 +23,7 @@ static cp_status check_constraint(const cp_topology *topology, int index, cp_err
     REQUIRE(a >= 0 && b >= 0 && a < topology->atom_count && b < topology->atom_count && a != b,
             "constraint %d must join two of the %d particles, but joins %d and %d", index,
             topology->atom_count, a, b);
-    const bool has_mass = topology->masses[a] != 0 || topology->masses[b] != 0;
-    REQUIRE(!has_mass || (isfinite(constraint->length) && constraint->length > 0),
+    REQUIRE(!can_move(topology, constraint) || (isfinite(constraint->length) && constraint->length > 0),
             "the length of constraint %d must be positive and finite, but it is %g", index,
             constraint->length);
     return CP_OK;
@@ -27,20 +37,41 @@ static cp_status check_topology(const cp_topology *topology, cp_error *error) {
     REQUIRE(topology->masses != NULL && (topology->constraints != NULL || topology->constraint_count <= 0),
             "the topology's masses or constraints are NULL");
     for (int i = 0; i < topology->atom_count; i++)
-        REQUIRE(isfinite(topology->masses[i]) && topology->masses[i] >= 0,
-                "the mass of particle %d must be finite and not negative, but it is %g", i,
+        REQUIRE(topology->masses[i] >= 0, "the mass of particle %d must be zero or positive, but it is %g", i,
                 topology->masses[i]);
     for (int i = 0; i < topology->constraint_count; i++)
         TRY(check_constraint(topology, i, error));
     return CP_OK;
 }
 
-static bool can_move(const cp_topology *topology, const cp_constraint *constraint) {
-    return topology->masses[constraint->atoms[0]] != 0 || topology->masses[constraint->atoms[1]] != 0;
+Neighbour *cp_graph_find(const Graph *graph, int atom, int neighbour) {
+    for (int k = graph->starts[atom]; k < graph->starts[atom + 1]; k++)
+        if (graph->neighbours[k].atom == neighbour)
+            return &graph->neighbours[k];
+    return NULL;
+}
+
+/* No force along the sides holds a triangle straight, and a solver that tries heats it. So the long side is
+ * shortened by this share of the other two, which makes an angle of 177 degrees. */
+#define LEAST_SLACK 4e-4
+
+static void bend_straight_triangles(Graph *graph) {
+    for (int middle = 0; middle < graph->atom_count; middle++) {
+        const Neighbour *arms = neighbours_of(graph, middle);
+        Neighbour *across =
+            degree_of(graph, middle) == 2 ? cp_graph_find(graph, arms[0].atom, arms[1].atom) : NULL;
+        if (across == NULL)
+            continue;
+        const double longest = (arms[0].length + arms[1].length) * (1 - LEAST_SLACK);
+        if (across->length > longest && across->length < longest * (1 + BROKEN_MISS)) {
+            across->length = cp_graph_find(graph, arms[1].atom, arms[0].atom)->length = longest;
+            graph->bent_atom = middle;
+        }
+    }
 }
 
 cp_status cp_graph_create(const cp_topology *topology, Graph *graph, cp_error *error) {
-    *graph = (Graph){.atom_count = topology->atom_count};
+    *graph = (Graph){.atom_count = topology->atom_count, .bent_atom = -1};
     TRY(check_topology(topology, error));
     TRY(ALLOCATE(error, graph->starts, topology->atom_count + 2));
     TRY(ALLOCATE(error, graph->neighbours, 2 * topology->constraint_count));
@@ -57,6 +88,7 @@ cp_status cp_graph_create(const cp_topology *topology, Graph *graph, cp_error *e
             graph->neighbours[graph->starts[constraint->atoms[end] + 1]++] =
                 (Neighbour){constraint->atoms[1 - end], constraint->length};
     }
+    bend_straight_triangles(graph);
     return CP_OK;
 }
 

@@ -14,11 +14,15 @@ typedef struct {
     int atom_count;
     int *starts; /* of each atom's neighbours, and their end */
     Neighbour *neighbours;
+    int bent_atom; /* the middle of a straight triangle that had to be bent, or -1 */
 } Graph;
 
 /* Checks the topology. Free the graph after a failure too. */
 cp_status cp_graph_create(const cp_topology *topology, Graph *graph, cp_error *error);
 void cp_graph_free(Graph *graph);
+
+/* NULL if no constraint joins them. */
+Neighbour *cp_graph_find(const Graph *graph, int atom, int neighbour);
 
 static inline int degree_of(const Graph *graph, int atom) {
     return graph->starts[atom + 1] - graph->starts[atom];

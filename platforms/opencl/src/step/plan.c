@@ -43,12 +43,8 @@ static cp_status append(const Planner *planner, Table *table, const void *item, 
     return CP_OK;
 }
 
-/* Zero if no constraint joins them. */
 static double length_between(const Graph *graph, int a, int b) {
-    for (int k = 0; k < degree_of(graph, a); k++)
-        if (neighbours_of(graph, a)[k].atom == b)
-            return neighbours_of(graph, a)[k].length;
-    return 0;
+    return cp_graph_find(graph, a, b)->length;
 }
 
 static bool is_triangle(const Graph *graph, const Component *component) {
@@ -315,6 +311,7 @@ cp_status cp_plan_create(const cp_topology *topology, Plan *plan, cp_error *erro
     Planner planner = {.plan = plan, .error = error};
     Roots roots = {0};
     const cp_status status = make_plan(&planner, topology, &roots);
+    plan->bent_atom = planner.graph.bent_atom;
     cp_graph_free(&planner.graph);
     void *const arrays[] = {
         planner.component.atoms, planner.component.parents, planner.is_seen, planner.ordered, planner.places,

@@ -19,6 +19,7 @@ typedef struct {
     Table loose_atoms, shapes, shape_lengths;
     Table patches, entries, links, ends, lengths, networks;
     int whole_entries, whole_constraints; /* those of the networks as wholes, which come first */
+    int bent_atom;                        /* as in the Graph */
 } Plan;
 
 /* Checks the topology. Free the plan after a failure too. */

@@ -20,6 +20,6 @@ typedef struct {
 cp_status cp_step_lend(cp_step *step, double tolerance, Loan *loan, cp_error *error);
 
 /* Call it after each launch. It turns the loan's slots of the momentum. */
-cp_status cp_step_note_launch(cp_step *step, Loan *loan, bool solved, bool left_momentum);
+cp_status cp_step_note_launch(cp_step *step, Loan *loan, bool left_momentum);
 
 #endif

@@ -7,6 +7,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 _Static_assert(CP_MAX_CLEARED == CLEARED_BUFFERS && CP_VERLET == SCHEME_VERLET &&
                    CP_LANGEVIN_MIDDLE == SCHEME_LANGEVIN_MIDDLE,
@@ -39,12 +40,11 @@ static cp_status set_up(cp_step *step, const cp_host *host, const cp_coordinates
             "the topology has %d atoms, but the buffers have %d", topology->atom_count,
             coordinates->atom_count);
     TRY(cp_plan_upload(&step->host.queue, plan, &step->tables, &step->constants.sections));
-    double total_mass = 0;
     for (int i = 0; i < topology->atom_count; i++)
-        total_mass += topology->masses[i];
+        step->constants.total_mass += topology->masses[i];
     step->constants.counts = plan->counts;
     step->constants.atom_count = topology->atom_count;
-    step->constants.inverse_total_mass = total_mass > 0 ? 1 / total_mass : 0;
+    step->watch.reports[REPORT_STRAINED] = plan->bent_atom + 1;
     return cp_watch_create(&step->host.queue, &step->watch);
 }
 
@@ -97,6 +97,10 @@ static cp_status build_kernels(cp_step *step, int scheme) {
                     (Recipe){ITEMS(sources), ITEMS(defines), exports, COUNT_OF(exports) - !has_networks});
 }
 
+static cp_status count_launch(cp_step *step) {
+    return cp_watch_count(&step->host.queue, &step->watch, &step->tables);
+}
+
 static bool has_constraints(StepCounts counts) {
     return counts.pieces + counts.patches + counts.triangles + counts.stars > 0;
 }
@@ -113,10 +117,10 @@ static cp_status launch(cp_step *step, int scheme, const StepWork *work, Extras 
                        groups_for(advance, counts.stars) + groups_for(advance, counts.loose_atoms);
     TRY(LAUNCH(&step->host.queue, advance, groups, STEP_ARGUMENTS, MEMORY(extras.cleared[0]),
                MEMORY(extras.cleared[1]), MEMORY(extras.cleared[2])));
-    return counts.pieces > 0
-               ? LAUNCH(&step->host.queue, &kernels->settle_pieces, counts.pieces, STEP_ARGUMENTS)
-               : CP_OK;
+    if (counts.pieces > 0)
+        TRY(LAUNCH(&step->host.queue, &kernels->settle_pieces, counts.pieces, STEP_ARGUMENTS));
 #undef STEP_ARGUMENTS
+    return CP_OK;
 }
 
 /* Checks what all the schemes take, and starts their scalars. */
@@ -183,31 +187,73 @@ cp_status cp_step_advance(cp_step *step, const cp_move *move, cp_error *error) {
     step->knows_momentum = false;
     if (move->removes_drift)
         turn_momentum_slots(step, &work);
-    return has_constraints(work.counts) ? cp_watch_count(&step->host.queue, &step->watch, &step->tables)
-                                        : CP_OK;
+    return count_launch(step);
 }
 
-static cp_status constrain(cp_step *step, int scheme, cl_mem displacements, double tolerance,
-                           cp_error *error) {
-    StepWork work;
-    TRY(prepare(step, tolerance, &work, error));
-    if (!has_constraints(work.counts))
-        return CP_OK;
-    work.counts.loose_atoms = 0;
+/* Loose atoms take part only if forces act. */
+static cp_status constrain(cp_step *step, int scheme, StepWork work, Extras extras) {
+    if (work.step_size == 0) {
+        if (!has_constraints(work.counts))
+            return CP_OK;
+        work.counts.loose_atoms = 0;
+    }
     TRY(build_kernels(step, scheme));
-    TRY(launch(step, scheme, &work, (Extras){.displacements = displacements}));
-    return cp_watch_count(&step->host.queue, &step->watch, &step->tables);
+    TRY(launch(step, scheme, &work, extras));
+    return count_launch(step);
 }
 
 cp_status cp_step_constrain_displacements(cp_step *step, cl_mem displacements, double tolerance,
                                           cp_error *error) {
+    StepWork work;
     REQUIRE(displacements != NULL, "the buffer of displacements is NULL");
-    return constrain(step, SCHEME_DISPLACEMENTS, displacements, tolerance, error);
+    TRY(prepare(step, tolerance, &work, error));
+    return constrain(step, SCHEME_DISPLACEMENTS, work, (Extras){.displacements = displacements});
 }
 
 cp_status cp_step_constrain_velocities(cp_step *step, double tolerance, cp_error *error) {
+    return cp_step_shift_velocities(step, NULL, 0, 0, tolerance, error);
+}
+
+cp_status cp_step_shift_velocities(cp_step *step, cl_mem forces, int force_stride, double time,
+                                   double tolerance, cp_error *error) {
+    StepWork work;
+    TRY(prepare(step, tolerance, &work, error));
+    REQUIRE(time == 0 || (forces != NULL && force_stride >= work.atom_count),
+            "the buffer of forces is NULL or too short");
+    work.step_size = time;
+    work.force_stride = force_stride;
     step->knows_momentum = false;
-    return constrain(step, SCHEME_VELOCITIES, NULL, tolerance, error);
+    return constrain(step, SCHEME_VELOCITIES, work, (Extras){.forces = forces});
+}
+
+static cp_status collect_reports(cp_step *step, int reports[REPORT_KINDS]) {
+    TRY(cp_watch_check(&step->host.queue, &step->watch, &step->tables));
+    memcpy(reports, step->watch.reports, sizeof step->watch.reports);
+    memset(step->watch.reports, 0, sizeof step->watch.reports);
+    return CP_OK;
+}
+
+/* A correction along the present directions, as a move makes it, may not exist if the atoms are far off.
+ * Rough rounds then bring them closer, each along new directions. */
+cp_status cp_step_constrain_positions(cp_step *step, double tolerance, cp_error *error) {
+    enum { ATTEMPTS = 8, ROUGH_ROUNDS = 6 };
+    StepWork work;
+    TRY(prepare(step, tolerance, &work, error));
+    StepWork rough = work;
+    rough.is_rough = true;
+    int earlier[REPORT_KINDS], found[REPORT_KINDS], culprit = 0;
+    TRY(collect_reports(step, earlier));
+    for (int attempt = 0; attempt == 0 || (culprit != 0 && attempt < ATTEMPTS); attempt++) {
+        for (int round = 0; attempt > 0 && round < ROUGH_ROUNDS; round++)
+            TRY(constrain(step, SCHEME_POSITIONS, rough, (Extras){0}));
+        TRY(constrain(step, SCHEME_POSITIONS, work, (Extras){0}));
+        TRY(collect_reports(step, found));
+        culprit = found[REPORT_BROKEN] != 0 ? found[REPORT_BROKEN] : found[REPORT_STRAINED];
+    }
+    if (culprit != 0)
+        earlier[REPORT_STRAINED] = culprit;
+    memcpy(step->watch.reports, earlier, sizeof earlier);
+    return CP_OK;
 }
 
 cp_status cp_step_lend(cp_step *step, double tolerance, Loan *loan, cp_error *error) {
@@ -218,24 +264,29 @@ cp_status cp_step_lend(cp_step *step, double tolerance, Loan *loan, cp_error *er
     return CP_OK;
 }
 
-cp_status cp_step_note_launch(cp_step *step, Loan *loan, bool solved, bool left_momentum) {
+cp_status cp_step_note_launch(cp_step *step, Loan *loan, bool left_momentum) {
     step->knows_momentum = left_momentum;
     if (left_momentum)
         turn_momentum_slots(step, &loan->work);
-    return solved ? cp_watch_count(&step->host.queue, &step->watch, &step->tables) : CP_OK;
+    return count_launch(step);
 }
 
-void cp_step_excuse_failures(cp_step *step) {
-    step->watch.excuses_failures = true;
+void cp_step_keep_broken_moves(cp_step *step) {
+    step->constants.keeps_broken_moves = true;
 }
 
-bool cp_step_has_excused_failure(const cp_step *step) {
-    return step->watch.has_excused_failure;
-}
-
-cp_status cp_step_check(cp_step *step, cp_error *error) {
+cp_status cp_step_check(cp_step *step, cp_step_findings *findings, cp_error *error) {
+    int reports[REPORT_KINDS];
     step->host.runtime.error = error;
-    return cp_watch_check(&step->host.queue, &step->watch, &step->tables);
+    TRY(collect_reports(step, reports));
+    *findings = (cp_step_findings){reports[REPORT_BROKEN] - 1, reports[REPORT_STRAINED] - 1,
+                                   reports[REPORT_RUNAWAY] - 1};
+    return CP_OK;
+}
+
+bool cp_step_has_findings(const cp_step *step) {
+    const int *reports = step->watch.reports;
+    return reports[REPORT_BROKEN] != 0 || reports[REPORT_STRAINED] != 0 || reports[REPORT_RUNAWAY] != 0;
 }
 
 void cp_step_forget_momentum(cp_step *step) {

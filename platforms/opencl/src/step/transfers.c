@@ -1,6 +1,7 @@
 #include "step/coordinates.h"
 #include "step/staging.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 /* Enough to fill a large GPU, and few enough for one work-group to add up at once. */
@@ -8,9 +9,9 @@ enum { MAX_KINETIC_PARTS = 1024 };
 
 struct cp_transfers {
     Coordinates coordinates;
-    Kernel place_positions, place_velocities, unwrap, add_kinetic_energies, add_parts;
+    Kernel place_positions, place_velocities, find_runaways, unwrap, add_kinetic_energies, add_parts;
     Staging positions, velocities; /* apart, so that neither waits for the other */
-    Buffer cells, kinetic_parts;
+    Buffer cells, kinetic_parts, runaways;
 };
 
 cp_status cp_transfers_create(const cp_host *host, const cp_coordinates *coordinates,
@@ -37,8 +38,10 @@ void cp_transfers_destroy(cp_transfers *transfers) {
     cp_queue_release(&coordinates->queue);
     cp_buffer_release(&coordinates->runtime, &transfers->cells);
     cp_buffer_release(&coordinates->runtime, &transfers->kinetic_parts);
+    cp_buffer_release(&coordinates->runtime, &transfers->runaways);
     cp_kernel_release(&transfers->place_positions);
     cp_kernel_release(&transfers->place_velocities);
+    cp_kernel_release(&transfers->find_runaways);
     cp_kernel_release(&transfers->unwrap);
     cp_kernel_release(&transfers->add_kinetic_energies);
     cp_kernel_release(&transfers->add_parts);
@@ -51,6 +54,7 @@ static cp_status enter(cp_transfers *transfers, cp_error *error) {
         return CP_OK;
     const Export exports[] = {{"place_positions", &transfers->place_positions},
                               {"place_velocities", &transfers->place_velocities},
+                              {"find_runaways", &transfers->find_runaways},
                               {"unwrap", &transfers->unwrap},
                               {"add_kinetic_energies", &transfers->add_kinetic_energies},
                               {"add_parts", &transfers->add_parts}};
@@ -73,6 +77,21 @@ cp_status cp_transfers_set_velocities(cp_transfers *transfers, const double *val
     return LAUNCH_ON_ATOMS(atoms, &transfers->place_velocities, AS_IS(atoms->range),
                            BUFFER(transfers->velocities.buffer), MEMORY(atoms->buffers.order),
                            MEMORY(atoms->buffers.velocities));
+}
+
+cp_status cp_transfers_find_runaways(cp_transfers *transfers, cp_runaways *runaways, cp_error *error) {
+    Coordinates *atoms = &transfers->coordinates;
+    Runaways first = {INT_MAX, INT_MAX};
+    TRY(enter(transfers, error));
+    TRY(cp_buffer_reserve(&atoms->runtime, &transfers->runaways, sizeof first));
+    TRY(cp_buffer_write(&atoms->queue, &transfers->runaways, 0, sizeof first, &first));
+    TRY(LAUNCH_ON_ATOMS(atoms, &transfers->find_runaways, AS_IS(atoms->range), MEMORY(atoms->buffers.order),
+                        MEMORY(atoms->buffers.positions), MEMORY(atoms->buffers.velocities),
+                        BUFFER(transfers->runaways)));
+    TRY(cp_buffer_read(&atoms->queue, &transfers->runaways, 0, sizeof first, &first));
+    *runaways = (cp_runaways){first.too_far < INT_MAX ? first.too_far : -1,
+                              first.too_fast < INT_MAX ? first.too_fast : -1};
+    return CP_OK;
 }
 
 static double remainder_of(const Runtime *runtime, double value) {

@@ -14,7 +14,7 @@ static cp_status start_read(const Queue *queue, Watch *watch, const Buffer *stat
     cp_event_release(&watch->arrival);
     TRY_CL(queue->runtime->error, clEnqueueReadBuffer, queue->handle, status->memory, CL_FALSE, 0,
            sizeof(StepStatus), watch->status.data, 0, NULL, &watch->arrival);
-    watch->unread_solves = 0;
+    watch->unread_launches = 0;
     return CP_OK;
 }
 
@@ -25,29 +25,27 @@ static cp_status finish_read(const Queue *queue, Watch *watch, const Buffer *sta
     cp_event_release(&watch->arrival);
     const StepStatus *verdict = watch->status.data;
     watch->whole_solves = verdict->whole_solves;
-    const int atom = verdict->failed_atom - 1;
-    if (atom < 0)
-        return CP_OK;
-    TRY(cp_buffer_write(queue, status, offsetof(StepStatus, failed_atom), sizeof(int), &(int){0}));
-    watch->has_excused_failure = watch->excuses_failures;
-    if (watch->excuses_failures)
-        return CP_OK;
-    return FAIL(queue->runtime->error, CP_BAD_INPUT,
-                "the constraints did not converge at particle %d, or at its like in an identical molecule. "
-                "Either they contradict each other, or particles moved too far in one step: minimize the "
-                "energy first, or use a smaller step",
-                atom);
+    for (int kind = 0; kind < REPORT_KINDS; kind++) {
+        static const int none = 0;
+        if (verdict->reports[kind] == none)
+            continue;
+        if (watch->reports[kind] == none)
+            watch->reports[kind] = verdict->reports[kind];
+        TRY(cp_buffer_send(queue, status, offsetof(StepStatus, reports) + kind * sizeof none, sizeof none,
+                           &none));
+    }
+    return CP_OK;
 }
 
 cp_status cp_watch_count(const Queue *queue, Watch *watch, const Buffer *status) {
-    if (++watch->unread_solves < CP_CHECK_INTERVAL)
+    if (++watch->unread_launches < CP_CHECK_INTERVAL)
         return CP_OK;
     TRY(finish_read(queue, watch, status));
     return start_read(queue, watch, status);
 }
 
 cp_status cp_watch_check(const Queue *queue, Watch *watch, const Buffer *status) {
-    if (watch->unread_solves > 0)
+    if (watch->unread_launches > 0)
         TRY(start_read(queue, watch, status));
     return finish_read(queue, watch, status);
 }
