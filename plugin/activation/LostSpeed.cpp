@@ -2,8 +2,10 @@
 
 #include "Activation.h"
 #include "ListReaders.h"
+#include "Minimizing.h"
 #include "PlatformChoice.h"
 #include "PrivateMembers.h"
+#include "Suitability.h"
 #include "Survey.h"
 #include "Warnings.h"
 
@@ -42,20 +44,27 @@ void warnOnce(const std::string &message) {
     }
 }
 
-bool hasPairForce(const System &system) {
-    for (int i = 0; i < system.getNumForces(); i++)
-        if (isPairForce(system.getForce(i)))
-            return true;
-    return false;
+// OpenMM does not mark a nested Context, but it creates them all right after the outermost.
+bool isNested(const System &system) {
+    thread_local int expected = 0;
+    const bool isExpected = expected > 0;
+    expected = isExpected ? expected - 1 : countNestedContexts(system);
+    return isExpected;
 }
 
-void warnOfPlatform(const System &system, const Platform &platform) {
+void tellOfPlatform(ContextImpl &context) {
+    const System &system = context.getSystem();
+    const std::string &platform = context.getPlatform().getName();
+    if (isNested(system) || isMinimizing())
+        return;
     // A ClusterPairForce on Reference is there to be compared with.
-    const bool wantsEngine =
-        !whyRequested().empty() || (hasClusterPairForce(system) && platform.getName() != "Reference");
-    if (wantsEngine && hasPairForce(system))
-        warnOnce("a Context runs on OpenMM's kernels, because it uses the " + platform.getName() +
-                 " platform and the engine needs OpenCL. " + howToReachOpenCL(platform));
+    if (whyRequested().empty() && !(hasClusterPairForce(system) && platform != "Reference"))
+        return;
+    if (const std::string reason = whyItStays(context); !reason.empty())
+        announce("a Context stays on " + platform + ", because " + reason);
+    else if (hasPairForce(context))
+        warnOnce("a Context runs on OpenMM's kernels, because it uses the " + platform +
+                 " platform and the engine needs OpenCL. " + howToReachOpenCL(context));
 }
 
 class WatchingFactory : public KernelFactory {
@@ -64,7 +73,9 @@ public:
 
     KernelImpl *createKernelImpl(std::string name, const Platform &platform,
                                  ContextImpl &context) const override {
-        warnOfPlatform(context.getSystem(), platform);
+        if (name == MinimizeKernel::Name())
+            return wrapMinimizer(stock.createKernelImpl(name, platform, context), context);
+        tellOfPlatform(context);
         return stock.createKernelImpl(name, platform, context);
     }
 
@@ -88,11 +99,12 @@ void warnOfLostSpeed(ContextImpl &context) {
             warnOnce("the " + kindOf(report) + " of a Context stays on OpenMM's kernels: " + report.reason);
 }
 
-// Every Context asks for this kernel, and does so once.
+// Every Context asks for the first of these kernels, and does so once.
 void watchForLostSpeed(Platform &platform) {
-    const auto factory = factoriesOf(platform).find(UpdateStateDataKernel::Name());
-    if (factory != factoriesOf(platform).end() && dynamic_cast<WatchingFactory *>(factory->second) == nullptr)
-        factory->second = new WatchingFactory(*factory->second);
+    for (auto &[name, factory] : factoriesOf(platform))
+        if ((name == UpdateStateDataKernel::Name() || name == MinimizeKernel::Name()) &&
+            dynamic_cast<WatchingFactory *>(factory) == nullptr)
+            factory = new WatchingFactory(*factory);
 }
 
 } // namespace clusterpair

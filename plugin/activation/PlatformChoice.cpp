@@ -2,6 +2,7 @@
 
 #include "PrivateMembers.h"
 #include "StandIns.h"
+#include "Suitability.h"
 
 #include <algorithm>
 #include <map>
@@ -24,6 +25,43 @@ template <class Kind> Kind &standInFor(const Vendor &vendor) {
     return made->try_emplace(&vendor, vendor).first->second;
 }
 
+const Vendor *vendorOf(const Platform &platform) {
+    for (const Vendor &vendor : vendors())
+        if (platform.getName() == vendor.platform)
+            return &vendor;
+    return nullptr;
+}
+
+// Another vendor's GPU, such as an integrated one, is no match for a card that OpenCL does not see.
+const Vendor *findPreferredVendor() {
+    const Platform *unseen = nullptr;
+    for (const Vendor &vendor : vendors()) {
+        const Platform *stock = findStock(vendor.platform);
+        if (stock != nullptr && findDriver(vendor))
+            return unseen != nullptr && hasCard(*unseen) ? nullptr : &vendor;
+        unseen = stock;
+    }
+    return nullptr;
+}
+
+constexpr const char *driverProperty = "OpenCLPlatformIndex";
+std::optional<int> defaultDriver; // if the plugin has set it
+
+// OpenMM's guess of a device's speed puts some integrated GPUs above the card beside them.
+void setDefaultDriver(Platform &openCL) {
+    if (openCL.getPropertyDefaultValue(driverProperty).empty())
+        defaultDriver = findUnrivalledDriver();
+    if (defaultDriver)
+        openCL.setPropertyDefaultValue(driverProperty, std::to_string(*defaultDriver));
+}
+
+void clearDefaultDriver() {
+    Platform *openCL = findStock("OpenCL");
+    if (defaultDriver && openCL->getPropertyDefaultValue(driverProperty) == std::to_string(*defaultDriver))
+        openCL->setPropertyDefaultValue(driverProperty, "");
+    defaultDriver.reset();
+}
+
 } // namespace
 
 // A search by name takes the first match, and the default is the fastest. So a redirection takes the place of
@@ -33,7 +71,8 @@ void addStandIns(bool redirect) {
     if (openCL == nullptr)
         return;
     std::vector<Platform *> &platforms = registeredPlatforms();
-    bool isPreferred = false;
+    setDefaultDriver(*openCL);
+    const Vendor *preferredVendor = findPreferredVendor();
     for (const Vendor &vendor : vendors()) {
         Platform *stock = findStock(vendor.platform);
         if (redirect) {
@@ -43,43 +82,49 @@ void addStandIns(bool redirect) {
             if (stock != nullptr)
                 std::swap(*std::find(platforms.begin(), platforms.end(), stock), platforms.back());
         }
-        // Another vendor's GPU, such as an integrated one, is no match for a card that OpenCL does not see.
-        if (stock != nullptr && !isPreferred && findDriver(vendor)) {
+        if (&vendor == preferredVendor) {
             auto &preferred = standInFor<PreferredOpenCL>(vendor);
             preferred.connect(*openCL, stock);
             platforms.push_back(&preferred);
-            isPreferred = true;
         }
     }
 }
 
 void removeStandIns() {
+    clearDefaultDriver();
     std::vector<Platform *> &platforms = registeredPlatforms();
-    for (Platform *&platform : platforms) {
-        const auto *redirection = dynamic_cast<Redirection *>(platform);
-        const auto stock = std::find(&platform, platforms.data() + platforms.size(),
-                                     redirection == nullptr ? nullptr : redirection->getStock());
-        if (stock != platforms.data() + platforms.size())
-            std::swap(platform, *stock);
+    for (auto entry = platforms.begin(); entry != platforms.end(); ++entry) {
+        const auto *redirection = dynamic_cast<Redirection *>(*entry);
+        if (redirection == nullptr)
+            continue;
+        redirection->passOnKernels();
+        if (const auto stock = std::find(entry, platforms.end(), redirection->getStock());
+            stock != platforms.end())
+            std::iter_swap(entry, stock);
     }
     const auto isStandIn = [](Platform *platform) { return dynamic_cast<StandIn *>(platform) != nullptr; };
     platforms.erase(std::remove_if(platforms.begin(), platforms.end(), isStandIn), platforms.end());
 }
 
-std::string howToReachOpenCL(const Platform &platform) {
+std::string whyItStays(ContextImpl &context) {
+    const Platform *openCL = findStock("OpenCL");
+    if (openCL == nullptr || vendorOf(context.getPlatform()) == nullptr)
+        return "";
+    return whyVendorIsBetter(context.getPlatform(), *openCL, context);
+}
+
+std::string howToReachOpenCL(ContextImpl &context) {
     if (findStock("OpenCL") == nullptr)
         return "OpenMM has no OpenCL platform; `python -m clusterpair check` says why";
-    for (const Vendor &vendor : vendors()) {
-        if (platform.getName() != vendor.platform)
-            continue;
-        if (!findDriver(vendor))
-            return "OpenCL has no driver for this card; `python -m clusterpair check` lists its devices";
-        return "Name OpenCL, or call clusterpair.enable(redirect=True) before the platform is looked up";
-    }
-    if (platform.getName() == "CPU")
-        return "Name OpenCL, or name no platform. OpenMM's minimizer also makes such a Context for the steps "
-               "in which atoms clash, and that needs no change";
-    return "Name OpenCL, or name no platform";
+    const Vendor *vendor = vendorOf(context.getPlatform());
+    if (vendor == nullptr)
+        return "Name OpenCL, or name no platform";
+    if (!findDriver(*vendor))
+        return "OpenCL has no driver for this card; `python -m clusterpair check` lists its devices";
+    const Cards cards = findCards(*vendor, propertiesOf(context.getOwner()));
+    if (!cards.problem.empty())
+        return cards.problem;
+    return "Name no platform, or call clusterpair.enable(redirect=True) before the platform is looked up";
 }
 
 } // namespace clusterpair

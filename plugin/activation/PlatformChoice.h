@@ -2,20 +2,23 @@
 #ifndef CLUSTERPAIR_PLATFORMCHOICE_H
 #define CLUSTERPAIR_PLATFORMCHOICE_H
 
-#include "openmm/Platform.h"
+#include "openmm/internal/ContextImpl.h"
 
 #include <string>
 
 namespace clusterpair {
 
 // Makes OpenCL faster than CUDA and HIP if it has their card. With `redirect`, also answers to their names.
-// Without an OpenCL platform it does nothing.
+// Also makes that card OpenCL's own default, in place of an integrated GPU. Without an OpenCL platform it
+// does nothing.
 void addStandIns(bool redirect);
 // Leaves the list as it was.
 void removeStandIns();
 
-// Advice for a Context that has ended up on this other platform.
-std::string howToReachOpenCL(const OpenMM::Platform &platform);
+// For a Context that has ended up on another platform: why it is best there, or "" if it is not.
+std::string whyItStays(OpenMM::ContextImpl &context);
+// Advice for one that is not.
+std::string howToReachOpenCL(OpenMM::ContextImpl &context);
 
 } // namespace clusterpair
 

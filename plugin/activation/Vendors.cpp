@@ -1,12 +1,10 @@
 #include "Vendors.h"
 
+#include "AmdCards.h"
 #include "Backend.h"
 #include "Errors.h"
-#include "Variables.h"
 
 #include <algorithm>
-#include <iterator>
-#include <sstream>
 #include <vector>
 
 namespace clusterpair {
@@ -18,61 +16,64 @@ template <class Test> std::optional<int> findDriverThat(Test test) {
     return found == drivers.end() ? std::nullopt : std::optional(static_cast<int>(found - drivers.begin()));
 }
 
+bool serves(const Driver &driver, const Vendor &vendor) {
+    return driver.gpuCount > 0 && driver.vendor.rfind(vendor.driver, 0) == 0;
+}
+
 std::optional<int> findBestDriver(const Vendor &vendor) {
-    if (const auto own = findDriver(vendor))
-        return own;
-    if (const auto other = findDriverThat([](const Driver &driver) { return driver.hasGpu; }))
-        return other;
+    for (const std::optional<int> driver :
+         {findDriver(vendor), findUnrivalledDriver(),
+          findDriverThat([](const Driver &each) { return each.hasDiscreteGpu; }),
+          findDriverThat([](const Driver &each) { return each.gpuCount > 0; })})
+        if (driver)
+            return driver;
     return findDriverThat([](const Driver &driver) { return driver.hasCpu; });
 }
 
-std::vector<size_t> parseIndices(const char *name, std::string list) {
-    if (list.find_first_not_of("0123456789, ") != std::string::npos)
-        fail(name, " must list the numbers of devices to be redirected to OpenCL, but it is '", list, "'");
-    std::replace(list.begin(), list.end(), ',', ' ');
-    std::istringstream words(list);
-    return {std::istream_iterator<size_t>(words), {}};
-}
-
 // NVIDIA's OpenCL sees and numbers the cards as CUDA does, also under CUDA_VISIBLE_DEVICES.
-std::string translateIndices(const Vendor &vendor, const std::string &requested) {
-    if (vendor.visible == nullptr || !readVariable(vendor.openCLVisible).empty())
-        return requested;
-    const std::vector<size_t> visible = parseIndices(vendor.visible, readVariable(vendor.visible));
-    if (visible.empty())
-        return requested;
-    std::string translated;
-    for (const size_t index : parseIndices("DeviceIndex", requested.empty() ? "0" : requested)) {
-        if (index >= visible.size())
-            fail("DeviceIndex is ", index, ", but ", vendor.visible, " lists ", visible.size(), " devices");
-        translated += (translated.empty() ? "" : ",") + std::to_string(visible[index]);
-    }
-    return translated;
+Cards findNvidiaCards(const std::string &requested, size_t) {
+    return {requested, ""};
 }
 
 } // namespace
 
 const std::array<Vendor, 2> &vendors() {
     static const std::array<Vendor, 2> table = {{
-        {"CUDA", "Cuda", "NVIDIA", nullptr, nullptr},
-        {"HIP", "Hip", "Advanced Micro Devices", "HIP_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL"},
+        {"CUDA", "Cuda", "NVIDIA", findNvidiaCards},
+        {"HIP", "Hip", "Advanced Micro Devices", findAmdCards},
     }};
     return table;
 }
 
 std::optional<int> findDriver(const Vendor &vendor) {
-    return findDriverThat(
-        [&](const Driver &driver) { return driver.hasGpu && driver.vendor.rfind(vendor.driver, 0) == 0; });
+    return findDriverThat([&](const Driver &driver) { return serves(driver, vendor); });
+}
+
+std::optional<int> findUnrivalledDriver() {
+    for (const Vendor &vendor : vendors()) {
+        const auto isRival = [&](const Driver &each) { return each.hasDiscreteGpu && !serves(each, vendor); };
+        if (const auto driver = findDriver(vendor); driver && !findDriverThat(isRival))
+            return driver;
+    }
+    return std::nullopt;
+}
+
+Cards findCards(const Vendor &vendor, const Properties &requested) {
+    const auto found = requested.find("DeviceIndex");
+    const std::string indices = found == requested.end() ? "" : found->second;
+    const std::optional<int> driver = findDriver(vendor);
+    return driver ? vendor.findCards(indices, backend().listDrivers()[*driver].gpuCount) : Cards{indices, ""};
 }
 
 // The others, such as DeterministicForces and UseBlockingSync, have no counterpart.
 Properties translate(const Vendor &vendor, const Properties &requested) {
-    Properties translated;
-    for (const char *name : {"DeviceIndex", "Precision", "UseCpuPme", "DisablePmeStream"})
+    const Cards cards = findCards(vendor, requested);
+    if (!cards.problem.empty())
+        fail(cards.problem);
+    Properties translated = {{"DeviceIndex", cards.indices}};
+    for (const char *name : {"Precision", "UseCpuPme", "DisablePmeStream"})
         if (const auto found = requested.find(name); found != requested.end())
             translated.insert(*found);
-    if (findDriver(vendor))
-        translated["DeviceIndex"] = translateIndices(vendor, translated["DeviceIndex"]);
     if (const auto driver = findBestDriver(vendor))
         translated["OpenCLPlatformIndex"] = std::to_string(*driver);
     return translated;

@@ -6,6 +6,7 @@
 #include "Conversion.h"
 #include "Derivatives.h"
 #include "GuardedKernel.h"
+#include "Minimizing.h"
 #include "PlainKernel.h"
 #include "PrivateMembers.h"
 #include "ProtectedMembers.h"
@@ -27,7 +28,8 @@ void ClusterPairForceImpl::initialize(ContextImpl &context) {
     const Kernel refusing = std::exchange(kernelOf(*this), Kernel());
     try {
         const Absorption *absorption = absorptionOf(force);
-        runWithWarning(absorption == nullptr ? "" : absorption->describeEdits(force, context.getSystem()),
+        const bool isQuiet = absorption == nullptr || isMinimizing();
+        runWithWarning(isQuiet ? "" : absorption->describeEdits(force, context.getSystem()),
                        [&] { createKernel(context); });
     } catch (...) {
         if (!isOpenCL(context.getPlatform()))
@@ -47,7 +49,8 @@ void ClusterPairForceImpl::createKernel(ContextImpl &context) {
                                  "' need the OpenCL platform, but this Context uses " + platform.getName();
         if (!isOnCpu)
             fail(text);
-        warn(text + ", and leaves them out"); // OpenMM's minimizer must be able to move here
+        if (!isMinimizing()) // OpenMM's minimizer must be able to move here, and needs none
+            warn(text + ", and leaves them out");
     }
     if (isOpenCL(platform)) {
         NonbondedForceImpl::initialize(context);

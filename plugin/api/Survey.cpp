@@ -2,6 +2,7 @@
 
 #include "ListReaders.h"
 #include "Options.h"
+#include "Suitability.h"
 
 #include "openmm/CompoundIntegrator.h"
 #include "openmm/internal/ForceImpl.h"
@@ -19,8 +20,11 @@ bool isOfContext(const KernelReport &report) {
 }
 
 std::string deriveReason(const KernelReport &report, const KernelReport &whole, const Platform &platform) {
-    if (!isOpenCL(platform))
-        return "the engine needs the OpenCL platform, and this Context uses " + platform.getName();
+    if (!isOpenCL(platform)) {
+        const std::string loss = whyEngineWouldLose(*whole.context);
+        return "the engine needs the OpenCL platform, and this Context uses " + platform.getName() +
+               (loss.empty() ? "" : "; " + loss);
+    }
     if (report.onEngine && report.force != nullptr && isClusterPairForce(*report.force))
         return "it is a ClusterPairForce on the OpenCL platform";
     if (report.onEngine)
@@ -52,11 +56,13 @@ public:
 
 private:
     void addForces(const KernelReport &whole) {
-        for (const ForceImpl *impl : whole.context->getForceImpls()) {
+        for (ForceImpl *impl : whole.context->getForceImpls()) {
             const Force &force = impl->getOwner();
-            const KernelReport *report = find(whole, &force, nullptr);
-            if (report != nullptr || isPairForce(force))
+            const Evaluator evaluator = evaluatorOf(*impl);
+            if (evaluator != Evaluator::Other || find(whole, &force, nullptr) != nullptr)
                 add(whole, &force, nullptr);
+            if (evaluator == Evaluator::Cpu)
+                reports.back().reason = "it is computed on the CPU";
         }
     }
 

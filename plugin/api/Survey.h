@@ -9,9 +9,9 @@
 
 namespace clusterpair {
 
-// A report with a reason for each pair force, and for any other force that has a kernel of the plugin's:
-// first the System's and then the nested ones. The integrator comes last, or the members of a
-// CompoundIntegrator.
+// A report with a reason for each pair force, each force of the CPU's or of another plugin's, and any other
+// that has a kernel of ours: first the System's and then the nested ones. The integrator comes last, or the
+// members of a CompoundIntegrator.
 std::vector<KernelReport> survey(OpenMM::ContextImpl &context);
 
 // The class of the force or the integrator.

@@ -28,7 +28,8 @@ struct KernelReport {
 // One of OpenCL's platforms. Its place among them is its OpenCLPlatformIndex.
 struct Driver {
     std::string vendor;
-    bool hasGpu, hasCpu;
+    size_t gpuCount;
+    bool hasDiscreteGpu, hasCpu;
 };
 
 // Each group's size, and all their atoms in a row. Nothing is checked yet.

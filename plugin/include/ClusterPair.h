@@ -17,8 +17,9 @@ namespace OpenMM::ClusterPair {
 /**
  * Every Context that this process creates from now on uses the engine, and OpenCL is the default platform if
  * it has the GPU of CUDA or HIP. With `redirect`, a platform that is looked up as CUDA or HIP from now on
- * creates OpenCL Contexts on the same card. Call it after OpenMM's plugins are loaded, or load the plugin
- * with them. It changes OpenMM's list of platforms, so no other thread may be creating a Context.
+ * creates OpenCL Contexts on the same card. A System that the engine would slow down stays on CUDA or HIP,
+ * unless OpenCL is named. Call it after OpenMM's plugins are loaded, or load the plugin with them. It changes
+ * OpenMM's list of platforms, so no other thread may be creating a Context.
  */
 void enable(bool redirect = false);
 /** Undoes enable(). Contexts that exist stay as they are until they are reinitialized. */
@@ -26,7 +27,7 @@ void disable();
 
 /**
  * A JSON array that says, for each NonbondedForce of the Context, what evaluates it and how. With
- * `everything`, it also has the other pair forces and the integrator.
+ * `everything`, it also has the other pair forces, those of the CPU and of other plugins, and the integrator.
  */
 std::string describe(Context &context, bool everything = false);
 

@@ -7,7 +7,7 @@
 
 namespace clusterpair {
 
-// Leaks what holds such a kernel, some hundred bytes for each refusal.
+// Leaks such a kernel's holder, or anything else that may not be destroyed uninitialized: some hundred bytes.
 template <class Holder> void abandon(std::unique_ptr<Holder> holder) {
     [[maybe_unused]] const Holder *leaked = holder.release();
 } // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks)

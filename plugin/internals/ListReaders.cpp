@@ -4,11 +4,15 @@
 
 #include "openmm/CompoundIntegrator.h"
 #include "openmm/NonbondedForce.h"
+#include "openmm/internal/CustomCPPForceImpl.h"
+#include "openmm/kernels.h"
 
 #include <cxxabi.h>
 
 #include <cstdlib>
+#include <map>
 #include <memory>
+#include <optional>
 #include <set>
 
 using namespace OpenMM;
@@ -19,10 +23,10 @@ namespace {
 // By name, because some of these classes live in libraries that the plugin does not link.
 const std::set<std::string> &classesThatIgnoreList() {
     static const std::set<std::string> known = {
-        "AndersenThermostat", "ATMForce", "CMAPTorsionForce", "CMMotionRemover", "CustomAngleForce",
-        "CustomBondForce", "CustomCentroidBondForce", "CustomCompoundBondForce", "CustomCVForce",
-        "CustomExternalForce", "CustomTorsionForce", "CustomVolumeForce", "DrudeForce", "HarmonicAngleForce",
-        "HarmonicBondForce", "MonteCarloAnisotropicBarostat", "MonteCarloBarostat",
+        "AmoebaTorsionTorsionForce", "AndersenThermostat", "ATMForce", "CMAPTorsionForce", "CMMotionRemover",
+        "CustomAngleForce", "CustomBondForce", "CustomCentroidBondForce", "CustomCompoundBondForce",
+        "CustomCVForce", "CustomExternalForce", "CustomTorsionForce", "CustomVolumeForce", "DrudeForce",
+        "HarmonicAngleForce", "HarmonicBondForce", "MonteCarloAnisotropicBarostat", "MonteCarloBarostat",
         "MonteCarloFlexibleBarostat", "MonteCarloMembraneBarostat", "OrientationRestraintForce",
         "PeriodicTorsionForce", "RBTorsionForce", "RGForce", "RMSDForce", "RPMDMonteCarloBarostat",
         // Integrators count too: DPDIntegrator reads the list.
@@ -33,21 +37,33 @@ const std::set<std::string> &classesThatIgnoreList() {
     return known;
 }
 
-const std::set<std::string> &otherPairForces() {
-    static const std::set<std::string> known = {"AmoebaGeneralizedKirkwoodForce",
-                                                "AmoebaMultipoleForce",
-                                                "AmoebaVdwForce",
-                                                "AmoebaWcaDispersionForce",
-                                                "ConstantPotentialForce",
-                                                "CustomGBForce",
-                                                "CustomHbondForce",
-                                                "CustomManyParticleForce",
-                                                "CustomNonbondedForce",
-                                                "GayBerneForce",
-                                                "GBSAOBCForce",
-                                                "HippoNonbondedForce",
-                                                "LCPOForce"};
+// A System with a force that the engine lacks stays on CUDA or HIP.
+const std::map<std::string, Evaluator> &pairForces() {
+    static const std::map<std::string, Evaluator> known = {
+        {"AmoebaGeneralizedKirkwoodForce", Evaluator::OpenMMPairs},
+        {"AmoebaMultipoleForce", Evaluator::OpenMMPairs},
+        {"AmoebaVdwForce", Evaluator::OpenMMPairs},
+        {"AmoebaWcaDispersionForce", Evaluator::OpenMMPairs},
+        {"ClusterPairForce", Evaluator::EnginePairs},
+        {"ConstantPotentialForce", Evaluator::OpenMMPairs},
+        {"CustomGBForce", Evaluator::OpenMMPairs},
+        {"CustomHbondForce", Evaluator::OpenMMPairs},
+        {"CustomManyParticleForce", Evaluator::OpenMMPairs},
+        {"CustomNonbondedForce", Evaluator::EnginePairs},
+        {"GayBerneForce", Evaluator::OpenMMPairs},
+        {"GBSAOBCForce", Evaluator::OpenMMPairs},
+        {"HippoNonbondedForce", Evaluator::OpenMMPairs},
+        {"LCPOForce", Evaluator::OpenMMPairs},
+        {"NonbondedForce", Evaluator::EnginePairs}};
     return known;
+}
+
+std::optional<Evaluator> lookUp(const std::string &name) {
+    if (const auto pair = pairForces().find(name); pair != pairForces().end())
+        return pair->second;
+    if (classesThatIgnoreList().count(name) > 0)
+        return Evaluator::Other;
+    return name == "PythonForce" ? std::optional(Evaluator::Cpu) : std::nullopt;
 }
 
 } // namespace
@@ -67,13 +83,34 @@ std::string className(const Force &force) {
     return isClusterPairForce(force) ? "ClusterPairForce" : "NonbondedForce";
 }
 
-bool isPairForce(const Force &force) {
-    return dynamic_cast<const NonbondedForce *>(&force) != nullptr ||
-           otherPairForces().count(className(typeid(force))) > 0;
+bool isOpenMMs(const Force &force) {
+    return lookUp(className(force)).has_value();
 }
 
-bool mayReadList(const Force &force) {
-    return classesThatIgnoreList().count(className(typeid(force))) == 0;
+Evaluator evaluatorOf(ForceImpl &impl) {
+    if (isClusterPairForce(impl.getOwner()))
+        return Evaluator::EnginePairs;
+    if (const auto known = lookUp(className(impl.getOwner())))
+        return *known;
+    const std::string name = className(typeid(impl));
+    if (const auto inherited = lookUp(name.substr(0, name.rfind("Impl")))) // by a subclass that adds nothing
+        return *inherited;
+    const std::vector<std::string> kernels = impl.getKernelNames();
+    if (kernels.empty())
+        return Evaluator::Other;
+    const bool isOnCpu = dynamic_cast<CustomCPPForceImpl *>(&impl) != nullptr &&
+                         kernels == std::vector{CalcCustomCPPForceKernel::Name()};
+    return isOnCpu ? Evaluator::Cpu : Evaluator::PluginKernel;
+}
+
+bool isPairForce(const Force &force) {
+    return dynamic_cast<const NonbondedForce *>(&force) != nullptr ||
+           pairForces().count(className(force)) > 0;
+}
+
+bool mayReadList(ForceImpl &impl) {
+    return classesThatIgnoreList().count(className(impl.getOwner())) == 0 &&
+           evaluatorOf(impl) != Evaluator::Cpu;
 }
 
 bool mayReadList(const Integrator &integrator) {

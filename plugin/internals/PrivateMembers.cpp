@@ -56,6 +56,10 @@ std::map<std::string, KernelFactory *> &factoriesOf(Platform &platform) {
     return platform.*reveal(PlatformFactories{});
 }
 
+const std::map<std::string, std::string> &propertiesOf(const Context &context) {
+    return context.*reveal(ContextProperties{});
+}
+
 void assignPlatform(ContextImpl &context, Platform &platform,
                     const std::map<std::string, std::string> &properties) {
     context.*reveal(ContextPlatform{}) = &platform;

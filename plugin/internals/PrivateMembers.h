@@ -40,6 +40,9 @@ std::vector<OpenMM::Platform *> &registeredPlatforms();
 // OpenMM can replace a factory, but does not hand over the old one.
 std::map<std::string, OpenMM::KernelFactory *> &factoriesOf(OpenMM::Platform &platform);
 
+// As they were given to its constructor, or to assignPlatform().
+const std::map<std::string, std::string> &propertiesOf(const OpenMM::Context &context);
+
 // For Platform::contextCreated(): makes this a Context of another platform, also when it is reinitialized.
 void assignPlatform(OpenMM::ContextImpl &context, OpenMM::Platform &platform,
                     const std::map<std::string, std::string> &properties);

@@ -14,13 +14,17 @@ struct ForceAccess : Force {
 };
 
 struct IntegratorAccess : Integrator {
-    using Integrator::context;
+    using Integrator::context, Integrator::getKernelNames;
 };
 
 } // namespace
 
 ForceImpl *createImplOf(const Force &force) {
     return (force.*&ForceAccess::createImpl)();
+}
+
+std::vector<std::string> kernelNamesOf(Integrator &integrator) {
+    return (integrator.*&IntegratorAccess::getKernelNames)();
 }
 
 ContextImpl &implOf(Context &context) {

@@ -8,6 +8,7 @@
 namespace clusterpair {
 
 OpenMM::ForceImpl *createImplOf(const OpenMM::Force &force);
+std::vector<std::string> kernelNamesOf(OpenMM::Integrator &integrator);
 OpenMM::ContextImpl &implOf(OpenMM::Context &context);
 // Throws if the Context does not have the force.
 OpenMM::ForceImpl &implOf(const OpenMM::Force &force, OpenMM::Context &context);

@@ -3,6 +3,9 @@
 #include "ListReaders.h"
 #include "PrivateMembers.h"
 
+#include "openmm/internal/ForceImpl.h"
+
+#include <algorithm>
 #include <set>
 #include <string>
 
@@ -11,11 +14,20 @@ using namespace OpenMM;
 namespace clusterpair {
 namespace {
 
-bool isKnown(const Force &force) {
+bool isKnown(ForceImpl *impl) {
     static const std::set<std::string> pairForces = {
         "ClusterPairForce",     "CustomGBForce", "CustomHbondForce", "CustomManyParticleForce",
         "CustomNonbondedForce", "GayBerneForce", "GBSAOBCForce",     "NonbondedForce"};
-    return !mayReadList(force) || pairForces.count(className(force)) > 0;
+    return !mayReadList(*impl) || pairForces.count(className(impl->getOwner())) > 0;
+}
+
+// A force on the CPU adds to the fixed-point buffer and only reads positions. But a CustomCPPForceImpl also
+// gets the Context between the steps, and may read its forces or set its velocities. PLUMED's does neither.
+bool mayActBetweenSteps(ForceImpl *impl) {
+    const std::string name = className(impl->getOwner());
+    if (evaluatorOf(*impl) == Evaluator::Cpu)
+        return name != "PythonForce" && name != "PlumedPlugin::PlumedForce";
+    return name == "AndersenThermostat";
 }
 
 // A subclass may take the address of a protected member.
@@ -36,32 +48,32 @@ class IdleKernel : public ComputeKernelImpl {
 
 } // namespace
 
-bool addsOnlyFixedPointForces(const System &system) {
-    for (int i = 0; i < system.getNumForces(); i++)
-        if (!isKnown(system.getForce(i)))
-            return false;
-    return true;
+bool addsOnlyFixedPointForces(const ContextImpl &context) {
+    return std::all_of(context.getForceImpls().begin(), context.getForceImpls().end(), isKnown);
 }
 
-bool hasPlainForces(const System &system) {
-    for (int i = 0; i < system.getNumForces(); i++) {
-        const Force &force = system.getForce(i);
-        if (!isKnown(force) || className(typeid(force)) == "AndersenThermostat")
-            return false;
-    }
-    return true;
+bool hasPlainForces(const ContextImpl &context) {
+    return addsOnlyFixedPointForces(context) &&
+           std::none_of(context.getForceImpls().begin(), context.getForceImpls().end(), mayActBetweenSteps);
 }
 
-bool takesPlainSteps(const System &system, const Integrator &integrator) {
+bool takesPlainSteps(ContextImpl &context) {
+    const Integrator &integrator = context.getIntegrator();
     static const std::set<std::string> plain = {"LangevinIntegrator", "LangevinMiddleIntegrator",
                                                 "VerletIntegrator"};
-    return hasPlainForces(system) && plain.count(className(typeid(integrator))) > 0;
+    return hasPlainForces(context) && plain.count(className(typeid(integrator))) > 0;
 }
 
 bool needsBondedLaunch(const Force &force) {
-    static const std::set<std::string> always = {
-        "CMAPTorsionForce",    "CustomAngleForce",   "CustomBondForce", "CustomCompoundBondForce",
-        "CustomExternalForce", "CustomTorsionForce", "DrudeForce",      "RBTorsionForce"};
+    static const std::set<std::string> always = {"AmoebaTorsionTorsionForce",
+                                                 "CMAPTorsionForce",
+                                                 "CustomAngleForce",
+                                                 "CustomBondForce",
+                                                 "CustomCompoundBondForce",
+                                                 "CustomExternalForce",
+                                                 "CustomTorsionForce",
+                                                 "DrudeForce",
+                                                 "RBTorsionForce"};
     static const std::set<std::string> ifPeriodic = {"HarmonicAngleForce", "HarmonicBondForce",
                                                      "PeriodicTorsionForce"};
     const std::string name = className(typeid(force));

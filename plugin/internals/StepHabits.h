@@ -3,8 +3,7 @@
 #ifndef CLUSTERPAIR_STEPHABITS_H
 #define CLUSTERPAIR_STEPHABITS_H
 
-#include "openmm/Integrator.h"
-#include "openmm/System.h"
+#include "openmm/internal/ContextImpl.h"
 #include "openmm/opencl/OpenCLContext.h"
 
 #include <vector>
@@ -12,14 +11,14 @@
 namespace clusterpair {
 
 // No force adds to the floating-point force buffers, so there is nothing to reduce.
-bool addsOnlyFixedPointForces(const OpenMM::System &system);
+bool addsOnlyFixedPointForces(const OpenMM::ContextImpl &context);
 
 // Between the steps, no force but the CMMotionRemover reads or changes a velocity.
-bool hasPlainForces(const OpenMM::System &system);
+bool hasPlainForces(const OpenMM::ContextImpl &context);
 
 // Each step is a call to the CMMotionRemover, an evaluation and a call to the integrator's kernel. Nothing
 // between them changes a velocity, and nothing after them reads a force.
-bool takesPlainSteps(const OpenMM::System &system, const OpenMM::Integrator &integrator);
+bool takesPlainSteps(OpenMM::ContextImpl &context);
 
 // Whether OpenMM launches its bonded kernel for this force, even with the engine's bonded terms. Only speed
 // depends on it.

@@ -17,4 +17,8 @@ typedef struct {
 } plugin_names;
 typedef plugin_names load_plugins_function(const void *directory);
 
+/* Platform::loadPluginLibrary. */
+#define LOAD_PLUGIN_SYMBOL "_ZN6OpenMM8Platform17loadPluginLibraryERK" MANGLED_STRING
+typedef void load_plugin_function(const void *file);
+
 #endif

@@ -1,4 +1,4 @@
-/* Preloaded by `python -m clusterpair run`. It takes the place of two functions of OpenMM's, and
+/* Preloaded by `python -m clusterpair run`. It takes the place of three functions of OpenMM's, and
  * so reaches programs that never load the plugin or that construct their own OpenCLPlatform. It links to
  * nothing of OpenMM's, because every child process of the program gets it too. */
 #include "open_library.h"
@@ -28,14 +28,30 @@ void *create_kernel(void *factory, void *name, void *platform, void *context) {
     return wrap_kernel ? wrap_kernel(kernel, context) : kernel;
 }
 
-__attribute__((visibility("default"))) load_plugins_function load_plugins __asm__(LOAD_PLUGINS_SYMBOL);
+static void *find_in_openmm(const char *symbol) {
+    return dlsym(dlopen("libOpenMM.so", RTLD_LAZY | RTLD_NOLOAD), symbol);
+}
 
-/* Registers the plugin after all others, whether or not the directory holds it. */
-plugin_names load_plugins(const void *directory) {
-    load_plugins_function *load = dlsym(dlopen("libOpenMM.so", RTLD_LAZY | RTLD_NOLOAD), LOAD_PLUGINS_SYMBOL);
-    plugin_names names = load(directory);
+/* After all other plugins, whether or not the program loads this one. */
+static void register_plugin(void) {
     const char *refusal = clusterpair_register();
     if (refusal)
         fprintf(stderr, "%s\n", refusal);
+}
+
+__attribute__((visibility("default"))) load_plugins_function load_plugins __asm__(LOAD_PLUGINS_SYMBOL);
+
+plugin_names load_plugins(const void *directory) {
+    load_plugins_function *load = find_in_openmm(LOAD_PLUGINS_SYMBOL);
+    plugin_names names = load(directory);
+    register_plugin();
     return names;
+}
+
+__attribute__((visibility("default"))) load_plugin_function load_plugin __asm__(LOAD_PLUGIN_SYMBOL);
+
+void load_plugin(const void *file) {
+    load_plugin_function *load = find_in_openmm(LOAD_PLUGIN_SYMBOL);
+    load(file);
+    register_plugin();
 }

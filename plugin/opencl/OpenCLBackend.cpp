@@ -3,6 +3,7 @@
 #include "Drivers.h"
 #include "Environment.h"
 #include "HostBuffers.h"
+#include "Minimizing.h"
 #include "pairs/CustomPairKernel.h"
 #include "pairs/DispatchingKernel.h"
 #include "pairs/SharedEngine.h"
@@ -57,6 +58,7 @@ const std::map<std::string, Wrap> &wrappedKernels() {
         {IntegrateCustomStepKernel::Name(), wrapCustomIntegrator},
         {IntegrateLangevinMiddleStepKernel::Name(), wrapLangevinMiddle},
         {IntegrateVerletStepKernel::Name(), wrapVerlet},
+        {MinimizeKernel::Name(), wrapMinimizer},
         {RemoveCMMotionKernel::Name(), wrapMotionRemover},
         {UpdateStateDataKernel::Name(), wrapState},
     };

@@ -12,8 +12,8 @@ def describe(context: openmm.Context, everything: bool = False) -> list[dict[str
     """Return a dict for each NonbondedForce of the Context.
 
     `engine` is "clusterpair" or "openmm", and `reason` says why. A force on the engine also has its device,
-    kernel flavour, meshes and list statistics. With `everything`, the other pair forces and the integrator
-    have a dict too, and each has its class as `kind`.
+    kernel flavour, meshes and list statistics. With `everything`, the other pair forces, the forces of the
+    CPU and of other plugins, and the integrator have a dict too, and each has its class as `kind`.
     """
     function = "OpenMM_ClusterPair_describeEverything" if everything else "OpenMM_ClusterPair_describe"
     entries: list[dict[str, Any]] = json.loads(call_for_text(function, handle(context, openmm.Context)))

@@ -7,7 +7,8 @@ def enable(redirect: bool = False) -> None:
     """Make every Context that this process creates from now on use the engine. Systems stay as they are.
 
     OpenCL becomes the default platform in place of CUDA or HIP, if it has their card. With `redirect`, a
-    platform that is looked up as CUDA or HIP from now on gives the same card through OpenCL.
+    platform that is looked up as CUDA or HIP from now on gives the same card through OpenCL. A System that
+    the engine would slow, such as one with implicit solvent, stays on CUDA or HIP unless OpenCL is named.
     """
     if not isinstance(redirect, int):
         raise TypeError(f"redirect must be True or False, not a {type(redirect).__name__}")

@@ -5,17 +5,16 @@
 #include "IdleList.h"
 #include "ListReaders.h"
 
+#include "openmm/internal/ForceImpl.h"
+
 using namespace OpenMM;
 
 namespace clusterpair {
 
 bool anyMayReadList(ContextImpl &context) {
-    const System &system = context.getSystem();
-    for (int i = 0; i < system.getNumForces(); i++) {
-        const Force &force = system.getForce(i);
-        if (!belongsOnEngine(context, force) && mayReadList(force))
+    for (ForceImpl *impl : context.getForceImpls())
+        if (!belongsOnEngine(context, impl->getOwner()) && mayReadList(*impl))
             return true;
-    }
     return mayReadList(context.getIntegrator());
 }
 

@@ -57,7 +57,7 @@ KernelImpl *wrapForcesAndEnergy(KernelImpl *stock, ContextImpl &context) {
     if (!usesEngine(context) || !whyStepIsOpenMMs(context).empty())
         return owned.release();
     Stepper &stepper = Stepper::attachTo(context);
-    if (!isExactly<StockForcesKernel>(*stock) || !addsOnlyFixedPointForces(context.getSystem()))
+    if (!isExactly<StockForcesKernel>(*stock) || !addsOnlyFixedPointForces(context))
         return owned.release();
     return new ForcesKernel(context.getPlatform(), stepper);
 }

@@ -21,8 +21,8 @@ constexpr long long maxClearedWordsPerAtom = 16;
 } // namespace
 
 Stepper::Stepper(ContextImpl &context)
-    : device(firstDeviceOf(context)), areForcesPlain(hasPlainForces(context.getSystem())),
-      isPlain(takesPlainSteps(context.getSystem(), context.getIntegrator())) {
+    : device(firstDeviceOf(context)), areForcesPlain(hasPlainForces(context)),
+      isPlain(takesPlainSteps(context)) {
     const System &system = context.getSystem();
     masses.resize(system.getNumParticles());
     for (int i = 0; i < system.getNumParticles(); i++)
