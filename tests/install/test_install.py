@@ -78,7 +78,7 @@ def test_programs_against_a_cmake_install(folder):
     program = build_outside(conda, CHECKOUT / "tests" / "install" / "program") / "own_platform"
     refused = conda.try_to_run(program)
     assert refused.returncode == 1 and "the plugin is not registered" in refused.stderr
-    numbers = conda.run(conda.python, "-m", "clusterpair", "run", program).split()[-3:]
+    numbers = conda.run(conda.python, "-m", "clusterpair", "run", "--require-engine", program).split()[-3:]
     assert [*map(float, numbers)] == pytest.approx([138.93546 / 100, 3 - 1, 3 - 1], rel=1e-5)
 
 

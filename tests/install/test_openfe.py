@@ -25,7 +25,8 @@ def test_solvent_leg_has_stock_energies_at_every_lambda(tmp_path):
     conda.pip("install", "--no-deps", "openmm==8.6.1")
     conda.pip("install", "--no-deps", CHECKOUT)
 
-    leg = conda.try_to_run(conda.python, "-m", "clusterpair", "run", "--redirect", SCRIPTS / "solvent_leg.py")
+    command = [conda.python, "-m", "clusterpair", "run", "--redirect", "--require-engine"]
+    leg = conda.try_to_run(*command, SCRIPTS / "solvent_leg.py")
     assert leg.returncode == 0, leg.stderr
     (line,) = (line for line in leg.stderr.splitlines() if line.startswith("ClusterPair:"))
     assert "the request for CUDA runs through OpenCL" in line and "mixed precision" in line

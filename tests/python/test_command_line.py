@@ -119,17 +119,34 @@ def test_run_puts_an_unchanged_script_on_the_engine(tmp_path, status):
     (tmp_path / "system.xml").write_text(xml)
     np.save(tmp_path / "positions.npy", positions)
     (tmp_path / "my script.py").write_text(UNCHANGED_SCRIPT)
-    result = execute(*COMMAND, "run", "my script.py", "--help", status, cwd=tmp_path)
+    result = execute(*COMMAND, "run", "--require-engine", "my script.py", "--help", status, cwd=tmp_path)
     assert result.returncode == status and "never ran" not in result.stderr, result.stderr
     expected = evaluate(create_context(system, positions, "Reference")).energy
     assert float(result.stdout.split()[-1]) == pytest.approx(expected, rel=1e-5)
 
 
-@pytest.mark.parametrize(("script", "status"), [("exit 0", 1), ("exit 3", 3), ("kill -KILL $$", 137)])
-def test_run_fails_if_the_engine_never_ran(script, status):
-    result = execute(*COMMAND, "run", "sh", "-c", script)
+@pytest.mark.parametrize(
+    ("options", "script", "status"),
+    [
+        ([], "exit 0", 0),
+        ([], "kill -KILL $$", 137),
+        (["--require-engine"], "exit 0", 1),
+        (["--require-engine"], "exit 3", 3),
+    ],
+)
+def test_run_keeps_the_status_unless_the_engine_is_required(options, script, status):
+    result = execute(*COMMAND, "run", *options, "sh", "-c", script)
     assert result.returncode == status
     assert "the engine never ran in sh" in result.stderr
+
+
+@pytest.mark.parametrize("module", [["-m", "job"], ["-mjob"], ["-m", "absent"]])
+def test_run_takes_a_module_as_python_does(tmp_path, module):
+    (tmp_path / "job.py").write_text("import sys\nprint(__name__, sys.argv, sys.path[0])\nsys.exit(4)")
+    words = [*module, "--", "-h", "--redirect", "-m", "two words"]
+    ours, pythons = (execute(*start, *words, cwd=tmp_path) for start in ([*COMMAND, "run"], [sys.executable]))
+    assert (ours.returncode, ours.stdout) == (pythons.returncode, pythons.stdout)
+    assert ours.returncode == (1 if "absent" in module else 4)
 
 
 def test_run_passes_arguments_as_they_are():

@@ -261,4 +261,4 @@ def test_run_counts_a_step_without_a_pair_force(tmp_path):
         "context.setPositions([[0, 0, 0]])\n"
         "integrator.step(1)\n"
     )
-    subprocess.run([sys.executable, "-m", "clusterpair", "run", script], check=True)
+    subprocess.run([sys.executable, "-m", "clusterpair", "run", "--require-engine", script], check=True)

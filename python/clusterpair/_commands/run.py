@@ -14,7 +14,7 @@ from pathlib import Path
 from .._library import PACKAGE_DIR
 
 # The statuses that a shell gives.
-CANNOT_EXECUTE, NOT_FOUND, SIGNAL_BASE = 126, 127, 128
+MISUSE, CANNOT_EXECUTE, NOT_FOUND, SIGNAL_BASE = 2, 126, 127, 128
 # A terminal sends these to the program as well. A batch system may send the others to this process alone.
 TERMINAL_SIGNALS = (signal.SIGINT, signal.SIGQUIT)
 FORWARDED_SIGNALS = (signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1, signal.SIGUSR2)
@@ -23,19 +23,39 @@ MARKER_VARIABLE = "CLUSTERPAIR_RUN_MARKER"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.usage = "%(prog)s [-h] [--redirect] PROGRAM [ARGUMENT ...]"
+    parser.usage = "%(prog)s [-h] [--redirect] [--require-engine] (PROGRAM | -m MODULE) [ARGUMENT ...]"
     parser.add_argument(
         "--redirect", action="store_true", help="give a request for CUDA or HIP the same card through OpenCL"
     )
+    parser.add_argument("--require-engine", action="store_true", help="fail if the engine never ran")
+    # As for Python, all that follows a module's or a program's name is its own.
     parser.add_argument(
-        "program", metavar="PROGRAM", nargs=argparse.PARSER, help="a .py file or a program, and its arguments"
+        "-m",
+        dest="module",
+        nargs=argparse.REMAINDER,
+        help="run a module and its arguments, as `python -m` does",
+    )
+    parser.add_argument(
+        "program",
+        metavar="PROGRAM",
+        nargs=argparse.REMAINDER,
+        help="a .py file or a program, and its arguments",
     )
 
 
 def main(arguments: argparse.Namespace) -> int:
-    words: list[str] = arguments.program[1:] if arguments.program[0] == "--" else arguments.program
+    # argparse gives -m only the words before a "--".
+    words: list[str] = [*(arguments.module or []), *arguments.program]
+    if words[:1] == ["--"]:
+        del words[0]
+    if not words:
+        print("clusterpair: run needs a program, or -m and a module", file=sys.stderr)
+        return MISUSE
     program = words[0]
-    command = [sys.executable, *words] if program.endswith(".py") and Path(program).is_file() else words
+    if arguments.module is not None:
+        command = [sys.executable, "-m", *words]
+    else:
+        command = [sys.executable, *words] if program.endswith(".py") and Path(program).is_file() else words
     with tempfile.TemporaryDirectory(prefix="clusterpair-") as scratch, _preload_library() as library:
         marker = Path(scratch, "engine-ran").absolute()
         try:
@@ -54,7 +74,7 @@ def main(arguments: argparse.Namespace) -> int:
         + ("" if arguments.redirect else " If the program names CUDA or HIP, add --redirect."),
         file=sys.stderr,
     )
-    return status or 1
+    return status or int(arguments.require_engine)
 
 
 @contextlib.contextmanager
@@ -71,7 +91,6 @@ def _preload_library() -> Iterator[Path]:
 
 def _environment(library: Path, marker: Path, redirect: bool) -> dict[str, str]:
     return {
-        "OPENMM_DEFAULT_PLATFORM": "OpenCL",  # a program that names no platform would otherwise get CUDA
         **os.environ,
         "OPENMM_CLUSTERPAIR": "1",
         **({"CLUSTERPAIR_REDIRECT": "1"} if redirect else {}),
