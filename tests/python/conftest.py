@@ -1,6 +1,7 @@
 import pytest
 
 import clusterpair
+from platform_support import build_mock
 from support import HAS_GPU
 
 
@@ -20,3 +21,8 @@ def _plain_forces_stay_on_openmm(monkeypatch):
     monkeypatch.delenv("OPENMM_CLUSTERPAIR", raising=False)
     yield
     clusterpair.disable()
+
+
+@pytest.fixture(scope="session")
+def mock(tmp_path_factory):
+    return build_mock(tmp_path_factory.mktemp("mock"))
