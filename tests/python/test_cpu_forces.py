@@ -7,7 +7,7 @@ import openmm
 import pytest
 
 from platform_support import machine, needs_a_cpu_alone, run
-from step_support import Molecules, assert_in_step, both_steps, langevin, verlet
+from step_support import Molecules, assert_in_step, both_steps, langevin, step_context, verlet
 from support import assert_agree, engines, evaluate, plain, reference_for
 
 
@@ -43,7 +43,7 @@ def leapfrog():
 
 @pytest.mark.parametrize(("count", "integrator"), [(1, langevin), (2, verlet), (1, leapfrog)])
 def test_python_forces_follow_openmms_trajectory(count, integrator):
-    """OpenMM computes a single one on another thread, and several between the engine's launches."""
+    """OpenMM may compute a single one on another thread, and several come between the engine's launches."""
     ours, stock = both_steps(gas(*(python_force() for _ in range(count))), integrator)
     assert engines(ours) == {"clusterpair"}
     for _ in range(2):
@@ -66,6 +66,17 @@ def test_the_step_goes_on_after_an_error_in_a_python_force():
         with pytest.raises(openmm.OpenMMException, match="not now"):
             context.getIntegrator().step(1)
     assert_in_step(ours, stock, 5)
+
+
+@pytest.mark.filterwarnings("ignore:.*Particle coordinate is NaN")  # the force is the first to read them
+def test_a_blow_up_beside_a_python_force_ends_the_step():
+    molecules = gas(python_force())
+    context = step_context(molecules, verlet())
+    context.setVelocities(np.full((len(molecules.positions), 3), np.nan))
+    with pytest.raises(openmm.OpenMMException, match="Particle coordinate is NaN"):
+        context.getIntegrator().step(5)
+    context.setPositions(molecules.positions)
+    assert_agree(evaluate(context), reference_for(context))
 
 
 @needs_a_cpu_alone

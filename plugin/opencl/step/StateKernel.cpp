@@ -89,7 +89,9 @@ public:
     }
 
     void getPositions(ContextImpl &context, std::vector<Vec3> &positions, bool allowPeriodic) override {
-        getHealth().prepareRead();
+        // A PythonForce may read them on another thread, during an evaluation that reports for itself.
+        if (!device.getWorkThread().isCurrentThread())
+            getHealth().prepareRead();
         StateKernel::getPositions(context, positions, allowPeriodic);
     }
 
