@@ -22,8 +22,8 @@ constexpr double shiftedVelocityTolerance = 1e-4; // OpenMM's
 } // namespace
 
 Stepper::Stepper(ContextImpl &context)
-    : context(context), device(firstDeviceOf(context)), areForcesPlain(hasPlainForces(context.getSystem())),
-      isPlain(takesPlainSteps(context.getSystem(), context.getIntegrator())) {
+    : context(context), device(firstDeviceOf(context)), areForcesPlain(hasPlainForces(context)),
+      isPlain(takesPlainSteps(context)) {
     const System &system = context.getSystem();
     masses.resize(system.getNumParticles());
     for (int i = 0; i < system.getNumParticles(); i++)
