@@ -20,7 +20,29 @@ static cp_status reserve_entries(Runtime *runtime, List *list, const Atoms *atom
     return CP_OK;
 }
 
+static size_t entry_limit(const Runtime *runtime, const Atoms *atoms) {
+    const size_t room =
+        (size_t)runtime->device.max_buffer_bytes - row_bytes(atoms) - 2 * (size_t)SECTION_ALIGNMENT;
+    const size_t by_device = room / (sizeof(cl_uint) + sizeof(cl_ulong));
+    return by_device < MAX_ENTRIES ? by_device : MAX_ENTRIES;
+}
+
+/* Without a cutoff, n clusters have n (n + 1) / 2 entries wherever they are, which the parts share. */
+static cp_status check_all_pairs_fit(const Runtime *runtime, const Atoms *atoms, int parts) {
+    const double entries = (double)entry_limit(runtime, atoms) * parts;
+    const int most_clusters = (int)((sqrt(8 * entries + 1) - 1) / 2);
+    if (atoms->cluster_count > most_clusters)
+        return FAIL(
+            runtime->error, CP_OUT_OF_MEMORY,
+            "there are %d particles, but the limit under NoCutoff on this device is %d, since the pair "
+            "list must hold every pair: use a cutoff",
+            atoms->count, most_clusters * CLUSTER_SIZE);
+    return CP_OK;
+}
+
 cp_status cp_list_allocate(const Queue *queue, List *list, const Atoms *atoms, const cp_options *options) {
+    if (list->longest_cutoff >= MAX_COORDINATE)
+        TRY(check_all_pairs_fit(queue->runtime, atoms, larger(options->part_count, 1)));
     if (list->exclusions->buffer.memory == NULL)
         TRY(cp_links_upload(queue, list->exclusions, 0));
     /* The first search finds the true size. */
@@ -29,10 +51,7 @@ cp_status cp_list_allocate(const Queue *queue, List *list, const Atoms *atoms, c
 }
 
 static cp_status grow(Runtime *runtime, List *list, const Atoms *atoms, size_t needed) {
-    const size_t room =
-        (size_t)runtime->device.max_buffer_bytes - row_bytes(atoms) - 2 * (size_t)SECTION_ALIGNMENT;
-    const size_t by_device = room / (sizeof(cl_uint) + sizeof(cl_ulong));
-    const size_t limit = by_device < MAX_ENTRIES ? by_device : MAX_ENTRIES;
+    const size_t limit = entry_limit(runtime, atoms);
     if (needed > limit)
         return FAIL(
             runtime->error, CP_OUT_OF_MEMORY,
