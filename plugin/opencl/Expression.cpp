@@ -4,6 +4,7 @@
 #include "lepton/Operation.h"
 #include "lepton/Parser.h"
 
+#include <cmath>
 #include <list>
 
 using Lepton::Operation;
@@ -32,7 +33,28 @@ int Expression::translate(const Lepton::ExpressionTreeNode &node, const Variable
     std::vector<int> arguments;
     for (const Lepton::ExpressionTreeNode &child : node.getChildren())
         arguments.push_back(translate(child, variables));
-    return translate(node.getOperation(), arguments);
+    return passOnNaN(node.getOperation(), arguments, translate(node.getOperation(), arguments));
+}
+
+// Only the kernel knows whether a pair reads a table's NaN, so no operation on the way to the energy may hide
+// it.
+int Expression::passOnNaN(const Operation &operation, const std::vector<int> &arguments, int result) {
+    const Operation::Id id = operation.getId();
+    const bool hidesAll = id == Operation::MIN || id == Operation::MAX || id == Operation::STEP ||
+                          id == Operation::DELTA || id == Operation::CUSTOM;
+    bool mayBeNaN = id == Operation::CUSTOM && functions.at(operation.getName()).hasNaN();
+    for (size_t k = 0; k < arguments.size(); k++) {
+        if (readersOfNaN.count(arguments[k]) == 0)
+            continue;
+        mayBeNaN = true;
+        if (hidesAll || (id == Operation::SELECT && k == 0)) {
+            const int isNumber = apply(CP_OP_STEP, apply(CP_OP_ABS, arguments[k]));
+            result = apply(CP_OP_SELECT, isNumber, result, constant(NAN));
+        }
+    }
+    if (mayBeNaN)
+        readersOfNaN.insert(result);
+    return result;
 }
 
 int Expression::translate(const Operation &operation, const std::vector<int> &arguments) {
@@ -55,8 +77,7 @@ int Expression::translate(const Operation &operation, const std::vector<int> &ar
                     case Operation::CONSTANT:
         return constant(dynamic_cast<const Operation::Constant &>(operation).getValue());
     case Operation::CUSTOM:
-        return functions.at(operation.getName())
-            .call(*this, arguments, dynamic_cast<const Operation::Custom &>(operation).getDerivOrder());
+        return functions.at(operation.getName()).call(*this, arguments);
     case Operation::SEC:
         return apply(CP_OP_RECIPROCAL, same(CP_OP_COS));
     case Operation::CSC:

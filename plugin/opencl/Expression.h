@@ -9,6 +9,7 @@
 
 #include <functional>
 #include <map>
+#include <set>
 #include <string>
 
 namespace clusterpair {
@@ -27,8 +28,10 @@ public:
 private:
     int translate(const Lepton::ExpressionTreeNode &node, const Variables &variables);
     int translate(const Lepton::Operation &operation, const std::vector<int> &arguments);
+    int passOnNaN(const Lepton::Operation &operation, const std::vector<int> &arguments, int result);
 
     std::map<std::string, TabulatedNodes> functions;
+    std::set<int> readersOfNaN; // the nodes that depend on a table with one
 };
 
 } // namespace clusterpair

@@ -29,10 +29,14 @@ public:
         return add({operation, {a, b, c}, 0, 0});
     }
 
+    void checkRoomInTable(double count) const {
+        if (static_cast<double>(table.size()) + count > CP_MAX_TABLE_SIZE)
+            fail("the tabulated functions need more than ", CP_MAX_TABLE_SIZE, " coefficients");
+    }
+
     // Returns the place of the first.
     int addToTable(const std::vector<double> &values) {
-        if (table.size() + values.size() > CP_MAX_TABLE_SIZE)
-            fail("the tabulated functions need more than ", CP_MAX_TABLE_SIZE, " coefficients");
+        checkRoomInTable(static_cast<double>(values.size()));
         table.insert(table.end(), values.begin(), values.end());
         return static_cast<int>(table.size() - values.size());
     }

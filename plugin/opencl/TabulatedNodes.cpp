@@ -3,6 +3,7 @@
 #include "openmm/internal/SplineFitter.h"
 
 #include <algorithm>
+#include <cmath>
 
 using namespace OpenMM;
 
@@ -28,11 +29,20 @@ Values joined(const std::vector<Values> &cells) {
     return all;
 }
 
-Values fit(const Continuous1DFunction &function, Axes &axes) {
+// Before the fit, which takes long for a table of that size.
+void checkRoom(const Axes &axes, const Nodes &nodes) {
+    double count = 1;
+    for (const TabulatedNodes::Axis &axis : axes)
+        count *= powers * (axis.size - 1.0);
+    nodes.checkRoomInTable(count);
+}
+
+Values fit(const Continuous1DFunction &function, const Nodes &nodes, Axes &axes) {
     Values y, curvature, cubics;
     axes = {{0, 0, 0, 1}};
     function.getFunctionParameters(y, axes[0].min, axes[0].max);
     axes[0].size = static_cast<int>(y.size());
+    checkRoom(axes, nodes);
     SplineFitter::createSpline(pointsOf(axes[0]), y, function.getPeriodic(), curvature);
     const double width = (axes[0].max - axes[0].min) / (axes[0].size - 1), scale = width * width / 6;
     for (size_t i = 0; i + 1 < y.size(); i++) {
@@ -42,34 +52,36 @@ Values fit(const Continuous1DFunction &function, Axes &axes) {
     return cubics;
 }
 
-Values fit(const Continuous2DFunction &function, Axes &axes) {
+Values fit(const Continuous2DFunction &function, const Nodes &nodes, Axes &axes) {
     Values values;
     std::vector<Values> cells;
     axes = {{0, 0, 0, powers}, {0, 0, 0, 1}};
     auto &x = axes[0], &y = axes[1];
     function.getFunctionParameters(x.size, y.size, values, x.min, x.max, y.min, y.max);
+    checkRoom(axes, nodes);
     SplineFitter::create2DSpline(pointsOf(x), pointsOf(y), values, function.getPeriodic(), cells);
     return joined(cells);
 }
 
-Values fit(const Continuous3DFunction &function, Axes &axes) {
+Values fit(const Continuous3DFunction &function, const Nodes &nodes, Axes &axes) {
     Values values;
     std::vector<Values> cells;
     axes = {{0, 0, 0, 1}, {0, 0, 0, powers}, {0, 0, 0, powers * powers}};
     auto &x = axes[0], &y = axes[1], &z = axes[2];
     function.getFunctionParameters(x.size, y.size, z.size, values, x.min, x.max, y.min, y.max, z.min, z.max);
+    checkRoom(axes, nodes);
     SplineFitter::create3DSpline(pointsOf(x), pointsOf(y), pointsOf(z), values, function.getPeriodic(),
                                  cells);
     return joined(cells);
 }
 
-Values tabulate(const TabulatedFunction &function, Axes &axes) {
+Values tabulate(const TabulatedFunction &function, const Nodes &nodes, Axes &axes) {
     if (const auto *own = dynamic_cast<const Continuous1DFunction *>(&function))
-        return fit(*own, axes);
+        return fit(*own, nodes, axes);
     if (const auto *own = dynamic_cast<const Continuous2DFunction *>(&function))
-        return fit(*own, axes);
+        return fit(*own, nodes, axes);
     if (const auto *own = dynamic_cast<const Continuous3DFunction *>(&function))
-        return fit(*own, axes);
+        return fit(*own, nodes, axes);
     Values values;
     if (const auto *line = dynamic_cast<const Discrete1DFunction *>(&function)) {
         line->getFunctionParameters(values);
@@ -94,16 +106,15 @@ int addPlace(Nodes &nodes, size_t axis, int sum, int coordinate, int count, int 
 } // namespace
 
 TabulatedNodes::TabulatedNodes(const TabulatedFunction &function, Nodes &nodes) {
-    start = nodes.addToTable(tabulate(function, axes));
+    const Values values = tabulate(function, nodes, axes);
+    start = nodes.addToTable(values);
+    holdsNaN = std::any_of(values.begin(), values.end(), [](double value) { return std::isnan(value); });
     isDiscrete = axes[0].powerStep == 0;
     isPeriodic = !isDiscrete && function.getPeriodic();
 }
 
-int TabulatedNodes::call(Nodes &nodes, const std::vector<int> &arguments,
-                         const std::vector<int> &orders) const {
-    if (*std::max_element(orders.begin(), orders.end()) >= (isDiscrete ? 1 : powers))
-        return nodes.constant(0);
-    return isDiscrete ? lookUpDiscrete(nodes, arguments) : interpolate(nodes, arguments, orders);
+int TabulatedNodes::call(Nodes &nodes, const std::vector<int> &arguments) const {
+    return isDiscrete ? lookUpDiscrete(nodes, arguments) : interpolate(nodes, arguments);
 }
 
 int TabulatedNodes::lookUpDiscrete(Nodes &nodes, const std::vector<int> &arguments) const {
@@ -116,11 +127,9 @@ int TabulatedNodes::lookUpDiscrete(Nodes &nodes, const std::vector<int> &argumen
     return nodes.add({CP_OP_LOOK_UP, {place}, start, 0});
 }
 
-int TabulatedNodes::interpolate(Nodes &nodes, const std::vector<int> &arguments,
-                                const std::vector<int> &orders) const {
+int TabulatedNodes::interpolate(Nodes &nodes, const std::vector<int> &arguments) const {
     std::vector<int> fractions;
     int place = 0, step = 1 << 2 * axes.size(), isInside = nodes.constant(1);
-    double scale = 1;
     for (size_t k = 0; k < axes.size(); k++) {
         const Axis &axis = axes[k];
         const int cells = axis.size - 1,
@@ -138,28 +147,21 @@ int TabulatedNodes::interpolate(Nodes &nodes, const std::vector<int> &arguments,
         fractions.push_back(nodes.apply(CP_OP_SUBTRACT, inCells, cell));
         place = addPlace(nodes, k, place, cell, cells, step);
         step *= cells;
-        for (int order = 0; order < orders[k]; order++)
-            scale *= cells / (axis.max - axis.min);
     }
-    const int value = nodes.apply(CP_OP_MULTIPLY, nodes.constant(scale),
-                                  polynomial(nodes, 0, start, place, fractions, orders));
+    const int value = polynomial(nodes, 0, start, place, fractions);
     return nodes.apply(CP_OP_SELECT, isInside, value, nodes.constant(0));
 }
 
 // By Horner's rule in this axis, with polynomials in the later axes for coefficients.
 int TabulatedNodes::polynomial(Nodes &nodes, size_t axis, int first, int place,
-                               const std::vector<int> &fractions, const std::vector<int> &orders) const {
+                               const std::vector<int> &fractions) const {
     if (axis == axes.size())
         return nodes.add({CP_OP_LOOK_UP, {place}, first, 0});
     int sum = nodes.constant(0);
-    for (int power = powers - 1; power >= orders[axis]; power--) {
-        int factor = 1;
-        for (int k = 0; k < orders[axis]; k++)
-            factor *= power - k;
+    for (int power = powers - 1; power >= 0; power--) {
         const int coefficient =
-            polynomial(nodes, axis + 1, first + power * axes[axis].powerStep, place, fractions, orders);
-        sum = nodes.apply(CP_OP_ADD, nodes.apply(CP_OP_MULTIPLY, sum, fractions[axis]),
-                          nodes.apply(CP_OP_MULTIPLY, nodes.constant(factor), coefficient));
+            polynomial(nodes, axis + 1, first + power * axes[axis].powerStep, place, fractions);
+        sum = nodes.apply(CP_OP_ADD, nodes.apply(CP_OP_MULTIPLY, sum, fractions[axis]), coefficient);
     }
     return sum;
 }

@@ -20,17 +20,16 @@ public:
     TabulatedNodes(const OpenMM::TabulatedFunction &function, Nodes &nodes);
 
     int getNumArguments() const { return static_cast<int>(axes.size()); }
-    // The function, differentiated `orders[k]` times by argument k.
-    int call(Nodes &nodes, const std::vector<int> &arguments, const std::vector<int> &orders) const;
+    bool hasNaN() const { return holdsNaN; }
+    int call(Nodes &nodes, const std::vector<int> &arguments) const;
 
 private:
     int lookUpDiscrete(Nodes &nodes, const std::vector<int> &arguments) const;
-    int interpolate(Nodes &nodes, const std::vector<int> &arguments, const std::vector<int> &orders) const;
-    int polynomial(Nodes &nodes, size_t axis, int first, int place, const std::vector<int> &fractions,
-                   const std::vector<int> &orders) const;
+    int interpolate(Nodes &nodes, const std::vector<int> &arguments) const;
+    int polynomial(Nodes &nodes, size_t axis, int first, int place, const std::vector<int> &fractions) const;
 
     std::vector<Axis> axes; // the first varies fastest
-    bool isDiscrete = false, isPeriodic = false;
+    bool isDiscrete = false, isPeriodic = false, holdsNaN = false;
     int start = 0; // in the table
 };
 

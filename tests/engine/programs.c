@@ -152,11 +152,8 @@ static formula *soft_core(void) {
     const int epsilon = OF(SQRT, OF(MULTIPLY, NODE(FIRST, .index = 1), NODE(SECOND, .index = 1)));
     const int ratio = OF(DIVIDE, NODE(DISTANCE, .index = 6), OF(POWER, sigma, six));
     const int x = OF(RECIPROCAL, OF(ADD, OF(SUBTRACT, one, lambda), ratio)), x2 = OF(MULTIPLY, x, x);
-    const int scale = OF(MULTIPLY, lambda, epsilon), shape = OF(SUBTRACT, x2, x);
-    const int fall = OF(MULTIPLY, OF(MULTIPLY, scale, x2), OF(SUBTRACT, one, OF(ADD, x, x)));
-    f->model.energy = OF(MULTIPLY, scale, shape);
-    f->model.slope = OF(MULTIPLY, fall, OF(MULTIPLY, OF(MULTIPLY, six, ratio), NODE(DISTANCE, .index = -1)));
-    f->derivative.node = OF(SUBTRACT, OF(MULTIPLY, epsilon, shape), fall);
+    f->model.energy = OF(MULTIPLY, OF(MULTIPLY, lambda, epsilon), OF(SUBTRACT, x2, x));
+    f->derivative.variable = lambda;
     return f;
 }
 
@@ -170,7 +167,7 @@ static formula *every_operation(void) {
     int value = OF(LOOK_UP, place);
     for (cp_operation operation = CP_OP_ADD; operation <= CP_OP_SELECT; operation++)
         value = OF(ADD, r, add_node(f, (cp_node){.operation = operation, .arguments = {value, r, first}}));
-    f->model.energy = f->model.slope = value;
+    f->model.energy = value;
     return f;
 }
 

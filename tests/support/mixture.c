@@ -2,7 +2,7 @@
 
 #include "geometry.h"
 
-enum { ENERGY_NODE = 11, SLOPE_NODE = 12 };
+enum { ENERGY_NODE = 11 };
 
 static const cp_node NODES[] = {{.operation = CP_OP_CONSTANT},
                                 {CP_OP_PLACE, {0}, 1, 1},
@@ -15,8 +15,7 @@ static const cp_node NODES[] = {{.operation = CP_OP_CONSTANT},
                                 {.operation = CP_OP_GLOBAL},
                                 {.operation = CP_OP_MULTIPLY, .arguments = {6, 7}},
                                 {.operation = CP_OP_MULTIPLY, .arguments = {9, 5}},
-                                [ENERGY_NODE] = {.operation = CP_OP_MULTIPLY, .arguments = {10, 8}},
-                                [SLOPE_NODE] = {.operation = CP_OP_MULTIPLY, .arguments = {ENERGY_NODE, 2}}};
+                                [ENERGY_NODE] = {.operation = CP_OP_MULTIPLY, .arguments = {10, 8}}};
 static const double TABLE[] = {-2};
 
 mixture *mixture_of(sample *s) {
@@ -43,7 +42,6 @@ mixture *mixture_of(sample *s) {
                               .cutoff = s->model.cutoff,
                               .expression = {COUNT_OF(NODES), COUNT_OF(TABLE), NODES, TABLE},
                               .energy = ENERGY_NODE,
-                              .slope = SLOPE_NODE,
                               .particle_count = count,
                               .parameter_count = 1,
                               .parameters = m->a,

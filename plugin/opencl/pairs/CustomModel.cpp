@@ -1,7 +1,7 @@
 #include "CustomModel.h"
 
 #include <algorithm>
-#include <cmath>
+#include <cstring>
 
 using namespace OpenMM;
 
@@ -45,11 +45,7 @@ CustomModel::CustomModel(const CustomNonbondedForce &force, const std::vector<st
     }
     readFunctions(force);
 
-    std::vector<double> values;
-    for (int atom = 0; atom < model.particle_count; atom++) {
-        readParticle(force, atom, values);
-        parameters.insert(parameters.end(), values.begin(), values.end());
-    }
+    parameters = readParticles(force, 0, model.particle_count);
     for (int i = 0; i < force.getNumExclusions(); i++)
         force.getExclusionParticles(i, exclusions[i][0], exclusions[i][1]);
     for (int i = 0; i < force.getNumInteractionGroups(); i++) {
@@ -57,6 +53,8 @@ CustomModel::CustomModel(const CustomNonbondedForce &force, const std::vector<st
         force.getInteractionGroupParameters(i, first, second);
         sets.push_back({std::vector(first.begin(), first.end()), std::vector(second.begin(), second.end())});
     }
+    callEngine(cp_custom_model_check, &view());
+    dropUnused(force, 0, parameters);
 }
 
 const cp_custom_model &CustomModel::view() const {
@@ -122,24 +120,34 @@ void CustomModel::readFunctions(const CustomNonbondedForce &force) {
                 value, [&](const std::string &name) { return findParticleVariable(name, particle); });
     }
     const Expression::Variables variables = [&](const std::string &name) { return findPairVariable(name); };
-    const Lepton::ParsedExpression energy = expression.parse(energyText);
-    model.energy = expression.translate(energy, variables);
-    model.slope = expression.translate(energy.differentiate("r").optimize(), variables);
+    model.energy = expression.translate(expression.parse(energyText), variables);
     for (size_t i = 0; i < derivatives.size(); i++)
-        derivatives[i].node =
-            expression.translate(energy.differentiate(derivedNames[i]).optimize(), variables);
+        derivatives[i].variable = variables(derivedNames[i]);
 }
 
-void CustomModel::readParticle(const CustomNonbondedForce &force, int atom,
-                               std::vector<double> &values) const {
-    force.getParticleParameters(atom, values);
-    if (values.size() != parameterNames.size())
-        fail("particle ", atom, " of '", force.getName(), "' has ", values.size(), " parameters, not ",
-             parameterNames.size());
-    for (size_t i = 0; i < values.size(); i++)
-        if (std::isnan(values[i]))
-            fail("the parameter '", parameterNames[i], "' of particle ", atom, " of '", force.getName(),
-                 "' is NaN");
+std::vector<double> CustomModel::readParticles(const CustomNonbondedForce &force, int first, int end) const {
+    std::vector<double> all, values;
+    for (int atom = first; atom < end; atom++) {
+        force.getParticleParameters(atom, values);
+        if (values.size() != parameterNames.size())
+            fail("particle ", atom, " of '", force.getName(), "' has ", values.size(), " parameters, not ",
+                 parameterNames.size());
+        all.insert(all.end(), values.begin(), values.end());
+    }
+    return all;
+}
+
+void CustomModel::dropUnused(const CustomNonbondedForce &force, int first,
+                             std::vector<double> &values) const {
+    if (values.empty())
+        return;
+    const int each = static_cast<int>(parameterNames.size());
+    long long needed = -1;
+    callEngine(cp_custom_drop_unused, &view(), first, static_cast<int>(values.size() / each), values.data(),
+               &needed);
+    if (needed >= 0)
+        fail("the parameter '", parameterNames[needed % each], "' of particle ", first + needed / each,
+             " of '", force.getName(), "' is NaN");
 }
 
 void CustomModel::setParameters(int place, const double *values) {
@@ -147,7 +155,9 @@ void CustomModel::setParameters(int place, const double *values) {
 }
 
 bool CustomModel::hasParameters(int place, const double *values) const {
-    return std::equal(values, values + parameterNames.size(), parametersAt(place));
+    // By their bits, so that a NaN equals itself.
+    return parameterNames.empty() ||
+           std::memcmp(values, parametersAt(place), parameterNames.size() * sizeof *values) == 0;
 }
 
 } // namespace clusterpair

@@ -11,7 +11,7 @@
 
 namespace clusterpair {
 
-// A snapshot: the force may change or go away. A copy is a model of its own.
+// A checked snapshot: the force may change or go away. A copy is a model of its own.
 class CustomModel {
 public:
     // `derivativeNames` are those of the whole Context, in the order of its buffer.
@@ -28,7 +28,10 @@ public:
     // Translates the model's own expressions again, with the force's tabulated functions.
     void readFunctions(const OpenMM::CustomNonbondedForce &force);
 
-    void readParticle(const OpenMM::CustomNonbondedForce &force, int atom, std::vector<double> &values) const;
+    std::vector<double> readParticles(const OpenMM::CustomNonbondedForce &force, int first, int end) const;
+    // Takes what readParticles() gave. Replaces each NaN that no pair reads, and throws for one that is
+    // needed.
+    void dropUnused(const OpenMM::CustomNonbondedForce &force, int first, std::vector<double> &values) const;
     const double *parametersAt(int place) const { return parameters.data() + place * parameterNames.size(); }
     void setParameters(int place, const double *values);
     bool hasParameters(int place, const double *values) const;

@@ -57,7 +57,6 @@ public:
 
     void initialize(const System &, const CustomNonbondedForce &force) override {
         auto created = std::make_unique<CustomModel>(force, declareDerivatives(context, force));
-        callEngine(cp_custom_model_check, &created->view());
         declareCutoff(context, force);
         setModel(std::move(created));
         memberships = numberMemberships(*view);
@@ -74,12 +73,12 @@ public:
         model->checkCounts(force);
         startFollowingAtoms();
         ParticleValues changes;
-        std::vector<double> values;
-        for (int atom = firstParticle; atom <= lastParticle; atom++) {
-            model->readParticle(force, atom, values);
-            if (!model->hasParameters(placement.of(atom), values.data()))
-                changes[placement.of(atom)] = values;
-        }
+        std::vector<double> values = model->readParticles(force, firstParticle, lastParticle + 1);
+        model->dropUnused(force, firstParticle, values);
+        const double *own = values.data();
+        for (int atom = firstParticle; atom <= lastParticle; atom++, own += view->parameter_count)
+            if (!model->hasParameters(placement.of(atom), own))
+                changes[placement.of(atom)].assign(own, own + view->parameter_count);
         if (!model->hasFunctionsOf(force))
             updateFunctions(force);
         amend(changes);

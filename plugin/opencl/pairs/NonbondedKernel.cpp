@@ -51,6 +51,8 @@ void NonbondedKernel::initialize(const System &system, const NonbondedForce &for
         roundMesh(firstDeviceOf(context), isMeshExplicit(force, false), model->coulomb_mesh);
     if (model->method == CP_LJPME)
         roundMesh(firstDeviceOf(context), isMeshExplicit(force, true), model->dispersion_mesh);
+    hasDirectSpace = force.getIncludeDirectSpace();
+    callEngine(cp_model_drop_unused, model.get(), hasDirectSpace);
     callEngine(cp_model_check, model.get());
     declareCutoff(context, force);
     parameters.setModel(std::move(model));
@@ -58,8 +60,7 @@ void NonbondedKernel::initialize(const System &system, const NonbondedForce &for
     for (const int index : derivativesOf(force))
         offsetDerivatives.push_back(force.getGlobalParameterName(index));
     const int direct = force.getForceGroup(), reciprocal = force.getReciprocalSpaceForceGroup();
-    join(force.getIncludeDirectSpace() ? 1 << direct : 0, 1 << (reciprocal < 0 ? direct : reciprocal),
-         molecules);
+    join(hasDirectSpace ? 1 << direct : 0, 1 << (reciprocal < 0 ? direct : reciprocal), molecules);
     claimHostCharges();
 }
 
@@ -109,6 +110,7 @@ void NonbondedKernel::moveParameters(const std::vector<int> &moves) {
 void NonbondedKernel::replaceModel(const NonbondedForce &force) {
     auto updated = std::make_unique<Model>(force);
     updated->keepSettingsOf(parameters.getModel());
+    callEngine(cp_model_drop_unused, updated.get(), hasDirectSpace);
     std::vector<const double *> sources = findGlobals(updated->getGlobalNames());
     engine->update(*this, {updated.get(), nullptr}, nullptr);
     parameters.setModel(std::move(updated));
@@ -128,7 +130,7 @@ void NonbondedKernel::copyParametersToContext(ContextImpl &, const NonbondedForc
     try {
         amend(std::move(*amendment));
     } catch (const OpenMMException &) {
-        replaceModel(force); // whose refusal has the System's numbers, not the places
+        replaceModel(force); // which drops an unused NaN, and whose refusal has the System's numbers
     }
 }
 

@@ -37,7 +37,7 @@ private:
 
     NonbondedParameters parameters{placement};
     NonbondedMolecules molecules{parameters};
-    bool ownsHostCharges = false;
+    bool hasDirectSpace = true, ownsHostCharges = false;
 };
 
 } // namespace clusterpair

@@ -18,8 +18,8 @@ typedef struct {
 } cp_group;
 
 typedef struct {
-    int node;   /* the energy's derivative by some global */
-    int output; /* its place among the request's derivatives */
+    int variable; /* the node by which the energy is differentiated */
+    int output;   /* its place among the request's derivatives */
 } cp_derivative;
 
 typedef struct {
@@ -29,7 +29,7 @@ typedef struct {
     double switch_distance;
 
     cp_expression expression;
-    int energy, slope; /* the nodes of V and of dV/dr */
+    int energy; /* its node */
     int derivative_count;
     const cp_derivative *derivatives;
 
@@ -43,8 +43,14 @@ typedef struct {
     const cp_group *groups;
 } cp_custom_model;
 
-/* Checks every value, index and limit. */
+/* Checks every setting, index and limit. */
 cp_status cp_custom_model_check(const cp_custom_model *model, cp_error *error);
+
+/* `parameters` are those of `count` particles of a checked model, from `first` on. Replaces each NaN or
+ * infinity that no pair's energy depends on, at any distance. *needed is the place of a NaN that some pair
+ * cannot do without, or -1. Any other NaN stays, and makes the energy NaN if a select chooses it. */
+cp_status cp_custom_drop_unused(const cp_custom_model *model, int first, int count, double *parameters,
+                                long long *needed, cp_error *error);
 
 #ifdef __cplusplus
 }

@@ -112,6 +112,10 @@ typedef struct {
 /* Checks every value, index and limit. All options that do not go together are named in one message. */
 cp_status cp_model_check(const cp_model *model, cp_error *error);
 
+/* Zeroes each NaN or infinity that nothing reads, such as the sigma of a zero epsilon, so that the check
+ * refuses only the others. It writes to the model's arrays. */
+cp_status cp_model_drop_unused(cp_model *model, bool has_direct_space, cp_error *error);
+
 /* What the model's defaults come to. */
 cp_modifier cp_model_coulomb_modifier(const cp_model *model);
 cp_modifier cp_model_lj_modifier(const cp_model *model);

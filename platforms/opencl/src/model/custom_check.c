@@ -3,8 +3,6 @@
 
 #include "model/operations.h"
 
-#include <math.h>
-
 static cp_status check_counts(const cp_custom_model *m, cp_error *error) {
     REQUIRE(is_within(m->particle_count, 1, CP_MAX_ATOMS),
             "there are %d particles, but the limits are 1 and %d", m->particle_count, CP_MAX_ATOMS);
@@ -25,7 +23,7 @@ static cp_status check_counts(const cp_custom_model *m, cp_error *error) {
 
 static cp_status check_root(const cp_expression *expression, int node, cp_error *error) {
     REQUIRE(is_within(node, 0, expression->node_count - 1) && !gives_place(expression->nodes[node].operation),
-            "node %d cannot be the energy or one of its derivatives", node);
+            "node %d cannot be the energy or the variable of a derivative", node);
     return CP_OK;
 }
 
@@ -35,12 +33,6 @@ static cp_status check_set(const int *atoms, int count, int group, int particle_
         REQUIRE(is_within(atoms[k], k > 0 ? atoms[k - 1] + 1 : 0, particle_count - 1),
                 "interaction group %d has an illegal particle index, %d, or is not in ascending order", group,
                 atoms[k]);
-    return CP_OK;
-}
-
-cp_status cp_check_custom_particle(const cp_custom_model *model, int index, cp_error *error) {
-    for (int k = 0; k < model->parameter_count; k++)
-        REQUIRE(!isnan(parameters_of(model, index)[k]), "parameter %d of particle %d is NaN", k, index);
     return CP_OK;
 }
 
@@ -54,14 +46,11 @@ cp_status cp_custom_model_check(const cp_custom_model *model, cp_error *error) {
         TRY(cp_check_switch(model->switch_distance, model->cutoff, error));
     TRY(cp_expression_check(&model->expression, model->parameter_count, model->global_count, error));
     TRY(check_root(&model->expression, model->energy, error));
-    TRY(check_root(&model->expression, model->slope, error));
     for (int k = 0; k < model->derivative_count; k++) {
-        TRY(check_root(&model->expression, model->derivatives[k].node, error));
+        TRY(check_root(&model->expression, model->derivatives[k].variable, error));
         REQUIRE(is_within(model->derivatives[k].output, 0, CP_MAX_DERIVATIVES - 1),
                 "derivative %d has an illegal output, %d", k, model->derivatives[k].output);
     }
-    for (int i = 0; i < model->particle_count; i++)
-        TRY(cp_check_custom_particle(model, i, error));
     for (int k = 0; k < model->group_count; k++) {
         const cp_group *group = &model->groups[k];
         TRY(check_set(group->first, group->first_count, k, model->particle_count, error));

@@ -1,4 +1,4 @@
-/* Questions about a custom model, and the check that its updates repeat. */
+/* Questions about a custom model. */
 #ifndef CLUSTERPAIR_MODEL_CUSTOM_CHECK_H
 #define CLUSTERPAIR_MODEL_CUSTOM_CHECK_H
 
@@ -20,7 +20,5 @@ static inline const double *parameters_of(const cp_custom_model *model, int part
 static inline Pairs exclusion_pairs(const cp_custom_model *model) {
     return (Pairs){model->exclusions, sizeof *model->exclusions, model->exclusion_count};
 }
-
-cp_status cp_check_custom_particle(const cp_custom_model *model, int index, cp_error *error);
 
 #endif

@@ -43,6 +43,8 @@ static bool grow(Formula *f) {
         grown.inputs[k] = f->inputs[k];
         *bucket_of(&grown, &grown.nodes[k]) = k + 1;
     }
+    grown.numbers = f->numbers;
+    f->numbers = NULL;
     cp_formula_free(f);
     *f = grown;
     return true;
@@ -84,6 +86,21 @@ int cp_formula_apply(Formula *formula, cp_operation operation, int a, int b) {
     return cp_formula_add(formula, (cp_node){.operation = operation, .arguments = {a, b}});
 }
 
+int cp_formula_distance(Formula *formula, int power) {
+    return power == 0 ? cp_formula_constant(formula, 1)
+                      : cp_formula_intern(formula, (cp_node){.operation = CP_OP_DISTANCE, .index = power});
+}
+
+int cp_formula_select(Formula *formula, int condition, int chosen, int otherwise) {
+    return cp_formula_add(formula,
+                          (cp_node){.operation = CP_OP_SELECT, .arguments = {condition, chosen, otherwise}});
+}
+
+int cp_formula_if_below(Formula *formula, int a, int limit, int chosen, int otherwise) {
+    const int excess = cp_formula_apply(formula, CP_OP_SUBTRACT, a, limit);
+    return cp_formula_select(formula, cp_formula_apply(formula, CP_OP_STEP, excess, 0), otherwise, chosen);
+}
+
 static bool jumps(cp_operation operation) {
     return operation == CP_OP_FLOOR || operation == CP_OP_CEIL || operation == CP_OP_STEP ||
            operation == CP_OP_DELTA || operation == CP_OP_SELECT;
@@ -107,12 +124,10 @@ static int add_decider(Formula *formula, cp_node node) {
                                                   : cp_formula_add(formula, node);
 }
 
-cp_status cp_formula_create(const cp_expression *expression, int *roots, int root_count, Formula *formula,
-                            cp_error *error) {
+cp_status cp_formula_create(const cp_expression *expression, Formula *formula, cp_error *error) {
     *formula = (Formula){0};
-    int *numbers = NULL;
-    TRY(ALLOCATE(error, numbers, 2 * expression->node_count));
-    int *decides = numbers + expression->node_count;
+    TRY(ALLOCATE(error, formula->numbers, 2 * expression->node_count));
+    int *numbers = formula->numbers, *decides = numbers + expression->node_count;
     mark_deciders(expression, decides);
     /* Node 0 also stands in for those that there was no memory for. */
     (void)cp_formula_constant(formula, 0);
@@ -122,9 +137,6 @@ cp_status cp_formula_create(const cp_expression *expression, int *roots, int roo
             node.arguments[argument] = numbers[node.arguments[argument]];
         numbers[k] = decides[k] ? add_decider(formula, node) : cp_formula_add(formula, node);
     }
-    for (int k = 0; k < root_count; k++)
-        roots[k] = numbers[roots[k]];
-    free(numbers);
     return formula->lacks_memory ? OUT_OF_MEMORY(error) : CP_OK;
 }
 
@@ -132,6 +144,7 @@ void cp_formula_free(Formula *formula) {
     free(formula->nodes);
     free(formula->inputs);
     free(formula->buckets);
+    free(formula->numbers);
     *formula = (Formula){0};
 }
 

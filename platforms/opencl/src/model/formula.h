@@ -1,5 +1,5 @@
 /* An expression in the form that the engine computes: each distinct node once, constants folded, and powers
- * of r gathered so that they come from the distance's square and inverse. */
+ * of r as leaves, which come from the distance's square and inverse. */
 #ifndef CLUSTERPAIR_MODEL_FORMULA_H
 #define CLUSTERPAIR_MODEL_FORMULA_H
 
@@ -13,13 +13,20 @@ typedef struct {
     unsigned char *inputs;
     int count, capacity;
     int *buckets; /* a hash table of twice the capacity: a node's number plus one */
+    int *numbers; /* of the expression's nodes */
     bool lacks_memory;
 } Formula;
 
-/* Takes a checked expression, and replaces each of the `roots` with its number in the formula. Free the
- * formula after a failure too. */
-cp_status cp_formula_create(const cp_expression *expression, int *roots, int root_count, Formula *formula,
-                            cp_error *error);
+static inline bool is_constant(const Formula *formula, int number) {
+    return formula->nodes[number].operation == CP_OP_CONSTANT;
+}
+
+static inline bool is_value(const Formula *formula, int number, double value) {
+    return is_constant(formula, number) && formula->nodes[number].value == value;
+}
+
+/* Takes a checked expression. Free the formula after a failure too. */
+cp_status cp_formula_create(const cp_expression *expression, Formula *formula, cp_error *error);
 void cp_formula_free(Formula *formula);
 
 /* These return the number of a node with that value. The caller checks `lacks_memory` once, at the end. */
@@ -27,6 +34,14 @@ int cp_formula_intern(Formula *formula, cp_node node); /* as it is */
 int cp_formula_add(Formula *formula, cp_node node);    /* simplified, by simplify.c */
 int cp_formula_constant(Formula *formula, double value);
 int cp_formula_apply(Formula *formula, cp_operation operation, int a, int b);
+int cp_formula_distance(Formula *formula, int power);
+int cp_formula_select(Formula *formula, int condition, int chosen, int otherwise);
+int cp_formula_if_below(Formula *formula, int a, int limit, int chosen, int otherwise); /* or if a is NaN */
+
+/* In derivative.c. `root` and `variable` are nodes of the formula's expression. The derivative by
+ * LOG_OF_DISTANCE is r times that by r. */
+enum { LOG_OF_DISTANCE = -1 };
+int cp_formula_differentiate(Formula *formula, const cp_expression *expression, int root, int variable);
 
 /* Marks the arguments of each needed node as needed too, unless that node is `given`, which may be NULL. */
 void cp_formula_mark(const Formula *formula, bool *is_needed, const bool *is_given);

@@ -78,15 +78,19 @@ static bool is_mass(const Computation *c, const cp_node *node) {
 
 /* Nearly every formula divides by the mass, which so costs no division. */
 static void write_node(Computation *c, int k) {
-    const cp_node *node = &c->formula.nodes[k], *argument = &c->formula.nodes[node->arguments[0]];
-    const bool is_inverse_mass = node->operation == CP_OP_RECIPROCAL && is_mass(c, argument);
-    if (!is_inverse_mass && node->operation != CP_OP_FIRST) {
+    const cp_node *node = &c->formula.nodes[k];
+    const bool is_quotient = node->operation == CP_OP_DIVIDE;
+    const cp_node *divisor = &c->formula.nodes[node->arguments[is_quotient]];
+    const bool is_over_mass = (is_quotient || node->operation == CP_OP_RECIPROCAL) && is_mass(c, divisor);
+    if (!is_over_mass && node->operation != CP_OP_FIRST) {
         cp_write_node(&c->source, DIALECT, &c->formula, k);
         return;
     }
     cp_write_declaration(&c->source, DIALECT, &c->formula, k);
+    if (is_quotient)
+        cp_text_add(&c->source, "n%d * ", node->arguments[0]);
     cp_text_add(&c->source, "%scomponent(operands[%d], axis);\n", is_mass(c, node) ? "1 / " : "",
-                (is_inverse_mass ? argument : node)->index);
+                (is_over_mass ? divisor : node)->index);
 }
 
 static cp_status write_source(Computation *c, int number, int root, cp_error *error) {
@@ -120,10 +124,9 @@ cp_status cp_computation_create(const cp_computation *given, int number, int var
     computation->operand_count = given->operand_count;
     for (int i = 0; i < given->operand_count; i++)
         computation->operands[i] = given->operands[i];
-    int root = given->root;
-    TRY(cp_formula_create(given->expression, &root, 1, &computation->formula, error));
+    TRY(cp_formula_create(given->expression, &computation->formula, error));
     TRY(ALLOCATE(error, computation->values, computation->formula.count));
-    return write_source(computation, number, root, error);
+    return write_source(computation, number, computation->formula.numbers[given->root], error);
 }
 
 void cp_computation_free(Computation *computation) {

@@ -2,6 +2,7 @@
 
 #include "model/copy.h"
 #include "model/custom_check.h"
+#include "model/custom_unused.h"
 #include "model/method.h"
 
 #include <stdio.h>
@@ -50,6 +51,15 @@ static cp_status write_particles(void *context, int first, int end, double *scra
                                   scratch);
 }
 
+/* Returns whether they differed. */
+static bool overwrite(const double *own, const double *given, int count) {
+    const size_t bytes = (size_t)count * sizeof *own;
+    if (count == 0 || memcmp(own, given, bytes) == 0)
+        return false;
+    memcpy((double *)own, given, bytes);
+    return true;
+}
+
 static cp_status prepare(Term *term, Site site, const double *globals) {
     Custom *self = (Custom *)term;
     const cp_custom_model *model = &self->model;
@@ -64,12 +74,11 @@ static cp_status prepare(Term *term, Site site, const double *globals) {
     self->table_is_stale = false;
 
     globals = globals != NULL ? globals : model->global_defaults;
-    for (int k = 0; k < model->global_count; k++) {
-        self->globals_apply &= globals[k] == self->globals[k];
-        self->globals[k] = globals[k];
-    }
+    self->globals_apply &= !overwrite(self->globals, globals, model->global_count);
     if (self->globals_apply)
         return CP_OK;
+    TRY(cp_check_hidden_globals(&self->formula, self->formula.numbers[model->energy], globals,
+                                model->global_count, site.queue->runtime->error));
     cp_formula_evaluate_globals(&self->formula, globals, model->expression.table, self->values);
     for (size_t k = 0; k < uniform_count; k++)
         cp_narrow(&self->values[self->uniforms[k]], 1, real_size,
@@ -104,22 +113,11 @@ static cp_status check_update(const cp_custom_model *old, const cp_custom_model 
                                error);
 }
 
-/* Returns whether they differed. */
-static bool overwrite(const double *own, const double *given, int count) {
-    const size_t bytes = (size_t)count * sizeof *own;
-    if (count == 0 || memcmp(own, given, bytes) == 0)
-        return false;
-    memcpy((double *)own, given, bytes);
-    return true;
-}
-
 static cp_status update(Term *term, cp_force force, const cp_changes *changes, cp_error *error) {
     Custom *self = (Custom *)term;
     const cp_custom_model *model = &self->model, *given = force.custom;
     TRY(check_update(model, given, error));
     const int count = changes != NULL ? changes->particle_count : model->particle_count;
-    for (int k = 0; k < count; k++)
-        TRY(cp_check_custom_particle(given, changes != NULL ? changes->particles[k] : k, error));
     TRY(cp_tail_reserve(&self->tail, count, error));
 
     for (int k = 0; k < count && model->parameter_count > 0; k++) {
@@ -185,25 +183,25 @@ static int polynomial(Formula *f, int x, const double *coefficients, size_t coun
     return cp_formula_apply(f, CP_OP_ADD, cp_formula_constant(f, coefficients[0]), rest);
 }
 
-/* Applies the switch, and turns the slope into the force. */
+/* Applies the switch, and turns r dV/dr into the force. */
 static void finish_roots(Custom *self) {
     Formula *f = &self->formula;
     int *roots = self->roots;
-    const int r = cp_formula_intern(f, (cp_node){.operation = CP_OP_DISTANCE, .index = 1});
+    const int r = cp_formula_distance(f, 1);
     if (is_switched(&self->model)) {
         const double start = self->model.switch_distance, scale = 1 / (self->model.cutoff - start);
         const double line[] = {-start * scale, scale}, value[] = {1, 0, 0, -10, 15, -6},
                      slope[] = {0, 0, -30 * scale, 60 * scale, -30 * scale};
         const int x =
             cp_formula_apply(f, CP_OP_MAX, polynomial(f, r, ITEMS(line)), cp_formula_constant(f, 0));
-        const int from_switch =
-            cp_formula_apply(f, CP_OP_MULTIPLY, roots[ROOT_ENERGY], polynomial(f, x, ITEMS(slope)));
+        const int rate = cp_formula_apply(f, CP_OP_MULTIPLY, r, polynomial(f, x, ITEMS(slope)));
+        const int from_switch = cp_formula_apply(f, CP_OP_MULTIPLY, roots[ROOT_ENERGY], rate);
         for (int k = 0; k < self->root_count; k++)
             roots[k] = cp_formula_apply(f, CP_OP_MULTIPLY, roots[k], polynomial(f, x, ITEMS(value)));
         roots[ROOT_FORCE] = cp_formula_apply(f, CP_OP_ADD, roots[ROOT_FORCE], from_switch);
     }
-    roots[ROOT_FORCE] =
-        cp_formula_apply(f, CP_OP_DIVIDE, cp_formula_apply(f, CP_OP_NEGATE, roots[ROOT_FORCE], 0), r);
+    roots[ROOT_FORCE] = cp_formula_apply(
+        f, CP_OP_DIVIDE, cp_formula_apply(f, CP_OP_NEGATE, roots[ROOT_FORCE], 0), cp_formula_distance(f, 2));
 }
 
 /* Takes the parameter that most often makes every root zero by being zero, for either particle. */
@@ -235,13 +233,15 @@ static cp_status find_inert_parameter(Custom *self, cp_error *error) {
 static cp_status build_formula(Custom *self, const cp_custom_model *model, cp_error *error) {
     self->root_count = ROOT_DERIVATIVES + model->derivative_count;
     TRY(ALLOCATE(error, self->roots, self->root_count));
-    self->roots[ROOT_FORCE] = model->slope;
-    self->roots[ROOT_ENERGY] = model->energy;
+    Formula *f = &self->formula;
+    TRY(cp_formula_create(&model->expression, f, error));
+    self->roots[ROOT_FORCE] = cp_formula_differentiate(f, &model->expression, model->energy, LOG_OF_DISTANCE);
+    self->roots[ROOT_ENERGY] = f->numbers[model->energy];
     for (int k = 0; k < model->derivative_count; k++) {
-        self->roots[ROOT_DERIVATIVES + k] = model->derivatives[k].node;
+        self->roots[ROOT_DERIVATIVES + k] =
+            cp_formula_differentiate(f, &model->expression, model->energy, model->derivatives[k].variable);
         self->term.derivative_count = larger(self->term.derivative_count, model->derivatives[k].output + 1);
     }
-    TRY(cp_formula_create(&model->expression, self->roots, self->root_count, &self->formula, error));
     if (corrects_tail(model))
         TRY(cp_tail_create(&self->formula, &self->model, self->roots + ROOT_ENERGY, &self->tail, error));
     finish_roots(self);
