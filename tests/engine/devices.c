@@ -106,18 +106,18 @@ TEST(Devices, RefuseAGridThatTheyCannotHold) {
 
 /* The limit that the refusal names is the list's own: at it, the search succeeds. */
 TEST(Devices, RefuseAtOnceTooManyAtomsWithoutACutoff) {
-    enum { LIMIT = 1648 };
+    enum { LIMIT = 1656, CLUSTERS = LIMIT / 8 };
     const sample most = sample_gas(CP_NO_CUTOFF, cubic_box(24), LIMIT, 6),
                  too_many = sample_gas(CP_NO_CUTOFF, cubic_box(24), LIMIT + 1, 6);
     rig *r = rig_without_engine(LIMIT + 1, MIXED_SETUP);
     r->driver.max_buffer_bytes = 1 << 18;
     CHECK_EQUAL(rig_try_start(r, &too_many), CP_OUT_OF_MEMORY);
-    CHECK_CONTAINS(r->error.message, "NoCutoff on this device is 1648");
+    CHECK_CONTAINS(r->error.message, "NoCutoff on this device is 1656");
     r = rig_without_engine(LIMIT, MIXED_SETUP);
     r->driver.max_buffer_bytes = 1 << 18;
     CHECK_OK(r, rig_try_start(r, &most));
     (void)rig_evaluate(r, &most, FORCES_AND_ENERGY);
-    CHECK_EQUAL(rig_describe(r).list_entries, LIMIT / 8 * (LIMIT / 8 + 1) / 2.0);
+    CHECK_EQUAL(rig_describe(r).list_entries, CLUSTERS * (CLUSTERS + 1) / 2.0);
 }
 
 TEST(Devices, RefuseAListThatTheyCannotHoldAndCarryOn) {

@@ -65,9 +65,9 @@ static Trace trace_node(const cp_node *node, Inputs inputs, const Trace *traces)
 }
 
 static Effect effect_on(const cp_node *nodes, int root, Inputs inputs, Trace *traces) {
-    for (int k = 0; k <= root; k++)
+    for (int k = 0; k < root; k++)
         traces[k] = trace_node(&nodes[k], inputs, traces);
-    return traces[root].effect;
+    return trace_node(&nodes[root], inputs, traces).effect;
 }
 
 cp_status cp_check_hidden_globals(const Formula *formula, int energy, const double *globals, int count,

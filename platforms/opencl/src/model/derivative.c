@@ -241,12 +241,12 @@ static Slope slope_of(Formula *f, const cp_node *node, int value, const Slope *s
 }
 
 int cp_formula_differentiate(Formula *f, const cp_expression *expression, int root, int variable) {
-    Slope *slopes = calloc((size_t)root + 1, sizeof *slopes);
+    Slope *slopes = calloc((size_t)expression->node_count, sizeof *slopes);
     if (slopes == NULL) {
         f->lacks_memory = true;
         return 0;
     }
-    for (int k = 0; k <= root; k++) {
+    for (int k = 0; k < expression->node_count; k++) {
         const cp_node *node = &expression->nodes[k];
         if (k == variable)
             add_part(f, &slopes[k], (Part){NUMBER(1), NUMBER(1)});
