@@ -36,12 +36,8 @@ void print(const std::string &message) {
 
 // The results are right, so a program that treats warnings as errors still gets its Context.
 void warnOnce(const std::string &message) {
-    try {
-        if (isNews(message))
-            warn(message + ".");
-    } catch (const OpenMMException &) {
-        print(message);
-    }
+    if (isNews(message))
+        warnWithoutFailing(message + ".");
 }
 
 // OpenMM does not mark a nested Context, but it creates them all right after the outermost.

@@ -16,18 +16,12 @@ template <class... Parts> [[noreturn]] void fail(const Parts &...parts) {
     throw OpenMM::OpenMMException(message.str());
 }
 
-// Scripts look for OpenMM's words at the start of this one's message.
-class BlowUp : public OpenMM::OpenMMException {
-public:
-    using OpenMMException::OpenMMException;
-};
-
 // Calls a function of the engine, whose last parameter is the cp_error.
 template <class Function, class... Arguments> void callEngine(Function function, Arguments... arguments) {
     cp_error error;
     const cp_status status = function(arguments..., &error);
-    if (status == CP_BLOWN_UP)
-        throw BlowUp(error.message);
+    if (status == CP_BLOWN_UP) // scripts look for OpenMM's words at the start
+        throw OpenMM::OpenMMException(error.message);
     if (status != CP_OK)
         fail(error.message);
 }

@@ -197,6 +197,21 @@ def test_derivatives_of_a_failed_state_are_nan(is_nested):
     assert read() == pytest.approx(before, rel=1e-5)
 
 
+def test_a_blow_up_that_reaches_a_parameter_is_still_one():
+    system, force, positions = chains_and_ions()
+    force.addGlobalParameter("lam", 0.5)
+    force.addParticleParameterOffset("lam", 0, 0.1, 0, 0)
+    integrator = custom(("x", "x + sqrt(sign)"), ("lam", "lam + 1e-9*energy"), KICK, sign=-1)
+    context = engine_context(system, positions, integrator=integrator)
+    with pytest.raises(openmm.OpenMMException, match=OPENMM_WORDS):
+        integrator.step(1)
+    with pytest.warns(RuntimeWarning, match=OPENMM_WORDS[1:]):
+        assert np.isnan(plain(context.getState(energy=True).getPotentialEnergy()))
+    context.setPositions(positions)
+    with pytest.raises(openmm.OpenMMException, match="global parameter 0 is"):
+        context.getState(energy=True)
+
+
 def test_a_speed_that_the_momentum_cannot_hold_is_a_blow_up():
     molecules = Molecules()
     molecules.add(10), molecules.add(10)

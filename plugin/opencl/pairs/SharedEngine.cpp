@@ -85,13 +85,15 @@ void accumulate(const cp_result &part, cp_result &total) {
             total.virial[i][j] += part.virial[i][j];
 }
 
-// An evaluation may serve a read or a trial, so it must not throw where OpenMM's gives NaN.
+// An evaluation may serve a read or a trial, so it must not throw where OpenMM's gives NaN. A blow-up can
+// also reach it through a parameter or the box.
 template <class Evaluate>
 double energyUnlessBlownUp(const ContextImpl &context, const Evaluation &evaluation, Evaluate evaluate) {
     try {
         return evaluate().host_energy;
-    } catch (const BlowUp &) {
-        healthOf(context).noteFailedEvaluation((evaluation.want & CP_WANT_ENERGY) != 0);
+    } catch (const OpenMMException &) {
+        if (!healthOf(context).explainsFailedEvaluation((evaluation.want & CP_WANT_ENERGY) != 0))
+            throw;
         return NAN;
     }
 }

@@ -10,12 +10,21 @@
 using namespace OpenMM;
 
 namespace clusterpair {
+namespace {
+
+bool hasAny(cp_runaways runaways) {
+    return runaways.too_far >= 0 || runaways.too_fast >= 0;
+}
+
+} // namespace
 
 Health::Health(ContextImpl &context, cp_transfers *transfers)
     : device(firstDeviceOf(context)), transfers(transfers), stepper(Stepper::find(device)),
       mayJudgeTrials(dynamic_cast<const CustomIntegrator *>(&context.getIntegrator()) != nullptr) {}
 
-void Health::noteFailedEvaluation(bool wantsEnergy) {
+bool Health::explainsFailedEvaluation(bool wantsEnergy) {
+    if (!hasAny(findRunaways()))
+        return false;
     isSuspect = true;
     // Some of OpenMM's integrators add up the kinetic energy themselves, so no other sign of this read may
     // come.
@@ -24,6 +33,7 @@ void Health::noteFailedEvaluation(bool wantsEnergy) {
     failedEvaluation = device.getComputeForceCount();
     // OpenMM's own integrators look for NaN only when they reorder.
     device.setStepsSinceReorder(hostReorderSteps);
+    return true;
 }
 
 void Health::clearSuspicion() {
@@ -59,7 +69,7 @@ cp_runaways Health::findRunaways() {
 // The message of a blow-up, if there is one.
 std::optional<std::string> Health::diagnose() {
     const cp_runaways runaways = findRunaways();
-    if (runaways.too_far < 0 && runaways.too_fast < 0) {
+    if (!hasAny(runaways)) {
         if (brokenParticle)
             warnOnce(Warning::BrokenTrial, "the constraints did not converge in a move. It is left to the "
                                            "CustomIntegrator to reject such moves.");
@@ -81,7 +91,7 @@ void Health::endStep() {
         return;
     takeFindings();
     if (const auto message = isSuspect ? diagnose() : std::nullopt)
-        throw BlowUp(*message);
+        throw OpenMMException(*message);
 }
 
 void Health::prepareRead() {
@@ -93,7 +103,7 @@ void Health::prepareRead() {
 void Health::prepareCheckpoint() {
     takeFindings();
     if (const auto message = diagnose())
-        throw BlowUp(*message + " No checkpoint was written.");
+        throw OpenMMException(*message + " No checkpoint was written.");
 }
 
 bool Health::forget() {

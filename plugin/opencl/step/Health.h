@@ -21,13 +21,13 @@ class Health {
 public:
     Health(OpenMM::ContextImpl &context, cp_transfers *transfers);
 
-    // An evaluation met a position that it cannot use, and left out the pair forces.
-    void noteFailedEvaluation(bool wantsEnergy);
+    // Whether the state has blown up. If so, the evaluation goes on without the pair forces.
+    bool explainsFailedEvaluation(bool wantsEnergy);
     bool hasEvaluationFailed() const { return failedEvaluation == device.getComputeForceCount(); }
 
     // Throws if the state is known to have blown up. It waits for the device only on a suspicion.
     void endStep();
-    // Never throws a BlowUp.
+    // Only warns.
     void prepareRead();
     // Throws if the state has blown up.
     void prepareCheckpoint();
