@@ -65,3 +65,17 @@ TEST(Simulator, StepWithEveryKindOfConstraint) {
     check_move(r, m, &move);
     CHECK_EQUAL(step_rig_describe(r).whole_solves, 1);
 }
+
+TEST(Simulator, ConstraintsWithoutASolution) {
+    molecules *m = molecules_new();
+    add_small_shapes(m, 1);
+    add_methane(m);
+    m->constraints[m->constraint_count - 1].length *= 1.01;
+    m->velocities[m->atom_count - 1][0] = m->velocities[m->atom_count - 1][1] = 900;
+    step_rig *r = step_rig_open(m, CP_MIXED);
+    CHECK_OK(r, WATCHED(r, cp_step_constrain_positions(r->step, 1e-5, &r->error)));
+    CHECK(step_rig_findings(r).strained >= 0);
+    const cp_move move = step_rig_move(r, CP_LANGEVIN_MIDDLE);
+    CHECK_OK(r, WATCHED(r, cp_step_advance(r->step, &move, &r->error)));
+    CHECK(step_rig_findings(r).broken >= 0);
+}
