@@ -46,6 +46,7 @@ class InteractionEnergyReporter(CsvReporter):
 
     `file` and `append` are as for `EnergyTermsReporter`. `first` and `second` are lists of groups, or dicts
     from names to groups. Each pair has a column for each term, such as `coulomb ligand:ALA12 (kJ/mol)`.
+    Names that would give two columns one name are refused.
     """
 
     def __init__(
