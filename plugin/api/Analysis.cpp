@@ -1,13 +1,17 @@
-// Checks a question about groups or the pressure, and passes it on to the engine.
+// Finds the forces that a query is about, checks it, and passes it on to the engine.
 #include "Analysis.h"
 
 #include "ClusterPair.h"
 #include "ClusterPairForceImpl.h"
 #include "Errors.h"
+#include "ListReaders.h"
 #include "Survey.h"
 #include "clusterpair/queries.h"
 
 #include "openmm/CustomNonbondedForce.h"
+#include "openmm/internal/CustomNonbondedForceImpl.h"
+
+#include <algorithm>
 
 using namespace OpenMM;
 
@@ -16,21 +20,40 @@ namespace {
 
 constexpr double barPerEnergyDensity = 1e25 / 6.02214076e23; // of one kJ/mol/nm^3
 
-// The System's own NonbondedForces and CustomNonbondedForces, which must all be on the engine.
-std::vector<const Force *> findPairForces(ContextImpl &context, const char *subject) {
+// As the Context was created, whatever has become of the forces since.
+template <class Impl> std::vector<const Force *> forcesOfKind(ContextImpl &context) {
     std::vector<const Force *> forces;
+    for (const ForceImpl *impl : context.getForceImpls())
+        if (dynamic_cast<const Impl *>(impl) != nullptr)
+            forces.push_back(&impl->getOwner());
+    return forces;
+}
+
+std::vector<const Force *> forcesOnEngine(ContextImpl &context) {
+    std::vector<const Force *> forces;
+    for (const ForceImpl *impl : context.getForceImpls())
+        if (isOpenCL(context.getPlatform()) && backend().runsOnEngine(context, impl->getOwner()))
+            forces.push_back(&impl->getOwner());
+    return forces;
+}
+
+// The Context's own NonbondedForces and CustomNonbondedForces, which must all be on the engine.
+std::vector<const Force *> findPairForces(ContextImpl &context, const char *subject) {
     for (const KernelReport &report : survey(context)) {
         const bool counts = dynamic_cast<const NonbondedForce *>(report.force) != nullptr ||
                             dynamic_cast<const CustomNonbondedForce *>(report.force) != nullptr;
-        if (!counts || report.context != &context)
-            continue;
-        if (!report.onEngine)
+        if (counts && report.context == &context && !report.onEngine)
             fail(subject, " from the engine, but '", report.force->getName(),
                  "' is not on it: ", report.reason);
-        forces.push_back(report.force);
     }
+    const std::vector<const Force *> forces = forcesOnEngine(context);
     if (forces.empty())
         fail(subject, " from the engine, but the System has no NonbondedForce or CustomNonbondedForce");
+    for (const Force *force : forcesOfKind<NonbondedForceImpl>(context))
+        if (!backend().runsOnEngine(context, *force))
+            fail(subject,
+                 " from the engine, but the Context has a NonbondedForce that is not on it, and that "
+                 "has been removed from the System");
     return forces;
 }
 
@@ -54,6 +77,31 @@ struct FlatGroups {
 };
 
 } // namespace
+
+std::vector<const Force *> chooseForces(ContextImpl &context, const Force *wanted) {
+    const std::vector<const Force *> all = forcesOnEngine(context);
+    if (wanted == nullptr ? !all.empty() : std::find(all.begin(), all.end(), wanted) != all.end())
+        return wanted == nullptr ? all : std::vector{wanted};
+    std::string refusal = wanted == nullptr
+                              ? "the System has no pair force"
+                              : "'" + wanted->getName() + "' is not a pair force of this Context";
+    for (const KernelReport &report : survey(context)) {
+        const bool isPair = report.force != nullptr && isPairForce(*report.force);
+        if (report.context == &context && isPair && (wanted == nullptr || report.force == wanted))
+            refusal = "'" + report.force->getName() + "' is not on it: " + report.reason;
+    }
+    fail("the virial and the energy terms come from the engine, but ", refusal);
+}
+
+Report computeReport(Context &context, const Force *wanted) {
+    ContextImpl &impl = completeImplOf(context);
+    std::vector<const Force *> forces = chooseForces(impl, wanted);
+    if (const auto own = forcesOfKind<ClusterPairForceImpl>(impl); wanted == nullptr && !own.empty())
+        forces = own;
+    const std::vector<const Force *> custom = forcesOfKind<CustomNonbondedForceImpl>(impl);
+    return {backend().evaluateDetails(impl, forces),
+            std::find_first_of(forces.begin(), forces.end(), custom.begin(), custom.end()) != forces.end()};
+}
 
 void computeInteractionEnergies(Context &context, GroupList first, GroupList second, bool reciprocal,
                                 double *energies) {

@@ -1,4 +1,4 @@
-// The energies between groups, as the C API needs them.
+// The queries, as the C++ and C functions need them.
 #ifndef CLUSTERPAIR_ANALYSIS_H
 #define CLUSTERPAIR_ANALYSIS_H
 
@@ -7,6 +7,17 @@
 #include "openmm/Context.h"
 
 namespace clusterpair {
+
+// `wanted`, or if that is null all the Context's pair forces on the engine. Throws if there is none. A force
+// may have been removed from the System since, so use only its address.
+std::vector<const OpenMM::Force *> chooseForces(OpenMM::ContextImpl &context, const OpenMM::Force *wanted);
+
+// A row of EnergyTermsReporter, which prefers the Context's ClusterPairForces if none is `wanted`.
+struct Report {
+    cp_result details;
+    bool hasCustomForce;
+};
+Report computeReport(OpenMM::Context &context, const OpenMM::Force *wanted);
 
 // Fills energies[term][first][second].
 void computeInteractionEnergies(OpenMM::Context &context, GroupList first, GroupList second, bool reciprocal,

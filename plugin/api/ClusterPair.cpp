@@ -1,11 +1,9 @@
 #include "ClusterPair.h"
 
 #include "Activation.h"
+#include "Analysis.h"
 #include "ClusterPairForceImpl.h"
 #include "Description.h"
-#include "Errors.h"
-#include "ListReaders.h"
-#include "Survey.h"
 
 #include <algorithm>
 
@@ -13,25 +11,6 @@ using namespace clusterpair;
 
 namespace OpenMM::ClusterPair {
 namespace {
-
-std::vector<const Force *> chooseForces(ContextImpl &context, const Force *wanted) {
-    std::vector<const Force *> chosen;
-    std::string refusal = wanted == nullptr
-                              ? "the System has no pair force"
-                              : "'" + wanted->getName() + "' is not a pair force of this Context";
-    for (const KernelReport &report : survey(context)) {
-        const bool isPair = report.force != nullptr && isPairForce(*report.force);
-        if (report.context != &context || !isPair || (wanted != nullptr && report.force != wanted))
-            continue;
-        if (report.onEngine)
-            chosen.push_back(report.force);
-        else
-            refusal = "'" + report.force->getName() + "' is not on it: " + report.reason;
-    }
-    if (chosen.empty())
-        fail("the virial and the energy terms come from the engine, but ", refusal);
-    return chosen;
-}
 
 cp_result evaluate(Context &context, const Force *wanted) {
     ContextImpl &impl = completeImplOf(context);

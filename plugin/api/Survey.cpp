@@ -18,6 +18,14 @@ bool isOfContext(const KernelReport &report) {
     return report.force == nullptr && report.integrator == nullptr;
 }
 
+// A System deletes the force that it removes, though its Contexts go on computing it.
+bool isInSystem(const Force &force, const System &system) {
+    for (int i = 0; i < system.getNumForces(); i++)
+        if (&system.getForce(i) == &force)
+            return true;
+    return false;
+}
+
 std::string deriveReason(const KernelReport &report, const KernelReport &whole, const Platform &platform) {
     if (!isOpenCL(platform))
         return "the engine needs the OpenCL platform, and this Context uses " + platform.getName();
@@ -54,6 +62,8 @@ private:
     void addForces(const KernelReport &whole) {
         for (const ForceImpl *impl : whole.context->getForceImpls()) {
             const Force &force = impl->getOwner();
+            if (!isInSystem(force, whole.context->getSystem()))
+                continue;
             const KernelReport *report = find(whole, &force, nullptr);
             if (report != nullptr || isPairForce(force))
                 add(whole, &force, nullptr);

@@ -11,7 +11,7 @@ namespace clusterpair {
 
 // A report with a reason for each pair force, and for any other force that has a kernel of the plugin's:
 // first the System's and then the nested ones. The integrator comes last, or the members of a
-// CompoundIntegrator.
+// CompoundIntegrator. Forces that have left the System since are left out.
 std::vector<KernelReport> survey(OpenMM::ContextImpl &context);
 
 // The class of the force or the integrator.

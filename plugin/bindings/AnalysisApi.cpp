@@ -3,6 +3,9 @@
 #include "CBoundary.h"
 #include "ClusterPair.h"
 #include "Derivatives.h"
+#include "internal_api.h"
+
+#include <algorithm>
 
 using namespace OpenMM;
 using namespace clusterpair;
@@ -38,6 +41,19 @@ Status OpenMM_ClusterPair_getInteractionEnergies(OpenMM_Context *context, int fi
         computeInteractionEnergies(unwrap(context), {firstCount, firstSizes, firstAtoms},
                                    {secondCount, secondSizes, secondAtoms}, reciprocal != OpenMM_False,
                                    energies);
+    });
+}
+
+Status clusterpair_report_terms(OpenMM_Context *context, const OpenMM_Force *force, double *values,
+                                int *count) {
+    return guarded([&] {
+        require(values != nullptr);
+        const Report report = computeReport(unwrap(context), reinterpret_cast<const Force *>(force));
+        double *next = std::copy_n(report.details.terms, CP_TERM_COUNT, values);
+        for (const auto &row : report.details.virial)
+            next = std::copy_n(row, 3, next);
+        *next = report.details.custom_energy;
+        output(count) = static_cast<int>(next - values) + report.hasCustomForce;
     });
 }
 

@@ -18,6 +18,11 @@ OpenMM_ClusterPair_Status clusterpair_assign_force(OpenMM_ClusterPairForce *targ
  * of its choices, which count from 0. */
 OpenMM_ClusterPair_Status clusterpair_list_options(const char **text);
 
+/* For EnergyTermsReporter: the CP_TERM_COUNT terms, the virial's rows, and the custom energy. `count`
+ * includes that only if there is a custom force. `force` may be NULL. */
+OpenMM_ClusterPair_Status clusterpair_report_terms(OpenMM_Context *context, const OpenMM_Force *force,
+                                                   double *values, int *count);
+
 /* Backend::wrapKernel, for a KernelImpl and a ContextImpl. */
 void *clusterpair_wrap_kernel(void *kernel, void *context);
 

@@ -21,13 +21,6 @@ using namespace OpenMM;
 namespace clusterpair {
 namespace {
 
-PairForce *findOnEngine(ContextImpl &context, const Force &force) {
-    for (const Listing *listing : Listing::findAll(context))
-        if (&listing->context == &context && listing->force == &force)
-            return dynamic_cast<PairForce *>(&listing->kernel);
-    return nullptr;
-}
-
 Chosen choose(ContextImpl &context, const std::vector<const Force *> &forces) {
     Chosen chosen;
     for (const Force *force : forces) {
@@ -111,7 +104,7 @@ public:
 
     std::array<Vec3, 3> evaluatePressure(ContextImpl &context, const std::vector<const Force *> &forces,
                                          bool aboutCentersOfMass) const override {
-        return sumPressure(context, choose(context, forces), forces, aboutCentersOfMass);
+        return sumPressure(context, choose(context, forces), aboutCentersOfMass);
     }
 
     std::vector<KernelReport> report(ContextImpl &context) const override {

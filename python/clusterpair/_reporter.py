@@ -1,18 +1,19 @@
 """What the reporters share, and the one for the energy terms and the virial."""
 
 import abc
+import ctypes
 import operator
 import os
 from collections.abc import Sequence
 from typing import Any, TextIO
 
-import numpy as np
 import openmm
 from openmm import unit
 
 from ._csv_file import CsvFile
-from ._details import energy_terms, virial
-from ._force import ENERGY_TERMS, ClusterPairForce
+from ._details import handles
+from ._force import ENERGY_TERMS
+from ._library import call
 
 _VIRIAL_COLUMNS = tuple(f"virial_{row}{column}" for row in "xyz" for column in "xyz")
 _COLUMNS = tuple(f"{name} (kJ/mol)" for name in ENERGY_TERMS + _VIRIAL_COLUMNS)
@@ -50,9 +51,9 @@ class EnergyTermsReporter(CsvReporter):
     """A reporter for `Simulation.reporters` that writes the nonbonded energy terms and virial as CSV.
 
     `file` is an open text file or a path, which is compressed if it ends in `.gz`. The values are those of
-    `force`. By default they are the sum over the System's ClusterPairForces or, if it has none, over all its
+    `force`. By default they are the sum over the Context's ClusterPairForces or, if it has none, over all its
     pair forces on the engine. CustomNonbondedForces among these add a last column. With `append`, rows are
-    added to an existing file under its header.
+    added to an existing file under its header. Otherwise the first report replaces the file.
     """
 
     def __init__(
@@ -68,17 +69,6 @@ class EnergyTermsReporter(CsvReporter):
         super().__init__(file, reportInterval, _COLUMNS, append, optional=["custom (kJ/mol)"])
 
     def _values(self, context: openmm.Context) -> list[float]:
-        energy = unit.kilojoule_per_mole
-        all_forces = context.getSystem().getForces()
-        chosen = [self._force] if self._force else list(filter(ClusterPairForce.isinstance, all_forces))
-        *terms, custom = np.sum(
-            [
-                [term.value_in_unit(energy) for term in energy_terms(context, force).values()]
-                for force in chosen or [None]
-            ],
-            axis=0,
-        ).tolist()
-        matrix = np.sum([virial(context, force).value_in_unit(energy) for force in chosen or [None]], axis=0)
-        row = [*terms, *matrix.ravel().tolist()]
-        has_custom = any(isinstance(force, openmm.CustomNonbondedForce) for force in chosen or all_forces)
-        return [*row, custom] if has_custom else row
+        values, count = (ctypes.c_double * (len(_COLUMNS) + 1))(), ctypes.c_int()
+        call("clusterpair_report_terms", *handles(context, self._force), values, ctypes.byref(count))
+        return values[: count.value]

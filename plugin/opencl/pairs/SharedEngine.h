@@ -55,9 +55,8 @@ public:
             throw;
         }
     }
-    // What the last ones worked out.
-    std::shared_ptr<const Grouping> grouping;
-    std::shared_ptr<const MoleculeSurvey> molecules;
+    std::shared_ptr<const Grouping> grouping;  // of the last one
+    std::shared_ptr<MoleculeSurvey> molecules; // null without a periodic box
 
 private:
     std::vector<cp_force> getModels() const;

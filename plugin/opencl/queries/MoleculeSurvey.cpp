@@ -1,13 +1,17 @@
 #include "MoleculeSurvey.h"
 
 #include "Errors.h"
-#include "HostBuffers.h"
 #include "TermAtoms.h"
 
+#include "openmm/ATMForce.h"
+#include "openmm/CustomCVForce.h"
+#include "openmm/CustomCentroidBondForce.h"
+#include "openmm/VirtualSite.h"
 #include "openmm/internal/ForceImpl.h"
 
 #include <algorithm>
 #include <atomic>
+#include <cmath>
 
 using namespace OpenMM;
 
@@ -23,42 +27,95 @@ long long nextVersion() {
     return ++last;
 }
 
-} // namespace
+using Neighbours = std::vector<std::vector<int>>;
 
-MoleculeSurvey::MoleculeSurvey(ContextImpl &context, const std::vector<const Force *> &pairForces, int groups)
-    : groups(groups), version(nextVersion()) {
-    if (std::none_of(pairForces.begin(), pairForces.end(),
-                     [](const Force *force) { return force->usesPeriodicBoundaryConditions(); }))
-        fail("the pressure tensor needs a periodic box, but no pair force of the System uses one");
-    moleculeOfAtom = moleculeOfEachAtom(context);
-    count = static_cast<int>(context.getMolecules().size());
-    for (size_t atom = 0; atom < moleculeOfAtom.size(); atom++)
-        masses.push_back(context.getSystem().getParticleMass(static_cast<int>(atom)));
-    for (const ForceImpl *impl : context.getForceImpls()) {
-        const Force &force = impl->getOwner();
-        if ((groups >> force.getForceGroup() & 1) != 0 &&
-            std::find(pairForces.begin(), pairForces.end(), &force) == pairForces.end())
-            addForce(force);
+void link(Neighbours &neighbours, int first, int second) {
+    neighbours.at(first).push_back(second);
+    neighbours.at(second).push_back(first);
+}
+
+// OpenMM lists every pair of atoms between two centroids, also of a nested force, which can take gigabytes. A
+// force that nests others is refused if it is integrated, and otherwise holds nothing together.
+void linkBonded(const ForceImpl &impl, Neighbours &neighbours) {
+    const Force &force = impl.getOwner();
+    if (const auto *centroids = dynamic_cast<const CustomCentroidBondForce *>(&force)) {
+        if (centroids->getNumGroupsPerBond() > 1)
+            visitTerms(force, [&](const std::vector<int> &atoms) {
+                for (size_t i = 1; i < atoms.size(); i++)
+                    link(neighbours, atoms[i - 1], atoms[i]);
+            });
+    } else if (dynamic_cast<const CustomCVForce *>(&force) == nullptr &&
+               dynamic_cast<const ATMForce *>(&force) == nullptr) {
+        for (const auto &[first, second] : impl.getBondedParticles())
+            link(neighbours, first, second);
     }
 }
 
-void MoleculeSurvey::addForce(const Force &force) {
-    const bool isPeriodic = force.usesPeriodicBoundaryConditions();
-    const std::string doubt = visitTerms(force, [&](const std::vector<int> &atoms) {
-        for (size_t i = 1; i < atoms.size(); i++) {
-            if (moleculeOfAtom.at(atoms[i]) != moleculeOfAtom.at(atoms[0]))
-                refuse("'", force.getName(), "' acts between the molecules of the particles ", atoms[0],
-                       " and ", atoms[i], ", and is not on the engine");
-            if (isPeriodic)
-                ties.push_back({atoms[i - 1], atoms[i]});
-        }
-    });
-    if (!doubt.empty())
-        refuse("'", force.getName(), "' is not on the engine, and ", doubt);
-    tieOwners.emplace_back(ties.size(), force.getName());
+std::vector<std::vector<int>> findMolecules(ContextImpl &context) {
+    const System &system = context.getSystem();
+    Neighbours neighbours(system.getNumParticles());
+    for (int i = 0; i < system.getNumConstraints(); i++) {
+        int first = 0, second = 0;
+        double length = 0;
+        system.getConstraintParameters(i, first, second, length);
+        link(neighbours, first, second);
+    }
+    for (int atom = 0; atom < system.getNumParticles(); atom++)
+        for (int i = 0; system.isVirtualSite(atom) && i < system.getVirtualSite(atom).getNumParticles(); i++)
+            link(neighbours, atom, system.getVirtualSite(atom).getParticle(i));
+    for (const ForceImpl *impl : context.getForceImpls())
+        linkBonded(*impl, neighbours);
+    return ContextImpl::findMolecules(system.getNumParticles(), neighbours);
 }
 
-cp_molecules MoleculeSurvey::view() const {
+} // namespace
+
+MoleculeSurvey::MoleculeSurvey(ContextImpl &context, const std::vector<const Force *> &others)
+    : moleculeOfAtom(context.getSystem().getNumParticles()), masses(moleculeOfAtom.size()) {
+    for (const std::vector<int> &molecule : findMolecules(context)) {
+        for (const int atom : molecule) {
+            const double mass = context.getSystem().getParticleMass(atom);
+            masses[atom] = std::isinf(mass) ? 0 : mass; // either way it is frozen
+            moleculeOfAtom[atom] = count;
+        }
+        count++;
+    }
+    for (const Force *force : others)
+        forces.push_back(examine(*force));
+}
+
+MoleculeSurvey::OtherForce MoleculeSurvey::examine(const Force &force) const {
+    OtherForce own = {force.getName(), force.getForceGroup(), "", {}};
+    const std::string doubt = visitTerms(force, [&](const std::vector<int> &atoms) {
+        for (size_t i = 1; i < atoms.size() && own.objection.empty(); i++) {
+            if (moleculeOfAtom.at(atoms[i]) != moleculeOfAtom.at(atoms[0]))
+                own.objection = "acts between the molecules of the particles " + std::to_string(atoms[0]) +
+                                " and " + std::to_string(atoms[i]) + ", and is not on the engine";
+            if (force.usesPeriodicBoundaryConditions())
+                own.ties.push_back({atoms[i - 1], atoms[i]});
+        }
+    });
+    if (own.objection.empty() && !doubt.empty())
+        own.objection = "is not on the engine, and " + doubt;
+    return own;
+}
+
+cp_molecules MoleculeSurvey::select(int groups) {
+    if (version == 0 || groups != selectedGroups) {
+        version = 0;
+        ties.clear();
+        tieOwners.clear();
+        for (const OtherForce &force : forces) {
+            if ((groups >> force.group & 1) == 0)
+                continue;
+            if (!force.objection.empty())
+                refuse("'", force.name, "' ", force.objection);
+            ties.insert(ties.end(), force.ties.begin(), force.ties.end());
+            tieOwners.emplace_back(ties.size(), force.name);
+        }
+        selectedGroups = groups;
+        version = nextVersion();
+    }
     return {version,
             count,
             moleculeOfAtom.data(),

@@ -1,5 +1,6 @@
 // A Context's molecules, and the proof that its other forces add nothing to the molecular pressure: each of
-// their terms lies inside one molecule, and does not change when that moves as a whole.
+// their terms lies inside one molecule, and does not change when that moves as a whole. It is taken when the
+// Context is created, since later edits of the System do not reach the Context.
 #ifndef CLUSTERPAIR_MOLECULESURVEY_H
 #define CLUSTERPAIR_MOLECULESURVEY_H
 
@@ -15,25 +16,36 @@ namespace clusterpair {
 
 class MoleculeSurvey {
 public:
-    // Throws the reason if a force in these groups, other than the engine's `pairForces`, may add something.
-    MoleculeSurvey(OpenMM::ContextImpl &context, const std::vector<const OpenMM::Force *> &pairForces,
-                   int groups);
+    // `others` are the Context's forces that are not among the engine's pair forces.
+    MoleculeSurvey(OpenMM::ContextImpl &context, const std::vector<const OpenMM::Force *> &others);
 
-    int getGroups() const { return groups; }
-    // OpenMM swaps only molecules that are alike, so this holds in its order of the atoms too.
-    cp_molecules view() const;
+    // Throws the reason if one of the others in these force groups may add something. OpenMM swaps only
+    // molecules that are alike, so the result holds in its order of the atoms too.
+    cp_molecules select(int groups);
+    // For a tie of the last selection.
     [[noreturn]] void failForTie(int tie, const std::vector<int> &atomAtPlace) const;
 
 private:
-    void addForce(const OpenMM::Force &force);
+    using Tie = std::array<int, 2>;
+    struct OtherForce {
+        std::string name;
+        int group;
+        std::string objection; // or nothing
+        // A periodic force's terms follow the box as soon as one of these pairs lies across it.
+        std::vector<Tie> ties;
+    };
 
-    int groups, count = 0;
-    long long version;
+    OtherForce examine(const OpenMM::Force &force) const;
+
+    int count = 0;
     std::vector<int> moleculeOfAtom;
     std::vector<double> masses;
-    // A periodic force's terms follow the box as soon as one of these pairs lies across it.
-    std::vector<std::array<int, 2>> ties;
-    std::vector<std::pair<size_t, std::string>> tieOwners; // each such force, after the end of its ties
+    std::vector<OtherForce> forces;
+
+    long long version = 0; // of the selection, or 0 without one
+    int selectedGroups = 0;
+    std::vector<Tie> ties;
+    std::vector<std::pair<size_t, std::string>> tieOwners; // each force, after the end of its ties
 };
 
 } // namespace clusterpair

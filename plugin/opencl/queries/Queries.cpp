@@ -1,16 +1,46 @@
 #include "Queries.h"
 
+#include "Directory.h"
 #include "Errors.h"
 #include "Grouping.h"
 #include "HostBuffers.h"
 #include "MoleculeSurvey.h"
 #include "PrivateMembers.h"
 
+#include "openmm/internal/ForceImpl.h"
+
 #include <utility>
 
 using namespace OpenMM;
 
 namespace clusterpair {
+
+PairForce *findOnEngine(ContextImpl &context, const Force &force) {
+    for (const Listing *listing : Listing::findAll(context))
+        if (&listing->context == &context && listing->force == &force)
+            return dynamic_cast<PairForce *>(&listing->kernel);
+    return nullptr;
+}
+
+void surveyMolecules(ContextImpl &context) {
+    std::vector<const PairForce *> pairForces;
+    std::vector<const Force *> others;
+    bool isPeriodic = false;
+    for (const ForceImpl *impl : context.getForceImpls()) {
+        const Force &force = impl->getOwner();
+        if (const PairForce *own = findOnEngine(context, force)) {
+            pairForces.push_back(own);
+            isPeriodic |= force.usesPeriodicBoundaryConditions();
+        } else {
+            others.push_back(&force);
+        }
+    }
+    if (!isPeriodic)
+        return;
+    const auto survey = std::make_shared<MoleculeSurvey>(context, others);
+    for (const PairForce *force : pairForces)
+        force->getEngine()->molecules = survey;
+}
 
 void sharePositions(ContextImpl &context) {
     if (hasPositions(context) && openCLDataOf(context).contexts.size() == 1)
@@ -39,14 +69,13 @@ void sumGroupEnergies(ContextImpl &context, const Chosen &chosen, GroupList firs
     }
 }
 
-std::array<Vec3, 3> sumPressure(ContextImpl &context, const Chosen &chosen,
-                                const std::vector<const Force *> &forces, bool aboutCentersOfMass) {
+std::array<Vec3, 3> sumPressure(ContextImpl &context, const Chosen &chosen, bool aboutCentersOfMass) {
     const int groups = context.getIntegrator().getIntegrationForceGroups();
-    std::shared_ptr<const MoleculeSurvey> &survey = chosen.engines[0]->molecules;
-    if (survey == nullptr || survey->getGroups() != groups)
-        survey = std::make_shared<const MoleculeSurvey>(context, forces, groups);
+    MoleculeSurvey *survey = chosen.engines[0]->molecules.get();
+    if (survey == nullptr)
+        fail("the pressure tensor needs a periodic box, but no pair force of the System uses one");
+    const cp_molecules molecules = survey->select(groups);
     sharePositions(context);
-    const cp_molecules molecules = survey->view();
     cp_pressure_request details = {&molecules, coordinatesOf(firstDeviceOf(context)).velocities,
                                    aboutCentersOfMass};
     Vec3 a, b, c;

@@ -12,6 +12,12 @@ struct Chosen {
     std::vector<SharedEngine *> engines; // theirs, each once
 };
 
+// Null unless it is a pair force on the engine. Only its address counts, so it may have left the System.
+PairForce *findOnEngine(OpenMM::ContextImpl &context, const OpenMM::Force &force);
+
+// Keeps what the pressure needs of the System. Call it once a new Context has initialized its forces.
+void surveyMolecules(OpenMM::ContextImpl &context);
+
 // Throws if there are no positions. Otherwise every device has them afterwards.
 void sharePositions(OpenMM::ContextImpl &context);
 
@@ -19,7 +25,6 @@ void sharePositions(OpenMM::ContextImpl &context);
 void sumGroupEnergies(OpenMM::ContextImpl &context, const Chosen &chosen, GroupList first, GroupList second,
                       bool reciprocal, double *energies);
 std::array<OpenMM::Vec3, 3> sumPressure(OpenMM::ContextImpl &context, const Chosen &chosen,
-                                        const std::vector<const OpenMM::Force *> &forces,
                                         bool aboutCentersOfMass);
 
 } // namespace clusterpair

@@ -14,6 +14,7 @@
 #include "Wrapping.h"
 #include "pairs/SharedEngine.h"
 #include "queries/DerivativeReader.h"
+#include "queries/Queries.h"
 
 #include <list>
 
@@ -143,6 +144,7 @@ private:
             replaceKineticEnergySum(device, [shared = transfers](cl_mem total) {
                 callEngine(cp_transfers_sum_kinetic_energy, shared.get(), total);
             });
+            surveyMolecules(context);
             takeOverBarostats(context, *this, barostats);
             warnOfLostSpeed(context);
         }
