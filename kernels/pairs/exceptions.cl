@@ -47,6 +47,11 @@ INLINE real3 link_force(const Physics *physics, const Exceptions *all, int atom,
         const real3 nearest = all->periodic_box ? image_near(raw, (real3)0, all->box) : raw;
         Interaction term = reaction_field(potential, squared_length(nearest));
         term.energy += potential.coulomb_shift;
+        if (ADDS_CUTOFF_STEPS) {
+            const real end = potential.cutoff_squared;
+            const real height = reaction_field(potential, end).energy + potential.coulomb_shift;
+            term.force += step_force(height, distance_from(squared_length(nearest)), end);
+        }
         if (squared_length(nearest) < potential.cutoff_squared)
             force += tally_link(tally, COLUMN_COULOMB, charges, term, nearest);
     }

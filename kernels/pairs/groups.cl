@@ -37,6 +37,7 @@ INLINE bool is_excluded(const Visit *visit, int partner) {
     if (visit->term == number && !name##_is_inert(physics, first) && !name##_is_inert(physics, second)) {    \
         own = name##_pair(physics, name##_first(physics, first), name##_second(physics, second), r,          \
                           derivatives);                                                                      \
+        ADD_CUTOFF_STEP(name, own, name##_first(physics, first), name##_second(physics, second), r)          \
         output->tally.column[tally_column] += own.energy;                                                    \
     }
 

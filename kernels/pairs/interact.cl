@@ -60,7 +60,8 @@ INLINE void add_derivatives(const Pair *pair, JAtom *j, uint code, const real *o
 #define ADD_TERM(term, column, joins, may_be_inert, has_derivatives)                                         \
     if (with_terms) {                                                                                        \
         real derivatives[DERIVATIVE_ROOM] = {0};                                                             \
-        const Interaction own = term##_pair(physics, work->term[i], j->term, pair.r, derivatives);           \
+        Interaction own = term##_pair(physics, work->term[i], j->term, pair.r, derivatives);                 \
+        ADD_CUTOFF_STEP(term, own, work->term[i], j->term, pair.r)                                           \
         add_term(&pair, &j->term##_share, own, joins, term##_cutoff_squared(physics));                       \
         if (has_derivatives)                                                                                 \
             add_derivatives(&pair, j, j->term##_share.code, derivatives, term##_cutoff_squared(physics));    \
@@ -76,6 +77,11 @@ INLINE void interact(const Physics *physics, const PairList *list, __local const
                  0};
 #if HAS_COULOMB
     pair.joined = coulomb(physics, position.w * j->position.w, pair.r);
+    if (ADDS_CUTOFF_STEPS) {
+        const real end = physics->potential.cutoff_squared;
+        const real height = position.w * j->position.w * coulomb(physics, 1, just_inside(end)).energy;
+        pair.joined.force += step_force(height, pair.r, end);
+    }
 #endif
     FOR_EACH_ROW_TERM(ADD_TERM)
     real force = pair.other_force;

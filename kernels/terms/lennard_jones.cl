@@ -120,6 +120,10 @@ INLINE real TERM(cutoff_squared)(const Physics *physics) {
     return physics->potential.cutoff_squared;
 }
 
+INLINE real TERM(end_squared)(const Physics *physics) {
+    return HAS_LJ_CUTOFF ? physics->potential.lj_cutoff_squared : physics->potential.cutoff_squared;
+}
+
 INLINE Interaction TERM(pair)(const Physics *physics, real4 first, real4 second, Distance r,
                               real *derivatives) {
     return lennard_jones(physics, first, second, r);

@@ -5,6 +5,7 @@
  *   TERM(first), TERM(second)      those of a slot, from its columns, which start at TERM_COLUMN
  *   TERM(is_inert)                 true only if every pair of that slot is zero
  *   TERM(cutoff_squared)
+ *   TERM(end_squared)              where its potential ends: at the cutoff, or before it
  *   TERM(pair)                     the Interaction; it also sets the derivatives that it has
  * It may be given any distance, and its result counts only inside the cutoff. */
 

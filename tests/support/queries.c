@@ -191,7 +191,8 @@ static void add_energies(const sample *s, int first, int second, double sign, do
 
 static cp_pressure pressure_of(const sample *s) {
     const int count = s->model.particle_count;
-    const expectation all = exactly(s);
+    const expectation all = oracle_evaluate(
+        s, (oracle_options){.precision = CP_DOUBLE, .groups = BOTH_GROUPS, .adds_cutoff_steps = true});
     vec3 *moments = test_alloc(count, sizeof *moments);
     double *masses = test_alloc(count, sizeof *masses);
     for (int k = 0; k < 3 * count; k++) {
@@ -200,8 +201,6 @@ static cp_pressure pressure_of(const sample *s) {
     }
     cp_pressure pressure = {.broken_tie = -1};
     memcpy(pressure.times_volume, all.virial, sizeof all.virial);
-    for (int axis = 0; axis < 3; axis++)
-        pressure.times_volume[axis][axis] += oracle_cutoff_jump(&s->model) / cell_volume(&s->box);
     for (int atom = 0; atom < count; atom++) {
         const int molecule = molecule_of(atom);
         for (int k = 0; k < 9; k++)

@@ -60,6 +60,15 @@ static double slope_of(potential *energy, const interaction *pair, wide r) {
                     (12 * h));
 }
 
+/* The force that stands for the potential's step at the cutoff. */
+static double step_force(potential *form, interaction pair, double r, double cutoff) {
+    double width = cutoff / 20, x = (cutoff - r) / width;
+    if (isinf(cutoff) || x >= 1)
+        return 0;
+    pair.in_switch = is_in_switch(pair.model, cutoff);
+    return (double)form(&pair, cutoff) * (6 - 18 * x + 12 * x * x) / width * pow(cutoff / r, 3);
+}
+
 /* A pair within rounding of its cutoff may count or not. */
 static void add_pair(const oracle *o, cp_term term, potential *form, const interaction *pair, sizes size,
                      const separation *where, double cutoff) {
@@ -86,6 +95,8 @@ static void add_pair(const oracle *o, cp_term term, potential *form, const inter
     if (r >= cutoff)
         return;
     result->terms[term] += energy;
+    if (o->options.adds_cutoff_steps)
+        slope -= step_force(form, *pair, r, cutoff);
     for (int a = 0; a < 3 && r > 0; a++) {
         double force = -slope * where->apart[a] / r;
         result->forces[where->i][a] += force;

@@ -38,13 +38,7 @@ static double lost_in_all(const cp_model *model, int power) {
     return (double)lost;
 }
 
-static double step_at_cutoff(const cp_model *model, int power) {
-    wide cutoff = lj_cutoff(model);
-    return (double)(modified_power(model, power, cutoff, is_in_switch(model, INFINITY)) * powl(cutoff, 3) /
-                    3);
-}
-
-static double in_uniform_fluid(const cp_model *model, double (*of_power)(const cp_model *, int)) {
+double oracle_dispersion_correction(const cp_model *model) {
     if (!model->dispersion_correction || !is_periodic(model) || model->method == CP_LJPME)
         return 0;
     const cp_particle *particles = particles_at(model, model->global_defaults);
@@ -57,14 +51,6 @@ static double in_uniform_fluid(const cp_model *model, double (*of_power)(const c
             c4 += pair.c4;
         }
     double count = model->particle_count, pairs = count * (count + 1) / 2;
-    wide sum = c12 * of_power(model, 12) - c6 * of_power(model, 6) - c4 * of_power(model, 4);
+    wide sum = c12 * lost_in_all(model, 12) - c6 * lost_in_all(model, 6) - c4 * lost_in_all(model, 4);
     return count > 0 ? 2 * M_PI * count * count * (double)sum / pairs : 0;
-}
-
-double oracle_dispersion_correction(const cp_model *model) {
-    return in_uniform_fluid(model, lost_in_all);
-}
-
-double oracle_cutoff_jump(const cp_model *model) {
-    return in_uniform_fluid(model, step_at_cutoff);
 }

@@ -26,6 +26,7 @@ typedef struct {
     force_groups groups;
     double extent;     /* see sample_extent; 0 takes the sample's own */
     bool exact_meshes; /* converged sums over wave vectors, in place of a model of PME on the same grid */
+    bool adds_cutoff_steps; /* to the forces and the virial, as the pressure does */
 } oracle_options;
 
 typedef struct {
@@ -41,8 +42,6 @@ expectation oracle_evaluate(const sample *s, oracle_options options);
 
 /* The dispersion correction times the volume, by quadrature. */
 double oracle_dispersion_correction(const cp_model *model);
-/* What the potential's step at the cutoff adds to that in the pressure times the volume squared. */
-double oracle_cutoff_jump(const cp_model *model);
 
 /* The stages of Coulomb PME, each on a full nx * ny * nz grid: the charges times sqrt(f), spread; and the
  * factor by which the solve multiplies their transform. */

@@ -81,20 +81,12 @@ static cp_type_pair sum_coefficients(const cp_model *model, const Census *census
     return (cp_type_pair){(all12 + census->own12) / 2, (all6 + census->own6) / 2, 0};
 }
 
-static double fluid_mean(const cp_model *model, cp_type_pair sum, cp_type_pair integrals) {
-    return uniform_fluid_energy(model->particle_count,
-                                sum.c12 * integrals.c12 - sum.c6 * integrals.c6 - sum.c4 * integrals.c4);
-}
-
-Correction cp_census_correction(const cp_model *model, const Census *census) {
+double cp_census_correction(const cp_model *model, const Census *census) {
     if (!corrects_dispersion(model))
-        return (Correction){0, 0};
-    const cp_type_pair sum = sum_coefficients(model, census);
-    const double cutoff = cp_model_lj_cutoff(model);
-    const cp_type_pair jumps = {pow(cutoff, -9) / 3, pow(cutoff, -3) / 3, 1 / cutoff / 3};
-    const bool has_jump = cp_model_lj_modifier(model) == CP_MODIFIER_NONE;
-    return (Correction){fluid_mean(model, sum, census->deficits),
-                        has_jump ? fluid_mean(model, sum, jumps) : 0};
+        return 0;
+    const cp_type_pair sum = sum_coefficients(model, census), lost = census->deficits;
+    return uniform_fluid_energy(model->particle_count,
+                                sum.c12 * lost.c12 - sum.c6 * lost.c6 - sum.c4 * lost.c4);
 }
 
 cp_status cp_model_dispersion_correction(const cp_model *model, double *energy_times_volume,
@@ -109,7 +101,7 @@ cp_status cp_model_dispersion_correction(const cp_model *model, double *energy_t
     if (status == CP_OK)
         status = cp_census_take(model, particles, &census, error);
     if (status == CP_OK)
-        *energy_times_volume = cp_census_correction(model, &census).energy;
+        *energy_times_volume = cp_census_correction(model, &census);
     cp_census_free(&census);
     free(particles);
     return status;

@@ -26,12 +26,7 @@ void cp_census_free(Census *census);
 /* `count` is 1 for a particle that comes, and -1 for one that goes. */
 void cp_census_amend(const cp_model *model, Census *census, const cp_particle *particle, double count);
 
-/* Both times the volume. The jump is the mean virial, along each axis, of the step in the potential at the
- * cutoff. */
-typedef struct {
-    double energy, jump;
-} Correction;
-
-Correction cp_census_correction(const cp_model *model, const Census *census);
+/* The energy times the volume. */
+double cp_census_correction(const cp_model *model, const Census *census);
 
 #endif

@@ -123,7 +123,9 @@ cp_status cp_pairs_enqueue(Queue *queue, PairKernels *pairs, Batch batch, const 
     Runtime *runtime = queue->runtime;
     const Atoms *atoms = pairs->atoms;
     const Kernel *kernel = NULL;
-    batch.variant = recording != NULL ? RECORDING_VARIANT : pass->outputs->tally_kind;
+    batch.variant = recording != NULL         ? RECORDING_VARIANT
+                    : pass->adds_cutoff_steps ? PRESSURE_VARIANT
+                                              : pass->outputs->tally_kind;
     TRY(find_kernel(runtime, pairs, &batch, pass->outputs->derivative_count, &kernel));
     PairScalars scalars = {.sections = atoms->sections,
                            .derivatives = pass->outputs->derivatives,

@@ -23,8 +23,8 @@ typedef struct {
     int revision, variant;
 } Batch;
 
-/* One variant for each kind of tally, and one that records its pairs. */
-enum { RECORDING_VARIANT = TALLY_DETAILS + 1 };
+/* One variant for each kind of tally, one that records its pairs, and one for the pressure. */
+enum { RECORDING_VARIANT = TALLY_DETAILS + 1, PRESSURE_VARIANT };
 
 /* A count, then the atom pairs. */
 typedef struct {

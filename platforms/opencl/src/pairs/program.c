@@ -49,6 +49,7 @@ static cp_status build(Runtime *runtime, const Batch *batch, bool is_split, int 
                                    cp_source_terms_term,
                                    terms,
                                    cp_source_pairs_output,
+                                   cp_source_pairs_cutoff_step,
                                    has_coulomb ? cp_source_pairs_exceptions : "",
                                    has_groups ? cp_source_list_scan : "",
                                    has_groups ? cp_source_pairs_groups : "",
@@ -57,7 +58,7 @@ static cp_status build(Runtime *runtime, const Batch *batch, bool is_split, int 
                                    cp_source_list_prune,
                                    cp_source_pairs_interact,
                                    cp_source_pairs_pairs};
-    const bool records = batch->variant == RECORDING_VARIANT;
+    const bool records = batch->variant == RECORDING_VARIANT, adds_steps = batch->variant == PRESSURE_VARIANT;
     const Define defines[] = {
         {"HAS_ROWS", batch->list != NULL},
         {"HAS_GROUPS", has_groups},
@@ -66,7 +67,10 @@ static cp_status build(Runtime *runtime, const Batch *batch, bool is_split, int 
         {"POINTS_TELL_INERT", points_tell_inert(batch)},
         {"FIT_VALUES", has_coulomb ? fit_values(&batch->nonbonded->flavour) : 1},
         {"DERIVATIVE_COUNT", derivative_count},
-        {"TALLY", records ? TALLY_NOTHING : batch->variant},
+        {"TALLY", records      ? TALLY_NOTHING
+                  : adds_steps ? TALLY_DETAILS
+                               : batch->variant},
+        {"ADDS_CUTOFF_STEPS", adds_steps},
         {"RECORDS_PAIRS", records},
         {"IS_SPLIT", is_split}};
     const Export exports[] = {{"pairs", kernel}};

@@ -66,13 +66,13 @@ static cp_status prepare(cp_engine *engine, const cp_molecules *molecules, cp_er
     return status;
 }
 
-/* The corrections that go as 1 / V. With the jump, a long-range one gives the pressure of the whole tail. */
+/* The corrections that go as 1 / V. */
 static cp_status add_constant_virial(cp_engine *engine, cp_pressure *pressure) {
-    Constants sum = {.volume = box_volume(&engine->pass.box), .wants_energy = true, .wants_jump = true};
+    Constants sum = {.volume = box_volume(&engine->pass.box), .wants_energy = true};
     if (engine->options.part == 0)
         TRY(cp_forces_add_constants(&engine->forces, &sum, engine->runtime.error));
     for (int axis = 0; axis < 3; axis++)
-        pressure->times_volume[axis][axis] += sum.virial + sum.jump;
+        pressure->times_volume[axis][axis] += sum.virial;
     return CP_OK;
 }
 
@@ -124,7 +124,9 @@ cp_status cp_engine_pressure(cp_engine *engine, const cp_request *request, const
     *pressure = (cp_pressure){.broken_tie = -1};
     TRY(cp_query_start(engine, error));
     TRY(prepare(engine, details->molecules, error));
+    engine->pass.adds_cutoff_steps = true;
     const cp_status status = run(engine, request, details, pressure);
+    engine->pass.adds_cutoff_steps = false;
     cp_aside_leave(engine);
     return status;
 }

@@ -10,6 +10,7 @@ typedef struct {
     Box box;
     cl_mem host_positions, status;
     Outputs *outputs;
+    bool adds_cutoff_steps; /* to the forces and the virial of TALLY_DETAILS; see cutoff_step.cl */
 } Pass;
 
 #endif

@@ -86,10 +86,9 @@ static cp_status add_constants(Term *term, cp_selection selection, Constants *su
     const bool wants_derivatives = sum->derivatives != NULL && model->derivative_count > 0;
     if (!selection.direct || !corrects_tail(model) || !(sum->wants_energy || wants_derivatives))
         return CP_OK;
-    TRY(cp_tail_sum(&self->tail, self->values, self->table_version, sum->wants_jump, error));
+    TRY(cp_tail_sum(&self->tail, self->values, self->table_version, false, error));
     sum->custom_energy += self->tail.sums[0] / sum->volume;
     sum->virial += self->tail.sums[0] / sum->volume;
-    sum->jump += self->tail.jump / sum->volume;
     for (int k = 0; wants_derivatives && k < model->derivative_count; k++)
         sum->derivatives[model->derivatives[k].output] += self->tail.sums[1 + k] / sum->volume;
     return CP_OK;

@@ -127,7 +127,8 @@ static void write_tests(const Writer *w) {
         cp_text_add(w->source, "false");
     cp_text_add(w->source, ";\n}\nINLINE real TERM(cutoff_squared)(const Physics *physics) {\n    return ");
     cp_write_number(w->source, w->dialect, square(w->custom->term.cutoff));
-    cp_text_add(w->source, ";\n}\n");
+    cp_text_add(w->source, ";\n}\nINLINE real TERM(end_squared)(const Physics *physics) {\n"
+                           "    return TERM(cutoff_squared)(physics);\n}\n");
 }
 
 cp_status cp_custom_write_source(Custom *custom, cp_error *error) {

@@ -84,8 +84,7 @@ static cp_status add_constants(Term *term, cp_selection selection, Constants *su
     const double alpha = model->coulomb_mesh.alpha;
     double correction = 0, plasma = 0;
     if (selection.direct) {
-        correction = self->parameters.dispersion_correction.energy / sum->volume;
-        sum->jump += self->parameters.dispersion_correction.jump / sum->volume;
+        correction = self->parameters.dispersion_correction / sum->volume;
         if (self->flavour.exclusions_feel_field)
             sum->terms[CP_TERM_COULOMB] +=
                 COULOMB_CONSTANT * totals->charge_squared * self->flavour.potential.coulomb_shift / 2;

@@ -18,7 +18,7 @@ typedef struct {
 typedef struct {
     cp_model model; /* owned */
     Census census;
-    Correction dispersion_correction;
+    double dispersion_correction; /* times the volume */
     bool has_power4, has_lj_offsets;
     bool *type_is_active;
     int active_count; /* particles with a Lennard-Jones term of their own */

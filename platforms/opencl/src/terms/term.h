@@ -19,10 +19,9 @@ typedef struct {
 /* What does not depend on the positions. */
 typedef struct {
     double volume;
-    bool wants_energy, wants_jump;
+    bool wants_energy;
     double terms[CP_TERM_COUNT], custom_energy;
-    /* Along each axis. The jump is a Correction's, summed over the forces. */
-    double virial, jump;
+    double virial;       /* along each axis */
     double *derivatives; /* or NULL */
 } Constants;
 
