@@ -8,11 +8,6 @@ int cp_compare_ints(const void *first, const void *second) {
     return *(const int *)first - *(const int *)second;
 }
 
-bool cp_set_has(AtomSet set, int atom) {
-    return set.count > 0 &&
-           bsearch(&atom, set.atoms, (size_t)set.count, sizeof atom, cp_compare_ints) != NULL;
-}
-
 /* Copies the atoms of `set` that are, or are not, in `other` to *room, and advances it. */
 static AtomSet take(AtomSet set, AtomSet other, bool in_other, int **room) {
     AtomSet taken = {*room, 0};

@@ -28,7 +28,6 @@ static inline bool is_one_set(Piece piece) {
 cp_status cp_pieces_create(const cp_custom_model *model, Pieces *pieces, cp_error *error);
 void cp_pieces_free(Pieces *pieces);
 
-bool cp_set_has(AtomSet set, int atom);
 int cp_compare_ints(const void *first, const void *second);
 
 #endif

@@ -86,7 +86,7 @@ static cp_status add_constants(Term *term, cp_selection selection, Constants *su
     const bool wants_derivatives = sum->derivatives != NULL && model->derivative_count > 0;
     if (!selection.direct || !corrects_tail(model) || !(sum->wants_energy || wants_derivatives))
         return CP_OK;
-    TRY(cp_tail_sum(&self->tail, self->values, self->table_version, false, error));
+    TRY(cp_tail_sum(&self->tail, self->values, self->table_version, error));
     sum->custom_energy += self->tail.sums[0] / sum->volume;
     sum->virial += self->tail.sums[0] / sum->volume;
     for (int k = 0; wants_derivatives && k < model->derivative_count; k++)
@@ -112,19 +112,26 @@ static bool overwrite(const double *own, const double *given, int count) {
     return true;
 }
 
+static bool differ_at(const cp_custom_model *own, const cp_custom_model *given, int particle) {
+    const size_t bytes = (size_t)own->parameter_count * sizeof(double);
+    return bytes > 0 && memcmp(parameters_of(own, particle), parameters_of(given, particle), bytes) != 0;
+}
+
 static cp_status update(Term *term, cp_force force, const cp_changes *changes, cp_error *error) {
     Custom *self = (Custom *)term;
     const cp_custom_model *model = &self->model, *given = force.custom;
     TRY(check_update(model, given, error));
     const int count = changes != NULL ? changes->particle_count : model->particle_count;
-    for (int k = 0; k < count; k++)
-        TRY(cp_check_custom_particle(given, changes != NULL ? changes->particles[k] : k, error));
-    TRY(cp_tail_reserve(&self->tail, count, error));
-
-    for (int k = 0; k < count && model->parameter_count > 0; k++) {
+    for (int k = 0; k < count; k++) {
         const int i = changes != NULL ? changes->particles[k] : k;
-        if (memcmp(parameters_of(model, i), parameters_of(given, i),
-                   (size_t)model->parameter_count * sizeof(double)) == 0)
+        TRY(cp_check_custom_particle(given, i, error));
+        if (differ_at(model, given, i))
+            TRY(cp_tail_reserve(&self->tail, i, error));
+    }
+
+    for (int k = 0; k < count; k++) {
+        const int i = changes != NULL ? changes->particles[k] : k;
+        if (!differ_at(model, given, i))
             continue;
         cp_tail_move(&self->tail, i, parameters_of(given, i));
         overwrite(parameters_of(model, i), parameters_of(given, i), model->parameter_count);

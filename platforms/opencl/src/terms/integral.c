@@ -152,13 +152,3 @@ cp_status cp_integrate(Integrand *integrand, const double *global_values, const 
             "cutoff, and fall faster than 1/r^3");
     return CP_OK;
 }
-
-double cp_integrand_jump(Integrand *integrand, const double *global_values, const double *first,
-                         const double *second) {
-    if (is_switched(integrand->model))
-        return 0;
-    const double inside = integrand->model->cutoff * (1 - 1e-12);
-    set_pair(integrand, global_values, first, second);
-    evaluate(integrand, &inside, 1);
-    return integrand->values[integrand->root][0] * cube(inside) / 3;
-}

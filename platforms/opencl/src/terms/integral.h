@@ -25,8 +25,4 @@ void cp_integrand_free(Integrand *integrand);
 cp_status cp_integrate(Integrand *integrand, const double *global_values, const double *first,
                        const double *second, double *integral, cp_error *error);
 
-/* The potential just inside the cutoff, times a third of the cutoff's cube. */
-double cp_integrand_jump(Integrand *integrand, const double *global_values, const double *first,
-                         const double *second);
-
 #endif

@@ -6,44 +6,9 @@
 
 #include <stdlib.h>
 
-/* Holds a few hundred pairs of classes at each of some tens of lambdas. A collision only costs an
+/* The fewest hold a few hundred pairs of classes at each of some tens of lambdas. A collision only costs an
  * integration. */
-enum { MEMO_COUNT = 1 << 16 };
-
-static size_t row_length(const Tail *tail) {
-    return 1 + (size_t)tail->model->parameter_count;
-}
-
-static double *row_of(const Tail *tail, const Classes *classes, int number) {
-    return classes->rows + (size_t)number * row_length(tail);
-}
-
-static cp_status reserve(const Tail *tail, Classes *classes, int added, cp_error *error) {
-    if (classes->count + added <= classes->capacity)
-        return CP_OK;
-    const int capacity = 2 * classes->count + added;
-    double *rows = realloc(classes->rows, (size_t)capacity * row_length(tail) * sizeof *rows);
-    if (rows == NULL)
-        return OUT_OF_MEMORY(error);
-    *classes = (Classes){rows, classes->count, capacity};
-    return CP_OK;
-}
-
-static void add_members(const Tail *tail, Classes *classes, const double *parameters, int members) {
-    const size_t bytes = (row_length(tail) - 1) * sizeof(double);
-    int number = 0;
-    while (number < classes->count && memcmp(row_of(tail, classes, number) + 1, parameters, bytes) != 0)
-        number++;
-    double *row = row_of(tail, classes, number);
-    if (number == classes->count) {
-        classes->count++;
-        row[0] = 0;
-        memcpy(row + 1, parameters, bytes);
-    }
-    row[0] += members;
-    if (row[0] == 0)
-        memmove(row, row_of(tail, classes, --classes->count), bytes + sizeof(double));
-}
+enum { FEWEST_MEMOS = 1 << 16, MOST_MEMOS = 1 << 22 };
 
 /* Without groups its atoms are NULL, which stands for all. */
 static AtomSet set_of(const Tail *tail, int number) {
@@ -51,6 +16,53 @@ static AtomSet set_of(const Tail *tail, int number) {
         return (AtomSet){NULL, tail->model->particle_count};
     const Piece *piece = &tail->pieces.items[number / 2];
     return number % 2 ? piece->second : piece->first;
+}
+
+static int atom_of(AtomSet set, int k) {
+    return set.atoms != NULL ? set.atoms[k] : k;
+}
+
+typedef struct {
+    const int *numbers;
+    size_t count;
+} Sets;
+
+static Sets sets_of(const Tail *tail, int particle) {
+    static const int only = 0;
+    if (tail->starts == NULL)
+        return (Sets){&only, tail->set_count > 0}; /* a force without the correction has none */
+    return (Sets){tail->memberships + tail->starts[particle],
+                  tail->starts[particle + 1] - tail->starts[particle]};
+}
+
+/* Each start is first the end of its particle's sets, and moves down as they are filled in. */
+static cp_status list_memberships(Tail *tail, cp_error *error) {
+    const int particle_count = tail->model->particle_count;
+    TRY(ALLOCATE(error, tail->starts, particle_count + 1));
+    for (int number = 0; number < tail->set_count; number++) {
+        const AtomSet set = set_of(tail, number);
+        for (int k = 0; k < set.count; k++)
+            tail->starts[atom_of(set, k)]++;
+    }
+    for (int i = 0; i < particle_count; i++)
+        tail->starts[i + 1] += tail->starts[i];
+    TRY(ALLOCATE(error, tail->memberships, tail->starts[particle_count]));
+    for (int number = 0; number < tail->set_count; number++) {
+        const AtomSet set = set_of(tail, number);
+        for (int k = 0; k < set.count; k++)
+            tail->memberships[--tail->starts[atom_of(set, k)]] = number;
+    }
+    return CP_OK;
+}
+
+static cp_status take_census(const cp_custom_model *model, AtomSet set, Classes *classes, cp_error *error) {
+    classes->parameter_count = model->parameter_count;
+    for (int k = 0; k < set.count; k++) {
+        const int particle = atom_of(set, k);
+        TRY(cp_classes_reserve(classes, 1, error));
+        cp_classes_add(classes, particle, parameters_of(model, particle), 1);
+    }
+    return CP_OK;
 }
 
 cp_status cp_tail_create(const Formula *formula, const cp_custom_model *model, const int *roots, Tail *tail,
@@ -61,71 +73,85 @@ cp_status cp_tail_create(const Formula *formula, const cp_custom_model *model, c
     const int set_count = model->group_count > 0 ? 2 * tail->pieces.count : 1;
     TRY(ALLOCATE(error, tail->classes, set_count));
     tail->set_count = set_count;
-    for (int number = 0; number < set_count; number++) {
-        const AtomSet set = set_of(tail, number);
-        for (int k = 0; k < set.count; k++) {
-            TRY(reserve(tail, &tail->classes[number], 1, error));
-            add_members(tail, &tail->classes[number],
-                        parameters_of(model, set.atoms != NULL ? set.atoms[k] : k), 1);
-        }
-    }
+    for (int number = 0; number < set_count; number++)
+        TRY(take_census(model, set_of(tail, number), &tail->classes[number], error));
+    if (model->group_count > 0)
+        TRY(list_memberships(tail, error));
     TRY(ALLOCATE(error, tail->integrands, 1 + model->derivative_count));
     tail->output_count = 1 + model->derivative_count;
     for (int k = 0; k < tail->output_count; k++)
         TRY(cp_integrand_create(formula, model, roots[k], &tail->integrands[k], error));
-    TRY(ALLOCATE(error, tail->sums, tail->output_count));
-    return ALLOCATE(error, tail->memos, MEMO_COUNT);
+    return ALLOCATE(error, tail->sums, tail->output_count);
 }
 
 void cp_tail_free(Tail *tail) {
     for (int k = 0; k < tail->set_count; k++)
-        free(tail->classes[k].rows);
+        cp_classes_free(&tail->classes[k]);
     for (int k = 0; k < tail->output_count; k++)
         cp_integrand_free(&tail->integrands[k]);
     cp_pieces_free(&tail->pieces);
     free(tail->classes);
+    free(tail->starts);
+    free(tail->memberships);
     free(tail->integrands);
     free(tail->sums);
     free(tail->memos);
 }
 
-cp_status cp_tail_reserve(Tail *tail, int moves, cp_error *error) {
-    for (int number = 0; number < tail->set_count; number++)
-        TRY(reserve(tail, &tail->classes[number], smaller(moves, set_of(tail, number).count), error));
+cp_status cp_tail_reserve(Tail *tail, int particle, cp_error *error) {
+    const Sets sets = sets_of(tail, particle);
+    for (size_t k = 0; k < sets.count; k++)
+        TRY(cp_classes_reserve(&tail->classes[sets.numbers[k]], 2, error));
     return CP_OK;
 }
 
 void cp_tail_move(Tail *tail, int particle, const double *parameters) {
-    for (int number = 0; number < tail->set_count; number++) {
-        const AtomSet set = set_of(tail, number);
-        if (set.atoms == NULL || cp_set_has(set, particle)) {
-            add_members(tail, &tail->classes[number], parameters_of(tail->model, particle), -1);
-            add_members(tail, &tail->classes[number], parameters, 1);
-        }
+    const Sets sets = sets_of(tail, particle);
+    for (size_t k = 0; k < sets.count; k++) {
+        Classes *classes = &tail->classes[sets.numbers[k]];
+        cp_classes_add(classes, particle, parameters_of(tail->model, particle), -1);
+        cp_classes_add(classes, particle, parameters, 1);
+        tail->sums_key = 0;
     }
-    tail->sums_key = 0;
 }
 
-static cp_status add_class_pair(Tail *tail, const double *global_values, uint64_t key, const double *first,
-                                const double *second, double pairs, cp_error *error) {
-    const int count = tail->model->parameter_count;
-    key = hash_reals(hash_reals(key, first, count), second, count);
+/* A pair of classes may come up in every piece. With several memos for each time that one does, few are
+ * integrated twice. */
+static cp_status reserve_memos(Tail *tail, cp_error *error) {
+    double wanted = 0;
+    for (int number = 0; number + 1 < tail->set_count; number += 2)
+        wanted += 4.0 * tail->output_count * tail->classes[number].count * tail->classes[number + 1].count;
+    size_t count = FEWEST_MEMOS;
+    while (count < MOST_MEMOS && (double)count < wanted)
+        count *= 2;
+    if (count <= tail->memo_count)
+        return CP_OK;
+    free(tail->memos);
+    tail->memo_count = 0;
+    TRY(ALLOCATE(error, tail->memos, count));
+    tail->memo_count = count;
+    return CP_OK;
+}
+
+static cp_status add_class_pair(Tail *tail, const double *global_values, uint64_t key, const Class *first,
+                                const Class *second, double pairs, cp_error *error) {
+    key = hash_word(hash_word(key, first->key), second->key);
     for (int output = 0; pairs > 0 && output < tail->output_count; output++) {
         const uint64_t own_key = hash_word(key, (uint64_t)output);
-        Memo *memo = &tail->memos[own_key % MEMO_COUNT];
+        Memo *memo = &tail->memos[own_key & (tail->memo_count - 1)];
         if (memo->key != own_key) {
             double integral = 0;
-            TRY(cp_integrate(&tail->integrands[output], global_values, first, second, &integral, error));
+            TRY(cp_integrate(&tail->integrands[output], global_values, first->parameters, second->parameters,
+                             &integral, error));
             *memo = (Memo){own_key, integral};
         }
         tail->sums[output] += pairs * memo->integral;
     }
-    if (tail->has_jump && pairs > 0)
-        tail->jump += pairs * cp_integrand_jump(&tail->integrands[0], global_values, first, second);
     return CP_OK;
 }
 
-/* As in OpenMM, a particle pairs with itself only where there are no groups. */
+/* As in OpenMM, a particle pairs with itself only where there are no groups. Within one set, the class that
+ * begins earlier is the first of a pair. */
 static cp_status add_piece(Tail *tail, const double *global_values, uint64_t key, int number,
                            cp_error *error) {
     const bool is_all = tail->pieces.items == NULL,
@@ -133,17 +159,19 @@ static cp_status add_piece(Tail *tail, const double *global_values, uint64_t key
     const Classes *firsts = &tail->classes[2 * (size_t)number], *seconds = firsts + !is_within_set;
     for (int a = 0; a < firsts->count; a++) {
         for (int b = is_within_set ? a : 0; b < seconds->count; b++) {
-            const double *first = row_of(tail, firsts, a), *second = row_of(tail, seconds, b);
+            const Class *one = class_at(firsts, a), *other = class_at(seconds, b);
+            const double members = one->members;
             const double pairs =
-                first == second ? *first * (*first + (is_all ? 1 : -1)) / 2 : *first * *second;
-            TRY(add_class_pair(tail, global_values, key, first + 1, second + 1, pairs, error));
+                one == other ? members * (members + (is_all ? 1 : -1)) / 2 : members * other->members;
+            const bool swaps = is_within_set && other->lowest_particle < one->lowest_particle;
+            TRY(add_class_pair(tail, global_values, key, swaps ? other : one, swaps ? one : other, pairs,
+                               error));
         }
     }
     return CP_OK;
 }
 
-cp_status cp_tail_sum(Tail *tail, const double *global_values, uint64_t table_version, bool wants_jump,
-                      cp_error *error) {
+cp_status cp_tail_sum(Tail *tail, const double *global_values, uint64_t table_version, cp_error *error) {
     uint64_t key = hash_word(0, table_version);
     for (int output = 0; output < tail->output_count; output++) {
         const Integrand *f = &tail->integrands[output];
@@ -153,17 +181,17 @@ cp_status cp_tail_sum(Tail *tail, const double *global_values, uint64_t table_ve
         }
     }
     key |= 1;
-    if (tail->sums_key == key && (tail->has_jump || !wants_jump))
+    if (tail->sums_key == key)
         return CP_OK;
     tail->sums_key = 0;
-    tail->has_jump = wants_jump;
-    tail->jump = 0;
+    for (int number = 0; number < tail->set_count; number++)
+        cp_classes_settle(&tail->classes[number]);
+    TRY(reserve_memos(tail, error));
     memset(tail->sums, 0, (size_t)tail->output_count * sizeof *tail->sums);
     for (int number = 0; 2 * number < tail->set_count; number++)
         TRY(add_piece(tail, global_values, key, number, error));
     for (int output = 0; output < tail->output_count; output++)
         tail->sums[output] = uniform_fluid_energy(tail->model->particle_count, tail->sums[output]);
-    tail->jump = uniform_fluid_energy(tail->model->particle_count, tail->jump);
     tail->sums_key = key;
     return CP_OK;
 }

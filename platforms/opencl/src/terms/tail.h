@@ -4,13 +4,8 @@
 #define CLUSTERPAIR_TERMS_TAIL_H
 
 #include "model/pieces.h"
+#include "terms/classes.h"
 #include "terms/integral.h"
-
-/* Each row is a class's number of members, then its parameters. */
-typedef struct {
-    double *rows;
-    int count, capacity;
-} Classes;
 
 /* An integral is known by a 64-bit hash of all that it depends on. */
 typedef struct {
@@ -23,12 +18,13 @@ typedef struct {
     Pieces pieces;    /* none if all pairs count */
     Classes *classes; /* two for each piece, or one of all the particles */
     int set_count;
+    size_t *starts; /* with pieces, where each particle's sets start among the memberships */
+    int *memberships;
     Integrand *integrands; /* the energy's, then the derivatives' */
     double *sums;          /* of each, times the volume */
     int output_count;
-    bool has_jump;
-    double jump; /* the energy's, as in a Correction */
     Memo *memos;
+    size_t memo_count; /* a power of two */
     uint64_t sums_key; /* 0 unless the sums are up to date */
 } Tail;
 
@@ -38,13 +34,12 @@ cp_status cp_tail_create(const Formula *formula, const cp_custom_model *model, c
                          cp_error *error);
 void cp_tail_free(Tail *tail);
 
-/* Makes sure that this many calls of cp_tail_move() need no memory. */
-cp_status cp_tail_reserve(Tail *tail, int moves, cp_error *error);
+/* Makes sure that the particle's move needs no memory. Reserve for all that move before the first does. */
+cp_status cp_tail_reserve(Tail *tail, int particle, cp_error *error);
 /* Call it before the model gets the particle's new parameters. */
 void cp_tail_move(Tail *tail, int particle, const double *parameters);
 
-/* Brings the sums up to date, and the jump if it is wanted. */
-cp_status cp_tail_sum(Tail *tail, const double *global_values, uint64_t table_version, bool wants_jump,
-                      cp_error *error);
+/* Brings the sums up to date. */
+cp_status cp_tail_sum(Tail *tail, const double *global_values, uint64_t table_version, cp_error *error);
 
 #endif
