@@ -19,7 +19,10 @@ template <class... Parts> [[noreturn]] void fail(const Parts &...parts) {
 // Calls a function of the engine, whose last parameter is the cp_error.
 template <class Function, class... Arguments> void callEngine(Function function, Arguments... arguments) {
     cp_error error;
-    if (function(arguments..., &error) != CP_OK)
+    const cp_status status = function(arguments..., &error);
+    if (status == CP_BLOWN_UP) // scripts look for OpenMM's words at the start
+        throw OpenMM::OpenMMException(error.message);
+    if (status != CP_OK)
         fail(error.message);
 }
 

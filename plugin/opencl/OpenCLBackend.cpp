@@ -3,6 +3,7 @@
 #include "Drivers.h"
 #include "Environment.h"
 #include "HostBuffers.h"
+#include "Minimizing.h"
 #include "pairs/CustomPairKernel.h"
 #include "pairs/DispatchingKernel.h"
 #include "pairs/SharedEngine.h"
@@ -41,6 +42,7 @@ using Wrap = KernelImpl *(*)(KernelImpl * stock, ContextImpl &context);
 
 const std::map<std::string, Wrap> &wrappedKernels() {
     static const std::map<std::string, Wrap> table = {
+        {ApplyConstraintsKernel::Name(), wrapConstraints},
         {CalcCustomNonbondedForceKernel::Name(), wrapCustomNonbonded},
         {CalcForcesAndEnergyKernel::Name(), wrapForcesAndEnergy},
         {CalcHarmonicAngleForceKernel::Name(), wrapAngles},
@@ -50,6 +52,7 @@ const std::map<std::string, Wrap> &wrappedKernels() {
         {IntegrateCustomStepKernel::Name(), wrapCustomIntegrator},
         {IntegrateLangevinMiddleStepKernel::Name(), wrapLangevinMiddle},
         {IntegrateVerletStepKernel::Name(), wrapVerlet},
+        {MinimizeKernel::Name(), wrapMinimizer},
         {RemoveCMMotionKernel::Name(), wrapMotionRemover},
         {UpdateStateDataKernel::Name(), wrapState},
     };
