@@ -27,9 +27,16 @@ bool isInSystem(const Force &force, const System &system) {
     return false;
 }
 
+bool hasLostForces(const ContextImpl &context) {
+    const std::vector<ForceImpl *> &impls = context.getForceImpls();
+    return std::any_of(impls.begin(), impls.end(), [&](const ForceImpl *impl) {
+        return !isInSystem(impl->getOwner(), context.getSystem());
+    });
+}
+
 std::string deriveReason(const KernelReport &report, const KernelReport &whole, const Platform &platform) {
     if (!isOpenCL(platform)) {
-        const std::string loss = whyEngineWouldLose(*whole.context);
+        const std::string loss = hasLostForces(*whole.context) ? "" : whyEngineWouldLose(*whole.context);
         return "the engine needs the OpenCL platform, and this Context uses " + platform.getName() +
                (loss.empty() ? "" : "; " + loss);
     }

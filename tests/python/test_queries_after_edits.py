@@ -12,7 +12,7 @@ from clusterpair import ClusterPairForce, EnergyTermsReporter, InteractionEnergy
 from custom_support import LENNARD_JONES, add_custom, enabled_context
 from host_support import moving_system, plain_copy
 from samples import ATOMS, TRICLINIC_BOX
-from support import engine_context, plain
+from support import create_context, engine_context, plain
 
 GROUPS = [range(8)], [range(8, ATOMS)]
 
@@ -121,4 +121,12 @@ def test_a_force_that_has_left_the_system_is_still_refused():
     context = engine_context(system, positions)
     system.removeForce(2)
     with pytest.raises(openmm.OpenMMException, match="'CustomExternalForce' is not on the engine"):
+        clusterpair.pressure_tensor(context)
+
+
+def test_another_platform_is_still_described_without_a_removed_force():
+    system, _, positions = moving_system(box=TRICLINIC_BOX)
+    context = create_context(system, positions, "Reference")
+    system.removeForce(1)
+    with pytest.raises(openmm.OpenMMException, match="this Context uses Reference"):
         clusterpair.pressure_tensor(context)
