@@ -19,9 +19,24 @@ bool isOfContext(const KernelReport &report) {
     return report.force == nullptr && report.integrator == nullptr;
 }
 
+// A System deletes the force that it removes, though its Contexts go on computing it.
+bool isInSystem(const Force &force, const System &system) {
+    for (int i = 0; i < system.getNumForces(); i++)
+        if (&system.getForce(i) == &force)
+            return true;
+    return false;
+}
+
+bool hasLostForces(const ContextImpl &context) {
+    const std::vector<ForceImpl *> &impls = context.getForceImpls();
+    return std::any_of(impls.begin(), impls.end(), [&](const ForceImpl *impl) {
+        return !isInSystem(impl->getOwner(), context.getSystem());
+    });
+}
+
 std::string deriveReason(const KernelReport &report, const KernelReport &whole, const Platform &platform) {
     if (!isOpenCL(platform)) {
-        const std::string loss = whyEngineWouldLose(*whole.context);
+        const std::string loss = hasLostForces(*whole.context) ? "" : whyEngineWouldLose(*whole.context);
         return "the engine needs the OpenCL platform, and this Context uses " + platform.getName() +
                (loss.empty() ? "" : "; " + loss);
     }
@@ -58,6 +73,8 @@ private:
     void addForces(const KernelReport &whole) {
         for (ForceImpl *impl : whole.context->getForceImpls()) {
             const Force &force = impl->getOwner();
+            if (!isInSystem(force, whole.context->getSystem()))
+                continue;
             const Evaluator evaluator = evaluatorOf(*impl);
             if (evaluator != Evaluator::Other || find(whole, &force, nullptr) != nullptr)
                 add(whole, &force, nullptr);

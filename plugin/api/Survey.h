@@ -11,7 +11,7 @@ namespace clusterpair {
 
 // A report with a reason for each pair force, each force of the CPU's or of another plugin's, and any other
 // that has a kernel of ours: first the System's and then the nested ones. The integrator comes last, or the
-// members of a CompoundIntegrator.
+// members of a CompoundIntegrator. Forces that have left the System since are left out.
 std::vector<KernelReport> survey(OpenMM::ContextImpl &context);
 
 // The class of the force or the integrator.

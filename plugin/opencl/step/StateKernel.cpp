@@ -16,6 +16,7 @@
 #include "Wrapping.h"
 #include "pairs/SharedEngine.h"
 #include "queries/DerivativeReader.h"
+#include "queries/Queries.h"
 
 #include <cmath>
 #include <list>
@@ -171,6 +172,7 @@ private:
                 callEngine(cp_transfers_sum_kinetic_energy, transfers.get(), total);
                 getHealth().prepareRead();
             });
+            surveyMolecules(context);
             takeOverBarostats(context, *this, barostats);
             warnOfLostSpeed(context);
         }

@@ -95,10 +95,9 @@ static cp_status add_constants(Term *term, cp_selection selection, Constants *su
     const bool wants_derivatives = sum->derivatives != NULL && model->derivative_count > 0;
     if (!selection.direct || !corrects_tail(model) || !(sum->wants_energy || wants_derivatives))
         return CP_OK;
-    TRY(cp_tail_sum(&self->tail, self->values, self->table_version, sum->wants_jump, error));
+    TRY(cp_tail_sum(&self->tail, self->values, self->table_version, error));
     sum->custom_energy += self->tail.sums[0] / sum->volume;
     sum->virial += self->tail.sums[0] / sum->volume;
-    sum->jump += self->tail.jump / sum->volume;
     for (int k = 0; wants_derivatives && k < model->derivative_count; k++)
         sum->derivatives[model->derivatives[k].output] += self->tail.sums[1 + k] / sum->volume;
     return CP_OK;
@@ -113,17 +112,25 @@ static cp_status check_update(const cp_custom_model *old, const cp_custom_model 
                                error);
 }
 
+static bool differ_at(const cp_custom_model *own, const cp_custom_model *given, int particle) {
+    const size_t bytes = (size_t)own->parameter_count * sizeof(double);
+    return bytes > 0 && memcmp(parameters_of(own, particle), parameters_of(given, particle), bytes) != 0;
+}
+
 static cp_status update(Term *term, cp_force force, const cp_changes *changes, cp_error *error) {
     Custom *self = (Custom *)term;
     const cp_custom_model *model = &self->model, *given = force.custom;
     TRY(check_update(model, given, error));
     const int count = changes != NULL ? changes->particle_count : model->particle_count;
-    TRY(cp_tail_reserve(&self->tail, count, error));
-
-    for (int k = 0; k < count && model->parameter_count > 0; k++) {
+    for (int k = 0; k < count; k++) {
         const int i = changes != NULL ? changes->particles[k] : k;
-        if (memcmp(parameters_of(model, i), parameters_of(given, i),
-                   (size_t)model->parameter_count * sizeof(double)) == 0)
+        if (differ_at(model, given, i))
+            TRY(cp_tail_reserve(&self->tail, i, error));
+    }
+
+    for (int k = 0; k < count; k++) {
+        const int i = changes != NULL ? changes->particles[k] : k;
+        if (!differ_at(model, given, i))
             continue;
         cp_tail_move(&self->tail, i, parameters_of(given, i));
         overwrite(parameters_of(model, i), parameters_of(given, i), model->parameter_count);
