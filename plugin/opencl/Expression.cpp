@@ -48,7 +48,9 @@ int Expression::passOnNaN(const Operation &operation, const std::vector<int> &ar
             continue;
         mayBeNaN = true;
         if (hidesAll || (id == Operation::SELECT && k == 0)) {
-            const int isNumber = apply(CP_OP_STEP, apply(CP_OP_ABS, arguments[k]));
+            // NVIDIA's compiler takes step(abs(x)) for 1.
+            const int isNumber = apply(CP_OP_ADD, apply(CP_OP_STEP, arguments[k]),
+                                       apply(CP_OP_STEP, apply(CP_OP_NEGATE, arguments[k])));
             result = apply(CP_OP_SELECT, isNumber, result, constant(NAN));
         }
     }
