@@ -9,6 +9,14 @@ place_positions(AtomRange range, __global const mixed *restrict values, __global
 }
 
 KERNEL(GROUP_SIZE)
+list_positions(AtomRange range, __global mixed *restrict values, __global const int *restrict order,
+               __global const real4 *restrict positions, __global const real4 *restrict corrections) {
+    const int atom = (int)get_global_id(0);
+    if (atom < range.atom_count)
+        vstore3(load_position(positions, corrections, atom), order[atom], values);
+}
+
+KERNEL(GROUP_SIZE)
 place_velocities(AtomRange range, __global const mixed *restrict values, __global const int *restrict order,
                  __global mixed4 *restrict velocities) {
     const int atom = (int)get_global_id(0);

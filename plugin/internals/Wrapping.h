@@ -21,6 +21,17 @@ inline bool isAnyAtomWrapped(OpenMM::OpenCLContext &device) {
     return cells[0] != 0 || std::memcmp(cells, cells + 1, (4 * device.getNumAtoms() - 1) * sizeof(int)) != 0;
 }
 
+// `positions` is in the order of the particles.
+inline void undoWrapping(OpenMM::OpenCLContext &device, std::vector<OpenMM::Vec3> &positions) {
+    OpenMM::Vec3 a, b, c;
+    device.getPeriodicBoxVectors(a, b, c);
+    const std::vector<OpenMM::mm_int4> &cells = device.getPosCellOffsets();
+    const std::vector<int> &particles = device.getAtomIndex();
+    for (size_t i = 0; i < positions.size(); i++)
+        if (const OpenMM::mm_int4 cell = cells[i]; cell.x != 0 || cell.y != 0 || cell.z != 0)
+            positions[particles[i]] = positions[particles[i]] - a * cell.x - b * cell.y - c * cell.z;
+}
+
 inline void forgetWrapping(OpenMM::OpenCLContext &device) {
     std::vector<OpenMM::mm_int4> &cells = device.getPosCellOffsets();
     std::fill(cells.begin(), cells.end(), OpenMM::mm_int4(0, 0, 0, 0));

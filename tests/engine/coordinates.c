@@ -15,7 +15,8 @@ typedef struct {
     cp_transfers *transfers;
     cp_scaling *scaling;
     int order[ATOMS], molecule_of_atom[ATOMS], cells[ATOMS][4];
-    double positions[ATOMS][3], velocities[ATOMS][3];
+    double positions[ATOMS][3], velocities[ATOMS][3], read_back[ATOMS][3];
+    cp_runaways runaways;
 } scene;
 
 static void release(void *argument) {
@@ -59,6 +60,8 @@ static cp_status transfer_and_scale(scene *s) {
     STEP(cp_transfers_set_positions(s->transfers, s->velocities[0], &r->error));
     STEP(cp_transfers_set_positions(s->transfers, s->positions[0], &r->error));
     STEP(cp_transfers_set_velocities(s->transfers, s->velocities[0], &r->error));
+    STEP(cp_transfers_get_positions(s->transfers, s->read_back[0], &r->error));
+    STEP(cp_transfers_find_runaways(s->transfers, &s->runaways, &r->error));
     STEP(cp_transfers_sum_kinetic_energy(s->transfers, s->energy, &r->error));
     STEP(cp_transfers_unwrap(s->transfers, s->cells[0], BOX, &r->error));
     STEP(cp_scaling_create(&r->host, &r->atoms, s->molecule_of_atom, MOLECULES, &s->scaling, &r->error));
@@ -71,6 +74,8 @@ static void check_scene(cp_precision precision, double rounding) {
     scene *s = open_scene(precision);
     step_rig *r = s->rig;
     CHECK_OK(r, transfer_and_scale(s));
+    check_vectors("position read back", ATOMS, s->read_back, s->positions, rounding);
+    CHECK(s->runaways.too_far < 0 && s->runaways.too_fast < 0);
     double unwrapped[ATOMS][3], scaled[ATOMS][3], velocities[ATOMS][3], centres[MOLECULES][4] = {0};
     double energy = 0, expected_energy = 0;
     for (int i = 0; i < ATOMS; i++) {
@@ -107,6 +112,16 @@ TEST(Coordinates, InSinglePrecision) {
 
 TEST(Simulator, TransfersAndScaling) {
     check_scene(CP_MIXED, 1e-13);
+}
+
+TEST(Coordinates, TheFirstRunawaysAreFoundByTheirParticles) {
+    scene *s = open_scene(CP_MIXED);
+    s->positions[40][2] = NAN, s->positions[90][0] = 1e20;
+    s->velocities[0][0] = NAN; /* which has no mass */
+    s->velocities[14][1] = -1e8;
+    CHECK_OK(s->rig, transfer_and_scale(s));
+    CHECK_EQUAL(s->runaways.too_far, 40);
+    CHECK_EQUAL(s->runaways.too_fast, 14);
 }
 
 TEST(Coordinates, BadInputIsRefused) {

@@ -91,9 +91,13 @@ public:
 
     void getPositions(ContextImpl &context, std::vector<Vec3> &positions, bool allowPeriodic) override {
         // A PythonForce may read them on another thread, during an evaluation that reports for itself.
-        if (!device.getWorkThread().isCurrentThread())
-            getHealth().prepareRead();
-        StateKernel::getPositions(context, positions, allowPeriodic);
+        if (device.getWorkThread().isCurrentThread())
+            return StateKernel::getPositions(context, positions, allowPeriodic);
+        positions.resize(device.getNumAtoms());
+        callEngine(cp_transfers_get_positions, transfersOf(context), &positions[0][0]);
+        if (!allowPeriodic && isAnyAtomWrapped(device))
+            undoWrapping(device, positions);
+        getHealth().prepareRead();
     }
 
     void getVelocities(ContextImpl &context, std::vector<Vec3> &velocities) override {

@@ -28,6 +28,9 @@ void cp_transfers_destroy(cp_transfers *transfers); /* accepts NULL */
 cp_status cp_transfers_set_positions(cp_transfers *transfers, const double *values, cp_error *error);
 cp_status cp_transfers_set_velocities(cp_transfers *transfers, const double *values, cp_error *error);
 
+/* Three values for each particle. It waits for the device. */
+cp_status cp_transfers_get_positions(cp_transfers *transfers, double *values, cp_error *error);
+
 /* `cells` has four integers for each place. The position there loses that many of the box's rows. */
 cp_status cp_transfers_unwrap(cp_transfers *transfers, const int *cells, const double box[3][3],
                               cp_error *error);

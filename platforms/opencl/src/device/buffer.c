@@ -91,16 +91,24 @@ cp_status cp_buffer_read(const Queue *queue, const Buffer *buffer, size_t offset
                     offset, bytes, data, 0, NULL, NULL);
 }
 
+void cp_widen(const void *narrowed, size_t count, size_t size, double *values) {
+    if (size == sizeof(double)) {
+        memmove(values, narrowed, count * size);
+        return;
+    }
+    /* From the end, so that widening in place overwrites only what has been read. */
+    for (size_t i = count; i-- > 0;) {
+        float value = 0;
+        memcpy(&value, (const char *)narrowed + i * size, sizeof value);
+        values[i] = value;
+    }
+}
+
 cp_status cp_buffer_read_mixed(const Queue *queue, const Buffer *buffer, size_t offset, size_t count,
                                double *values) {
     const size_t size = queue->runtime->mixed_size;
     TRY(cp_buffer_read(queue, buffer, offset, count * size, values));
-    /* From the end, so that widening overwrites only what has been read. */
-    for (size_t i = count; size == sizeof(float) && i-- > 0;) {
-        float value = 0;
-        memcpy(&value, (const char *)values + i * size, sizeof value);
-        values[i] = value;
-    }
+    cp_widen(values, count, size, values);
     return CP_OK;
 }
 

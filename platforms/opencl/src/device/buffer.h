@@ -46,6 +46,8 @@ cp_status cp_buffer_send(const Queue *queue, const Buffer *buffer, size_t offset
 
 /* Copies the values as numbers of `size` bytes. */
 void cp_narrow(const double *values, size_t count, size_t size, void *narrowed);
+/* The way back, also in place. */
+void cp_widen(const void *narrowed, size_t count, size_t size, double *values);
 
 /* Reserve, then write from the start. */
 cp_status cp_buffer_assign_reals(const Queue *queue, Buffer *buffer, size_t count, const double *values);

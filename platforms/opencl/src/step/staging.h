@@ -1,4 +1,4 @@
-/* Uploads that do not wait for the device. A zeroed Staging is an empty one. */
+/* Transfers through pinned memory. A zeroed Staging is an empty one. */
 #ifndef CLUSTERPAIR_STAGING_H
 #define CLUSTERPAIR_STAGING_H
 
@@ -6,13 +6,19 @@
 #include "device/pinned.h"
 
 typedef struct {
-    Buffer buffer; /* where the values arrive */
+    Buffer buffer; /* the values on the device */
     Pinned values;
     cl_event sent;
 } Staging;
 
-/* Narrows the values to the `mixed` type. The count must be the same in every call. */
+/* The count must be the same in every call. */
+cp_status cp_staging_reserve(const Queue *queue, Staging *staging, size_t count);
+
+/* Narrows the values to the `mixed` type, and does not wait for the device. */
 cp_status cp_staging_send(const Queue *queue, Staging *staging, size_t count, const double *values);
+
+/* Waits for the buffer's values. */
+cp_status cp_staging_fetch(const Queue *queue, Staging *staging, size_t count, double *values);
 
 void cp_staging_release(const Queue *queue, Staging *staging);
 

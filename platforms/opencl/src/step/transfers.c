@@ -9,7 +9,8 @@ enum { MAX_KINETIC_PARTS = 1024 };
 
 struct cp_transfers {
     Coordinates coordinates;
-    Kernel place_positions, place_velocities, find_runaways, unwrap, add_kinetic_energies, add_parts;
+    Kernel place_positions, list_positions, place_velocities, find_runaways, unwrap, add_kinetic_energies,
+        add_parts;
     Staging positions, velocities; /* apart, so that neither waits for the other */
     Buffer cells, kinetic_parts, runaways;
 };
@@ -40,6 +41,7 @@ void cp_transfers_destroy(cp_transfers *transfers) {
     cp_buffer_release(&coordinates->runtime, &transfers->kinetic_parts);
     cp_buffer_release(&coordinates->runtime, &transfers->runaways);
     cp_kernel_release(&transfers->place_positions);
+    cp_kernel_release(&transfers->list_positions);
     cp_kernel_release(&transfers->place_velocities);
     cp_kernel_release(&transfers->find_runaways);
     cp_kernel_release(&transfers->unwrap);
@@ -53,6 +55,7 @@ static cp_status enter(cp_transfers *transfers, cp_error *error) {
     if (transfers->unwrap.handle != NULL)
         return CP_OK;
     const Export exports[] = {{"place_positions", &transfers->place_positions},
+                              {"list_positions", &transfers->list_positions},
                               {"place_velocities", &transfers->place_velocities},
                               {"find_runaways", &transfers->find_runaways},
                               {"unwrap", &transfers->unwrap},
@@ -68,6 +71,16 @@ cp_status cp_transfers_set_positions(cp_transfers *transfers, const double *valu
     return LAUNCH_ON_ATOMS(atoms, &transfers->place_positions, AS_IS(atoms->range),
                            BUFFER(transfers->positions.buffer), MEMORY(atoms->buffers.order),
                            POSITIONS(atoms));
+}
+
+cp_status cp_transfers_get_positions(cp_transfers *transfers, double *values, cp_error *error) {
+    Coordinates *atoms = &transfers->coordinates;
+    const size_t count = 3 * (size_t)atoms->range.atom_count;
+    TRY(enter(transfers, error));
+    TRY(cp_staging_reserve(&atoms->queue, &transfers->positions, count));
+    TRY(LAUNCH_ON_ATOMS(atoms, &transfers->list_positions, AS_IS(atoms->range),
+                        BUFFER(transfers->positions.buffer), MEMORY(atoms->buffers.order), POSITIONS(atoms)));
+    return cp_staging_fetch(&atoms->queue, &transfers->positions, count, values);
 }
 
 cp_status cp_transfers_set_velocities(cp_transfers *transfers, const double *values, cp_error *error) {
