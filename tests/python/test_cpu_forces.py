@@ -89,7 +89,7 @@ def test_compiled_forces_follow_openmms_trajectory(mock, name):
 
 
 @needs_a_cpu_alone
-def test_a_force_on_the_cpu_costs_one_launch(mock, request):
+def test_a_force_on_the_cpu_costs_two_launches(mock, request):
     script = """
 from step_support import step_context, verlet
 from test_cpu_forces import gas, python_force
@@ -105,7 +105,8 @@ def launches(*added):
 
 alone = launches()
 found = [launches(python_force()), launches(mock_force("PlumedForce")), launches(mock_force("SteeringForce"))]
+# One gathers the positions, and one adds the forces.
 # The last also needs the forces cleared, the drift removed, and its own transfers.
-assert found[:2] == [alone + 1, alone + 1] and found[2] <= alone + 6, (alone, found)
+assert found[:2] == [alone + 2, alone + 2] and found[2] <= alone + 6, (alone, found)
 """
     run(f"import sys\nsys.path.append({str(request.path.parent)!r})" + script, **machine(mock, None))
