@@ -73,7 +73,7 @@ TEST(StepFailures, AHostThatJudgesMovesGetsNoNaN) {
     molecules *m = with_a_network();
     step_rig *r = step_rig_open(m, CP_MIXED);
     const cp_move move = step_rig_move(r, CP_LANGEVIN_MIDDLE);
-    cp_step_keep_broken_moves(r->step);
+    cp_step_keep_broken_moves(r->step, true);
     check_move(r, m, &move);
     fling(m, 7);
     step_rig_write(r, m);

@@ -170,6 +170,20 @@ def test_a_metropolis_block_rejects_a_trial_that_is_nan():
         assert np.abs(motion_of(context)[0] - start).max() > 1e-5
 
 
+def test_a_member_that_judges_its_moves_excuses_no_other():
+    integrator = openmm.CompoundIntegrator()
+    integrator.addIntegrator(
+        custom(("before", "energy"), ("old", "x"), ("x", "old"), variables=["old"], before=0)
+    )
+    integrator.addIntegrator(langevin())
+    context = calm_context(lambda: integrator)
+    integrator.step(1)
+    integrator.setCurrentIntegrator(1)
+    blow_up(context)
+    with pytest.raises(openmm.OpenMMException, match=BROKEN_WATER):
+        integrator.step(2)
+
+
 @pytest.mark.parametrize("is_nested", [False, True])
 def test_derivatives_of_a_failed_state_are_nan(is_nested):
     system, force, positions = chains_and_ions()

@@ -46,8 +46,6 @@ CustomRunner::CustomRunner(ContextImpl &context, Stepper &stepper, CustomProgram
     cp_custom_step *created = nullptr;
     callEngine(cp_custom_step_create, &host, &coordinates, stepper.getHandle(), variableCount, &created);
     handle.reset(created);
-    if (program.canRejectMoves())
-        cp_step_keep_broken_moves(stepper.getHandle());
     for (int i = 0; i < device.getNumAtoms(); i++)
         hasVirtualSites |= context.getSystem().isVirtualSite(i);
 }
@@ -76,6 +74,7 @@ void CustomRunner::begin(const CustomIntegrator &integrator) {
 
 void CustomRunner::step(CustomIntegrator &integrator, bool &forcesAreValid) {
     begin(integrator);
+    cp_step_keep_broken_moves(stepper.getHandle(), canRejectMoves);
     device.getIntegrationUtilities().setNextStepSize(integrator.getStepSize());
     if (!forcesAreValid || forces.isOvertaken())
         forces.invalidate();

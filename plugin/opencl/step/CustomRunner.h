@@ -57,6 +57,7 @@ private:
     Stepper &stepper;
     OpenMM::OpenCLContext &device;
     CustomProgram program;
+    const bool canRejectMoves = program.canRejectMoves();
     double &uniform = global("uniform"), &gaussian = global("gaussian");
     Owned<cp_custom_step> handle{nullptr, cp_custom_step_destroy};
     ForceStore forces;

@@ -91,9 +91,9 @@ cp_status cp_step_check(cp_step *step, cp_step_findings *findings, cp_error *err
 bool cp_step_has_findings(const cp_step *step);
 #define CP_CHECK_INTERVAL 64 /* launches */
 
-/* For a host that judges each move and takes the bad ones back, which it may do by arithmetic. From now on,
- * broken constraints make nothing NaN. */
-void cp_step_keep_broken_moves(cp_step *step);
+/* For a host that judges each move and takes the bad ones back, which it may do by arithmetic. While this is
+ * on, broken constraints make nothing NaN. */
+void cp_step_keep_broken_moves(cp_step *step, bool keeps);
 
 /* A move that removes the drift leaves the momentum for the next one. Call this after anything else has
  * changed the velocities. */

@@ -271,8 +271,8 @@ cp_status cp_step_note_launch(cp_step *step, Loan *loan, bool left_momentum) {
     return count_launch(step);
 }
 
-void cp_step_keep_broken_moves(cp_step *step) {
-    step->constants.keeps_broken_moves = true;
+void cp_step_keep_broken_moves(cp_step *step, bool keeps) {
+    step->constants.keeps_broken_moves = keeps;
 }
 
 cp_status cp_step_check(cp_step *step, cp_step_findings *findings, cp_error *error) {
