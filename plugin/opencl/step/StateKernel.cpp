@@ -26,6 +26,10 @@ using namespace OpenMM;
 namespace clusterpair {
 namespace {
 
+// For more atoms, OpenMM's threads put the positions in order and unwrap them sooner than the device and one
+// thread. On an H100's host those take 0.4 of the time for 24,000 atoms, and 1.25 for 92,000.
+constexpr int mostAtomsToGather = 50000;
+
 void forgetLists(ContextImpl &context) {
     for (const PairForce *force : PairForce::findAll(context))
         force->getEngine()->forgetLists();
@@ -93,11 +97,13 @@ public:
         // A PythonForce may read them on another thread, during an evaluation that reports for itself.
         if (device.getWorkThread().isCurrentThread())
             return StateKernel::getPositions(context, positions, allowPeriodic);
+        getHealth().prepareRead();
+        if (device.getNumAtoms() > mostAtomsToGather)
+            return StateKernel::getPositions(context, positions, allowPeriodic);
         positions.resize(device.getNumAtoms());
         callEngine(cp_transfers_get_positions, transfersOf(context), &positions[0][0]);
         if (!allowPeriodic && isAnyAtomWrapped(device))
             undoWrapping(device, positions);
-        getHealth().prepareRead();
     }
 
     void getVelocities(ContextImpl &context, std::vector<Vec3> &velocities) override {
