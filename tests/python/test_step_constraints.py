@@ -24,8 +24,8 @@ from support import create_context, plain, positions_of
 STRAIN = "could not be solved, so they are held as closely as possible"
 
 
-def ours_for(molecules, make_integrator=langevin, precision="mixed"):
-    context = step_context(molecules, make_integrator(), precision=precision)
+def ours_for(molecules, make_integrator=langevin):
+    context = step_context(molecules, make_integrator())
     assert step_engines(context) == {"clusterpair"}
     return context
 

@@ -48,7 +48,9 @@ void DerivativeReader::ask() {
     OpenCLContext &device = firstDeviceOf(context);
     const std::vector<std::string> &columns = device.getEnergyParamDerivNames();
     askedSources = 0;
-    const bool hasFailed = healthOf(context).hasEvaluationFailed();
+    if (health == nullptr)
+        health = &healthOf(context);
+    const bool hasFailed = health->hasEvaluationFailed();
     if (!columns.empty()) {
         OpenCLArray &cells = device.getEnergyParamDerivBuffer();
         callEngine(cp_reading_ask_sums, addSource(columns), cells.getDeviceBuffer()(),

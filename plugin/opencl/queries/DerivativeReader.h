@@ -12,6 +12,8 @@
 
 namespace clusterpair {
 
+class Health;
+
 class DerivativeReader {
 public:
     explicit DerivativeReader(OpenMM::ContextImpl &context) : context(context) {}
@@ -31,6 +33,7 @@ private:
     void askOffsets(PairForce &force);
 
     OpenMM::ContextImpl &context;
+    const Health *health = nullptr; // found at the first ask(), since it is made after this reader
     std::optional<std::map<std::string, double>> fromCpu;
     std::vector<Source> sources; // kept for the next evaluation
     size_t askedSources = 0;

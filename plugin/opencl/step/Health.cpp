@@ -86,17 +86,20 @@ std::optional<std::string> Health::diagnose() {
     return "Particle coordinate is NaN: " + cause + ". Minimize the energy first, or take a shorter step.";
 }
 
+std::optional<std::string> Health::diagnoseIfSuspect() {
+    takeFindings();
+    return isSuspect ? diagnose() : std::nullopt;
+}
+
 void Health::endStep() {
     if (!isSuspect && !stepper->hasFindings())
         return;
-    takeFindings();
-    if (const auto message = isSuspect ? diagnose() : std::nullopt)
+    if (const auto message = diagnoseIfSuspect())
         throw OpenMMException(*message);
 }
 
 void Health::prepareRead() {
-    takeFindings();
-    if (const auto message = isSuspect ? diagnose() : std::nullopt)
+    if (const auto message = diagnoseIfSuspect())
         warnOnce(Warning::BlowUp, *message);
 }
 

@@ -40,6 +40,7 @@ private:
     void takeFindings();
     cp_runaways findRunaways();
     std::optional<std::string> diagnose();
+    std::optional<std::string> diagnoseIfSuspect();
     void clearSuspicion();
     void warnOnce(Warning kind, const std::string &text);
 

@@ -55,8 +55,6 @@ public:
             force->prepareCheckpoint();
         StockStateKernel::createCheckpoint(context, stream);
         forgetLists(context);
-        if (listing.onEngine)
-            context.systemChanged(); // the integrator drops the forces that it has from the old lists
     }
 
     void loadCheckpoint(ContextImpl &context, std::istream &stream) override {
@@ -80,7 +78,7 @@ public:
     void setPositions(ContextImpl &context, const std::vector<Vec3> &positions) override {
         if (getHealth().forget())
             setVelocities(context, std::vector<Vec3>(positions.size()));
-        callEngine(cp_transfers_set_positions, transfersOf(context), flatten(positions));
+        callEngine(cp_transfers_set_positions, getTransfers(), flatten(positions));
         if (isAnyAtomWrapped(device))
             forgetWrapping(device);
         device.reorderAtoms();
@@ -89,7 +87,7 @@ public:
     }
 
     void setVelocities(ContextImpl &context, const std::vector<Vec3> &velocities) override {
-        callEngine(cp_transfers_set_velocities, transfersOf(context), flatten(velocities));
+        callEngine(cp_transfers_set_velocities, getTransfers(), flatten(velocities));
         forgetMomentum(context);
     }
 
@@ -101,7 +99,7 @@ public:
         if (device.getNumAtoms() > mostAtomsToGather)
             return StateKernel::getPositions(context, positions, allowPeriodic);
         positions.resize(device.getNumAtoms());
-        callEngine(cp_transfers_get_positions, transfersOf(context), &positions[0][0]);
+        callEngine(cp_transfers_get_positions, getTransfers(), &positions[0][0]);
         if (!allowPeriodic && isAnyAtomWrapped(device))
             undoWrapping(device, positions);
     }
@@ -123,6 +121,7 @@ public:
             getHealth().prepareCheckpoint();
         forgetMomentum(context); // as the run that loads it will
         StateKernel::createCheckpoint(context, stream);
+        context.systemChanged(); // the integrator drops the forces that it has from the old lists
     }
 
     void loadCheckpoint(ContextImpl &context, std::istream &stream) override {
@@ -141,14 +140,14 @@ public:
         if (!device.getBoxIsTriclinic() && (b[0] != 0 || c[0] != 0 || c[1] != 0))
             StateKernel::setPeriodicBoxVectors(context, a, b, c); // which refuses, in OpenMM's words
         if (isAnyAtomWrapped(device))
-            unwrap(context);
+            unwrap();
         for (ComputeContext *each : device.getAllContexts())
             each->setPeriodicBoxVectors(a, b, c);
     }
 
     Health &getHealth() {
         if (!health)
-            health.emplace(owner, transfersOf(owner));
+            health.emplace(owner, getTransfers());
         return *health;
     }
 
@@ -159,18 +158,18 @@ private:
     }
 
     // A wrapped atom is off by whole box vectors, so a new box would move it.
-    void unwrap(ContextImpl &context) {
+    void unwrap() {
         Vec3 a, b, c;
         device.getPeriodicBoxVectors(a, b, c);
         const double box[3][3] = {{a[0], a[1], a[2]}, {b[0], b[1], b[2]}, {c[0], c[1], c[2]}};
-        callEngine(cp_transfers_unwrap, transfersOf(context), wrappingCells(device), box);
+        callEngine(cp_transfers_unwrap, getTransfers(), wrappingCells(device), box);
         forgetWrapping(device);
         // OpenMM counts this towards its next reordering, which decides who gets which random number.
         device.setStepsSinceReorder(device.getStepsSinceReorder() + 1);
     }
 
     // The first call comes when a new Context zeroes its velocities, which is the last thing that it does.
-    cp_transfers *transfersOf(ContextImpl &context) {
+    cp_transfers *getTransfers() {
         if (transfers == nullptr) {
             checkDriver(device); // every Context that uses the engine comes here
             const cp_host host = hostOf(device);
@@ -182,9 +181,9 @@ private:
                 callEngine(cp_transfers_sum_kinetic_energy, transfers.get(), total);
                 getHealth().prepareRead();
             });
-            surveyMolecules(context);
-            takeOverBarostats(context, *this, barostats);
-            warnOfLostSpeed(context);
+            surveyMolecules(owner);
+            takeOverBarostats(owner, *this, barostats);
+            warnOfLostSpeed(owner);
         }
         return transfers.get();
     }

@@ -92,8 +92,9 @@ void Stepper::advance(cp_move move) {
     move.force_stride = device.getPaddedNumAtoms();
     move.removes_drift = std::exchange(owesRemoval, false);
     IntegrationUtilities &integration = device.getIntegrationUtilities();
-    integration.setNextStepSize(move.step_size);   // AndersenThermostat and the variable integrators read it
-    cp_step_keep_broken_moves(getHandle(), false); // another member of a CompoundIntegrator may have
+    integration.setNextStepSize(move.step_size); // AndersenThermostat and the variable integrators read it
+    // A CustomIntegrator in the same CompoundIntegrator may have turned this on.
+    cp_step_keep_broken_moves(getHandle(), false);
     callEngine(cp_step_advance, getHandle(), &move);
     hasClearedForces = move.clears_forces;
     integration.computeVirtualSites();

@@ -1,6 +1,8 @@
 #include "step/graph.h"
 
-#include "step/plan.h"
+#include "device/shared.h"
+
+#include "kernels/step/tables.h"
 
 #include <math.h>
 #include <stdlib.h>
