@@ -61,11 +61,12 @@ public:
             listed.emplace_back().context = &context;
     }
 
-    std::vector<KernelReport> survey(Integrator &integrator) {
+    std::vector<KernelReport> survey(ContextImpl &context) {
         for (const KernelReport &whole : listed)
             if (isOfContext(whole))
                 addForces(whole);
-        addIntegrator(integrator);
+        addMinimizer(context);
+        addIntegrator(context.getIntegrator());
         return std::move(reports);
     }
 
@@ -81,6 +82,15 @@ private:
             if (evaluator == Evaluator::Cpu)
                 reports.back().reason = "it is computed on the CPU";
         }
+    }
+
+    void addMinimizer(ContextImpl &context) {
+        const KernelReport &whole = listed.front();
+        KernelReport &report = reports.emplace_back();
+        report.context = whole.context;
+        report.onEngine = whole.onEngine && backend().minimizesOnEngine(context);
+        report.reason = whole.onEngine && !report.onEngine ? "CLUSTERPAIR_STEP is 0"
+                                                           : deriveReason(report, whole, platform);
     }
 
     void addIntegrator(const Integrator &integrator) {
@@ -117,11 +127,13 @@ private:
 } // namespace
 
 std::vector<KernelReport> survey(ContextImpl &context) {
-    return Surveyor(context).survey(context.getIntegrator());
+    return Surveyor(context).survey(context);
 }
 
 std::string kindOf(const KernelReport &report) {
-    return report.force == nullptr ? className(typeid(*report.integrator)) : className(*report.force);
+    if (report.force != nullptr)
+        return className(*report.force);
+    return report.integrator != nullptr ? className(typeid(*report.integrator)) : "LocalEnergyMinimizer";
 }
 
 } // namespace clusterpair

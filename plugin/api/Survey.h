@@ -10,11 +10,12 @@
 namespace clusterpair {
 
 // A report with a reason for each pair force, each force of the CPU's or of another plugin's, and any other
-// that has a kernel of ours: first the System's and then the nested ones. The integrator comes last, or the
-// members of a CompoundIntegrator. Forces that have left the System since are left out.
+// that has a kernel of ours: first the System's and then the nested ones. Then comes the minimizer, whose
+// report has neither a force nor an integrator, and last the integrator, or the members of a
+// CompoundIntegrator. Forces that have left the System since are left out.
 std::vector<KernelReport> survey(OpenMM::ContextImpl &context);
 
-// The class of the force or the integrator.
+// The class of the force, the minimizer or the integrator.
 std::string kindOf(const KernelReport &report);
 
 } // namespace clusterpair

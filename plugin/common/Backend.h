@@ -51,6 +51,7 @@ public:
 
     // The rest take only Contexts of the OpenCL platform.
     virtual bool runsOnEngine(OpenMM::ContextImpl &context, const OpenMM::Force &force) const = 0;
+    virtual bool minimizesOnEngine(OpenMM::ContextImpl &context) const = 0;
     // The sum of the energy terms and the virial of forces that run on the engine.
     virtual cp_result evaluateDetails(OpenMM::ContextImpl &context,
                                       const std::vector<const OpenMM::Force *> &forces) const = 0;

@@ -16,14 +16,17 @@ template <class... Parts> [[noreturn]] void fail(const Parts &...parts) {
     throw OpenMM::OpenMMException(message.str());
 }
 
-// Calls a function of the engine, whose last parameter is the cp_error.
-template <class Function, class... Arguments> void callEngine(Function function, Arguments... arguments) {
-    cp_error error;
-    const cp_status status = function(arguments..., &error);
+inline void checkStatus(cp_status status, const cp_error &error) {
     if (status == CP_BLOWN_UP) // scripts look for OpenMM's words at the start
         throw OpenMM::OpenMMException(error.message);
     if (status != CP_OK)
         fail(error.message);
+}
+
+// Calls a function of the engine, whose last parameter is the cp_error.
+template <class Function, class... Arguments> void callEngine(Function function, Arguments... arguments) {
+    cp_error error;
+    checkStatus(function(arguments..., &error), error);
 }
 
 inline void checkTypeCount(int count) {

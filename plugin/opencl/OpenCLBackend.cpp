@@ -3,12 +3,12 @@
 #include "Drivers.h"
 #include "Environment.h"
 #include "HostBuffers.h"
-#include "Minimizing.h"
 #include "pairs/CustomPairKernel.h"
 #include "pairs/DispatchingKernel.h"
 #include "pairs/SharedEngine.h"
 #include "queries/Queries.h"
 #include "step/BondedKernels.h"
+#include "step/MinimizerKernel.h"
 #include "step/StateKernel.h"
 #include "step/StepKernels.h"
 
@@ -52,7 +52,7 @@ const std::map<std::string, Wrap> &wrappedKernels() {
         {IntegrateCustomStepKernel::Name(), wrapCustomIntegrator},
         {IntegrateLangevinMiddleStepKernel::Name(), wrapLangevinMiddle},
         {IntegrateVerletStepKernel::Name(), wrapVerlet},
-        {MinimizeKernel::Name(), wrapMinimizer},
+        {MinimizeKernel::Name(), chooseMinimizer},
         {RemoveCMMotionKernel::Name(), wrapMotionRemover},
         {UpdateStateDataKernel::Name(), wrapState},
     };
@@ -89,6 +89,10 @@ public:
 
     bool runsOnEngine(ContextImpl &context, const Force &force) const override {
         return findOnEngine(context, force) != nullptr;
+    }
+
+    bool minimizesOnEngine(ContextImpl &context) const override {
+        return clusterpair::minimizesOnEngine(context);
     }
 
     cp_result evaluateDetails(ContextImpl &context, const std::vector<const Force *> &forces) const override {

@@ -40,7 +40,7 @@ public:
         for (ComputeContext::ForcePostComputation *hook : device.getPostComputations())
             energy += hook->computeForceAndEnergy(wantsForces, wantsEnergy, groups);
         device.getIntegrationUtilities().distributeForcesFromVirtualSites();
-        energy += wantsEnergy ? device.reduceEnergy() : 0;
+        energy += wantsEnergy && !stepper.keepsEnergyOnDevice ? device.reduceEnergy() : 0;
         isValid = isValid && device.getForcesValid();
         return energy;
     }
@@ -59,6 +59,7 @@ KernelImpl *wrapForcesAndEnergy(KernelImpl *stock, ContextImpl &context) {
     Stepper &stepper = Stepper::attachTo(context);
     if (!isExactly<StockForcesKernel>(*stock) || !addsOnlyFixedPointForces(context))
         return owned.release();
+    stepper.framesEvaluations = true;
     return new ForcesKernel(context.getPlatform(), stepper);
 }
 

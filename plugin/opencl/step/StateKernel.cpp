@@ -30,11 +30,6 @@ namespace {
 // thread. On an H100's host those take 0.4 of the time for 24,000 atoms, and 1.25 for 92,000.
 constexpr int mostAtomsToGather = 50000;
 
-void forgetLists(ContextImpl &context) {
-    for (const PairForce *force : PairForce::findAll(context))
-        force->getEngine()->forgetLists();
-}
-
 void separateMolecules(ContextImpl &context) {
     for (PairForce *force : PairForce::findAll(context))
         if (&force->getContext() == &context)
@@ -197,6 +192,11 @@ private:
 };
 
 } // namespace
+
+void forgetLists(ContextImpl &context) {
+    for (const PairForce *force : PairForce::findAll(context))
+        force->getEngine()->forgetLists();
+}
 
 Health &healthOf(const ContextImpl &context) {
     for (const Listing *listing : Listing::findAll(context))

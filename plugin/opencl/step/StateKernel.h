@@ -11,6 +11,9 @@ namespace clusterpair {
 
 OpenMM::KernelImpl *wrapState(OpenMM::KernelImpl *stock, OpenMM::ContextImpl &context);
 
+// Makes the bits of later evaluations independent of earlier ones.
+void forgetLists(OpenMM::ContextImpl &context);
+
 // Of the outermost Context that uses the engine, which speaks for those nested in it.
 Health &healthOf(const OpenMM::ContextImpl &context);
 

@@ -22,17 +22,8 @@ constexpr double shiftedVelocityTolerance = 1e-4; // OpenMM's
 } // namespace
 
 Stepper::Stepper(ContextImpl &context)
-    : context(context), device(firstDeviceOf(context)), areForcesPlain(hasPlainForces(context)),
-      isPlain(takesPlainSteps(context)) {
-    const System &system = context.getSystem();
-    masses.resize(system.getNumParticles());
-    for (int i = 0; i < system.getNumParticles(); i++)
-        masses[i] = system.getParticleMass(i);
-    constraints.resize(system.getNumConstraints());
-    for (int i = 0; i < system.getNumConstraints(); i++)
-        system.getConstraintParameters(i, constraints[i].atoms[0], constraints[i].atoms[1],
-                                       constraints[i].length);
-}
+    : context(context), device(firstDeviceOf(context)), topology(context.getSystem()),
+      areForcesPlain(hasPlainForces(context)), isPlain(takesPlainSteps(context)) {}
 
 Stepper &Stepper::attachTo(ContextImpl &context) {
     auto *stepper = new Stepper(context);
@@ -47,16 +38,14 @@ Stepper *Stepper::find(ComputeContext &device) {
     return nullptr;
 }
 
-// OpenMM swaps only identical molecules, so each of its slots keeps its mass and its constraints.
 cp_step *Stepper::getHandle() {
     if (handle == nullptr) {
         checkDriver(device);
         const cp_host host = hostOf(device);
         const cp_coordinates coordinates = coordinatesOf(device);
-        const cp_topology topology = {static_cast<int>(masses.size()), static_cast<int>(constraints.size()),
-                                      masses.data(), constraints.data()};
+        const cp_topology view = topology.view();
         cp_step *created = nullptr;
-        callEngine(cp_step_create, &host, &coordinates, &topology, &created);
+        callEngine(cp_step_create, &host, &coordinates, &view, &created);
         handle.reset(created);
         recordThatEngineRan();
     }

@@ -5,6 +5,7 @@
 
 #include "Health.h"
 #include "HostBuffers.h"
+#include "Topology.h"
 
 #include "clusterpair/step.h"
 
@@ -13,7 +14,6 @@
 
 #include <optional>
 #include <utility>
-#include <vector>
 
 namespace clusterpair {
 
@@ -43,7 +43,8 @@ public:
     bool canClearForcesAlone();
     void noteClearedForces() { hasClearedForces = true; }
 
-    bool hasConstraints() const { return !constraints.empty(); }
+    const Topology &getTopology() const { return topology; } // as it was when the Context was created
+    bool hasConstraints() const { return topology.hasConstraints(); }
     // Of the velocities that the present forces would give after that time.
     double computeKineticEnergy(double timeShift);
 
@@ -55,15 +56,18 @@ public:
     void forgetMomentum();
     void execute() override { forgetMomentum(); }
 
+    // If the plugin's kernel frames the evaluations, the minimizer can have it leave the device's part of the
+    // energy in OpenMM's buffer, and so spare the wait for its sum.
+    bool framesEvaluations = false, keepsEnergyOnDevice = false;
+
 private:
     explicit Stepper(OpenMM::ContextImpl &context);
     cp_move planClearing() const;
 
     OpenMM::ContextImpl &context;
     OpenMM::OpenCLContext &device;
-    Health *health = nullptr;   // found in the first step
-    std::vector<double> masses; // as they were when the Context was created
-    std::vector<cp_constraint> constraints;
+    Health *health = nullptr; // found in the first step
+    const Topology topology;
     Owned<cp_step> handle{nullptr, cp_step_destroy};
     const bool areForcesPlain;
     bool isPlain;

@@ -65,7 +65,7 @@ typedef struct {
     int runaway;  /* its position or velocity is NaN, or beyond the limits of cp_runaways */
 } cp_step_findings;
 
-/* The next four order their work on the host's queue, and do not wait for it. */
+/* The next five order their work on the host's queue, and do not wait for it. */
 cp_status cp_step_advance(cp_step *step, const cp_move *move, cp_error *error);
 
 /* Corrects `displacements` (laid out like the velocities; w is overwritten) along the present directions of
@@ -79,6 +79,9 @@ cp_status cp_step_constrain_velocities(cp_step *step, double tolerance, cp_error
 /* The same, after the forces have acted on the velocities for `time`. */
 cp_status cp_step_shift_velocities(cp_step *step, cl_mem forces, int force_stride, double time,
                                    double tolerance, cp_error *error);
+
+/* Corrects positions that are not far off. Those whose constraints it cannot solve stay as they are. */
+cp_status cp_step_correct_positions(cp_step *step, double tolerance, cp_error *error);
 
 /* Corrects the positions, however far off they are, and waits for the device. They stay finite: constraints
  * that cannot be met count as strained. */

@@ -20,6 +20,9 @@ typedef struct {
     ((Argument){&(lvalue), sizeof(lvalue), offsetof(__typeof__(lvalue), reals_follow) + sizeof(Offset)})
 /* Passed without narrowing. */
 #define AS_IS(lvalue) ((Argument){&(lvalue), sizeof(lvalue), sizeof(lvalue)})
+/* Its reals are of the type `mixed`, so they are narrowed only in single precision. */
+#define MIXED_SCALARS(runtime, lvalue)                                                                       \
+    ((runtime)->mixed_size == sizeof(double) ? AS_IS(lvalue) : SCALARS(lvalue))
 
 #define MEMORY(handle) ((Argument){(const void *)&(handle), sizeof(cl_mem), sizeof(cl_mem)})
 #define BUFFER(buffer) MEMORY((buffer).memory)

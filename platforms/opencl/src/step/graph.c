@@ -10,15 +10,6 @@
 /* So that the tables' indices, halos included, fit an int. */
 enum { MAX_ITEMS = 1 << 26 };
 
-static bool is_frozen(double mass) {
-    return mass == 0 || isinf(mass);
-}
-
-static bool can_move(const cp_topology *topology, const cp_constraint *constraint) {
-    return !is_frozen(topology->masses[constraint->atoms[0]]) ||
-           !is_frozen(topology->masses[constraint->atoms[1]]);
-}
-
 static cp_status check_constraint(const cp_topology *topology, int index, cp_error *error) {
     const cp_constraint *constraint = &topology->constraints[index];
     const int a = constraint->atoms[0], b = constraint->atoms[1];

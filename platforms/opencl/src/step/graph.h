@@ -5,6 +5,8 @@
 #include "clusterpair/step.h"
 #include "device/error.h"
 
+#include <math.h>
+
 typedef struct {
     int atom;
     double length;
@@ -16,6 +18,15 @@ typedef struct {
     Neighbour *neighbours;
     int bent_atom; /* the middle of a straight triangle that had to be bent, or -1 */
 } Graph;
+
+static inline bool is_frozen(double mass) {
+    return mass == 0 || isinf(mass);
+}
+
+static inline bool can_move(const cp_topology *topology, const cp_constraint *constraint) {
+    return !is_frozen(topology->masses[constraint->atoms[0]]) ||
+           !is_frozen(topology->masses[constraint->atoms[1]]);
+}
 
 /* Checks the topology. Free the graph after a failure too. */
 cp_status cp_graph_create(const cp_topology *topology, Graph *graph, cp_error *error);

@@ -5,9 +5,8 @@
 #include "device/launch.h"
 #include "step/plan.h"
 
-/* The scalars are `mixed`, so they are narrowed only in single precision. */
 static inline Argument step_scalars(const Runtime *runtime, const StepWork *work) {
-    return runtime->mixed_size == sizeof(double) ? AS_IS(*work) : SCALARS(*work);
+    return MIXED_SCALARS(runtime, *work);
 }
 
 /* The scalars and the buffer that shapes.cl and momentum.cl work from. */

@@ -233,6 +233,12 @@ static cp_status collect_reports(cp_step *step, int reports[REPORT_KINDS]) {
     return CP_OK;
 }
 
+cp_status cp_step_correct_positions(cp_step *step, double tolerance, cp_error *error) {
+    StepWork work;
+    TRY(prepare(step, tolerance, &work, error));
+    return constrain(step, SCHEME_POSITIONS, work, (Extras){0});
+}
+
 /* A correction along the present directions, as a move makes it, may not exist if the atoms are far off.
  * Rough rounds then bring them closer, each along new directions. */
 cp_status cp_step_constrain_positions(cp_step *step, double tolerance, cp_error *error) {

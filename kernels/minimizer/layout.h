@@ -1,0 +1,106 @@
+/* The minimizer's state, for the CPU and the kernels. docs/minimization.md has the method. */
+#ifndef CLUSTERPAIR_MINIMIZER_LAYOUT_H
+#define CLUSTERPAIR_MINIMIZER_LAYOUT_H
+
+/* The moves that L-BFGS remembers. A trial writes its own to one slot more, before it is judged. */
+#define HISTORY 8
+#define HISTORY_SLOTS (HISTORY + 1)
+
+/* The base, which is the best point so far, and the trial take turns in the first two sets of points. */
+#define ORIGIN 2
+#define POINT_SETS 3
+
+/* What each work-group leaves in its row: three maxima, then sums. */
+enum {
+    LARGEST_FORCE,
+    LONGEST_MOVE,
+    WORST_MISS, /* of a constraint, relative to its length; infinite if a position is unusable */
+    FORCE_SQUARES,
+    STIFFNESSES,
+    SLOPE_BEFORE, /* the trial's move times the force at the base */
+    SLOPE_AFTER,  /* and times the force at the trial */
+    CHANGE_SQUARES,
+    CHANGE_FORCE,
+    MOVE_FORCES, /* these two for each remembered move, newest first */
+    CHANGE_FORCES = MOVE_FORCES + HISTORY,
+    ROW_LENGTH = CHANGE_FORCES + HISTORY
+};
+#define MAXIMA FORCE_SQUARES
+
+enum {
+    OUTCOME_CONVERGED,
+    OUTCOME_STOPPED,
+    OUTCOME_STALLED,
+    OUTCOME_UNBOUNDED,
+    OUTCOME_NOT_FINITE,
+    SEARCHING
+};
+
+enum { PROGRESS_ENERGY, PROGRESS_FORCE, PROGRESS_MISS, PROGRESS_VALUES };
+
+/* What the CPU reads. The values are the base's. */
+typedef struct {
+    int outcome, iterations, evaluations, base;
+    mixed values[PROGRESS_VALUES];
+} Progress;
+
+enum {
+    TRIAL_START,
+    TRIAL_MOVE,
+    TRIAL_PROBE,  /* a small random move, which measures each atom's stiffness */
+    TRIAL_REWEIGH /* the base again, with the mobilities that the probes gave */
+};
+
+/* The next point to evaluate. An atom moves by `fraction` of a sum that is cut to `reach`: its mobility times
+ * its force and its remembered changes of force, plus its remembered moves, each with its share. */
+typedef struct {
+    int kind, probe, newest_slot, move_count;
+    real reach, fraction, mean_stiffness;
+    real force_share, move_shares[HISTORY], change_shares[HISTORY]; /* newest first */
+} Trial;
+
+/* Products of the remembered moves, the changes of force that they made, and the base's force, by slot. Those
+ * of two forces are weighted by the mobilities. */
+typedef struct {
+    real scale; /* nm for each kJ/mol/nm, where the history says nothing */
+    real move_force[HISTORY_SLOTS], change_force[HISTORY_SLOTS];
+    real move_change[HISTORY_SLOTS][HISTORY_SLOTS]; /* only where the move is no newer than the change */
+    real change_change[HISTORY_SLOTS][HISTORY_SLOTS];
+} History;
+
+typedef struct {
+    Progress progress;
+    Trial trial;
+    History history;
+    int rejections, last_record, next_probe;
+    real largest_force, least_force, least_miss, stretch, travelled;
+    mixed least_energy;
+} Search;
+
+typedef struct {
+    int atoms[2];
+} ConstraintEnds;
+
+/* The Search starts the buffer. */
+typedef struct {
+    Offset rows, row_energies;
+    Offset points, forces, moves, changes; /* each several runs of atom_count vectors */
+    Offset ends, lengths;
+} MinimizerSections;
+
+typedef struct {
+    MinimizerSections sections;
+    int atom_count, mobile_count, constraint_count, row_count;
+    int energy_count, max_iterations;
+    int ends; /* the search is over, whatever the device thinks */
+    int unused;
+    REALS_FOLLOW; /* here of the type `mixed` */
+    mixed host_energy;
+    mixed tolerance; /* of the length of all forces together */
+} MinimizerWork;
+
+/* Forces may be saturated from here on, or their sums may have wrapped round. */
+#define WILD_FORCE 1e9F
+#define PROBES 4
+
+#endif
