@@ -1,8 +1,4 @@
-"""Seconds for an energy minimization, as a mean over starting points that all engines share.
-
-One minimization says little. With constraints, OpenMM starts over with stiffer springs until they hold, and
-rounding decides how often.
-"""
+"""Seconds for an energy minimization, and where it ends, over noisy starts that all engines share."""
 
 import argparse
 import time
@@ -13,79 +9,91 @@ import openmm
 
 import systems
 from clusterpair._bench import engines
-from clusterpair._bench.systems import Positions
-from clusterpair._bench.timing import Trial
-from thermodynamics import mean_and_error
+from clusterpair._bench.systems import Positions, in_nanometers
+from thermodynamics import mean_and_error, plain
 
-STEP_FS = 4
-STEPS_BETWEEN_STARTS = 200
-SPRING_CONSTANT = 1e6  # kJ/mol/nm², as in the first pass of OpenMM's minimizer
+TOLERANCE = 10  # kJ/mol/nm, OpenMM's default
+NOISE = 0.002  # nm
 
 
-def draw_starts(system: openmm.System, positions: Positions, count: int) -> list[Positions]:
-    trial = Trial("opencl", system, positions, STEP_FS, {})
-    starts = []
-    for _ in range(count):
-        trial.integrator.step(STEPS_BETWEEN_STARTS)
-        starts.append(trial.context.getState(positions=True).getPositions(asNumpy=True))
-    return starts
+class Minimizer:
+    def __init__(self, engine: str, system: openmm.System, positions: Positions, precision: str) -> None:
+        self.system = system
+        integrator = openmm.VerletIntegrator(0.001)
+        self.context = engines.create_context(engine, system, positions, integrator, {"Precision": precision})
+
+    def run(self, start: Positions, iterations: int = 0) -> tuple[float, Positions]:
+        """The seconds that it takes, and the positions that it reaches."""
+        self.context.setPositions(start)
+        self.context.computeVirtualSites()
+        began = time.perf_counter()
+        openmm.LocalEnergyMinimizer.minimize(self.context, TOLERANCE, iterations)
+        state = self.context.getState(positions=True)
+        return time.perf_counter() - began, in_nanometers(state.getPositions(asNumpy=True))
 
 
-def replace_constraints_with_springs(system: openmm.System) -> None:
-    springs = openmm.HarmonicBondForce()
-    for index in reversed(range(system.getNumConstraints())):
-        springs.addBond(*system.getConstraintParameters(index), SPRING_CONSTANT)
-        system.removeConstraint(index)
-    system.addForce(springs)
+def judge_by_reference(system: openmm.System, positions: Positions) -> tuple[float, float, float]:
+    """The energy, the root mean square force on a degree of freedom, and the worst constraint's error."""
+    context = openmm.Context(system, openmm.VerletIntegrator(1), openmm.Platform.getPlatformByName("Reference"))
+    context.setPositions(positions)
+    energy = plain(context.getState(energy=True).getPotentialEnergy())
+    is_mobile = np.array([plain(system.getParticleMass(i)) > 0 for i in range(len(positions))])
+    forces = engines.forces_of(context) * is_mobile[:, None]
+    constraints = [system.getConstraintParameters(i) for i in range(system.getNumConstraints())]
+    tails, heads = np.array([ends for *ends, _ in constraints], dtype=int).reshape(-1, 2).T
+    spans = positions[heads] - positions[tails]
+    lengths = np.linalg.norm(spans, axis=1)
+    error = np.max(np.abs(lengths / [plain(length) for *_, length in constraints] - 1), initial=0)
+    axes = spans / lengths[:, None]
+    for _ in range(200):  # each round takes away a share of the parts along the constraints
+        parts = axes * np.sum(axes * (forces[heads] - forces[tails]), axis=1)[:, None] / 4
+        for axis in range(3):
+            forces[:, axis] += np.bincount(tails, parts[:, axis], len(forces))
+            forces[:, axis] -= np.bincount(heads, parts[:, axis], len(forces))
+    return energy, float(np.sqrt(np.sum(forces**2) / (3 * is_mobile.sum() - len(constraints)))), float(error)
 
 
-def minimize(context: openmm.Context, start: Positions, iterations: int) -> tuple[float, float]:
-    """The seconds that it takes, and the energy that it reaches."""
-    context.setPositions(start)
-    began = time.perf_counter()
-    openmm.LocalEnergyMinimizer.minimize(context, maxIterations=iterations)
-    energy = engines.energy_of(context)
-    return time.perf_counter() - began, energy
+def add_engine_arguments(parser: argparse.ArgumentParser, remark: str) -> None:
+    parser.add_argument(
+        "--engines", nargs="*", choices=engines.PLATFORMS, default=["cuda", "clusterpair"], help=remark
+    )
+    parser.add_argument("--precision", choices=["single", "mixed", "double"], default="mixed")
+
+
+def compare(name: str, arguments: argparse.Namespace) -> None:
+    system, positions = systems.load(arguments.directory, name)
+    minimizers = [Minimizer(engine, system, positions, arguments.precision) for engine in arguments.engines]
+    for minimizer in minimizers:
+        minimizer.run(positions, 1)  # compiles its kernels
+    rng, outcomes, ends = np.random.default_rng(0), [], []
+    # The engines take turns, so that a change in the CPU's speed falls on all alike.
+    for _ in range(arguments.starts):
+        start = positions + rng.normal(0, NOISE, positions.shape)
+        times, ends = zip(*(each.run(start, arguments.iterations) for each in minimizers), strict=True)
+        outcomes.append([times, [engines.energy_of(each.context) for each in minimizers]])
+    seconds, energies = np.transpose(outcomes, (1, 2, 0))
+    for k, engine in enumerate(arguments.engines):
+        line = f"{name:14}{engine:12}" + "{:8.4f} +- {:.4f} s, ".format(*mean_and_error(seconds[k]))
+        line += f"speed-up {seconds[0].mean() / seconds[k].mean():5.2f}, to {energies[k].mean():.0f} kJ/mol, "
+        line += "{:+.0f} +- {:.0f} from the first".format(*mean_and_error(energies[k] - energies[0]))
+        if arguments.reference:
+            line += "; last force {1:.2f} kJ/mol/nm, constraints {2:.0e}".format(*judge_by_reference(system, ends[k]))
+        print(f"{line}; on {engines.device_of(minimizers[k].context)}", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("directory", type=Path, help="where systems.py stores its systems")
-    parser.add_argument("name", nargs="?", default="dhfr")
-    parser.add_argument("--engines", nargs="+", choices=engines.PLATFORMS, default=["opencl", "clusterpair"])
-    parser.add_argument("--precision", choices=["single", "mixed", "double"], default="mixed")
-    parser.add_argument("--starts", type=int, default=20)
-    parser.add_argument("--iterations", type=int, default=50, help="in each pass; 0 goes on to convergence")
-    parser.add_argument("--springs", action="store_true", help="in place of constraints, for a single pass")
+    parser.add_argument("names", nargs="+")
+    add_engine_arguments(parser, "the others are compared with the first")
+    parser.add_argument("--starts", type=int, default=10)
+    parser.add_argument("--iterations", type=int, default=0, help="the most; 0 goes on to convergence")
+    parser.add_argument("--reference", action="store_true", help="judge the last start's end by Reference")
     arguments = parser.parse_args()
     if arguments.starts < 2:
         parser.error("a standard error needs at least 2 starts")
-    system, positions = systems.load(arguments.directory, arguments.name)
-    starts = draw_starts(system, positions, arguments.starts)
-    if arguments.springs:
-        replace_constraints_with_springs(system)
-    properties = {"Precision": arguments.precision}
-    contexts = [
-        Trial(engine, engines.adapted_copy(system, engine), positions, STEP_FS, properties).context
-        for engine in arguments.engines
-    ]
-    for context in contexts:
-        minimize(context, positions, 1)  # compiles the minimizer's kernels
-    # The engines take turns, so that a change in the CPU's speed falls on all alike.
-    outcomes = np.array(
-        [[minimize(each, start, arguments.iterations) for each in contexts] for start in starts]
-    )
-    seconds, energies = outcomes.T
-    for engine, context, times, reached in zip(arguments.engines, contexts, seconds, energies, strict=True):
-        mean, error = mean_and_error(times)
-        speed_up = seconds[0].mean() / mean
-        _, speed_up_error = mean_and_error((seconds[0] - speed_up * times) / mean)
-        energy, energy_error = mean_and_error(reached)
-        print(
-            f"{engine} on {engines.device_of(context)}: {mean:.4f} +- {error:.4f} s, "
-            f"speed-up {speed_up:.3f} +- {speed_up_error:.3f}, to {energy:.0f} +- {energy_error:.0f} kJ/mol"
-        )
-        print("  seconds:", *(f"{each:.3f}" for each in times))
+    for name in arguments.names:
+        compare(name, arguments)
 
 
 if __name__ == "__main__":
