@@ -18,11 +18,15 @@
 /* The stiffnesses are measured after this many iterations without a clash, and then ever more seldom. */
 #define FIRST_PROBE 6
 #define PROBE_SPACING 8
+/* One atom whose probes happen to miss its stiffness slows all. A long search can afford more of them. */
+#define FEWEST_PROBES 8
+#define MOST_PROBES 32
+#define PROBE_SHARE 8
 /* The share of the move that an atom's own stiffness suggests. Its neighbours move too. */
 #define FIRST_SCALE REAL(0.3)
 
 /* At the tolerance itself the energy would be higher than where OpenMM's stiff springs leave it. */
-#define MARGIN REAL(0.7)
+#define MARGIN REAL(0.5)
 
 /* A constraint that is off by more was not solved. Single precision holds one to this up to 1,000 nm. */
 #define UNSOLVED_MISS REAL(1e-3)
@@ -124,6 +128,7 @@ INLINE void go_on_from_base(__local Search *search, MinimizerWork work) {
     if (progress->iterations >= search->next_probe) {
         search->trial.kind = TRIAL_PROBE;
         search->trial.probe = 0;
+        search->trial.probe_count = min(FEWEST_PROBES + progress->iterations / PROBE_SHARE, MOST_PROBES);
         search->next_probe = min(progress->iterations, INT_MAX / PROBE_SPACING) * PROBE_SPACING;
     }
 }
@@ -183,7 +188,7 @@ INLINE void judge(__local Search *search, MinimizerWork work, Measures trial) {
     case TRIAL_PROBE: {
         const real mean = trial.sums[STIFFNESSES] / (real)work.mobile_count;
         search->trial.mean_stiffness = isnormal(mean) ? mean : 0;
-        search->trial.kind = ++search->trial.probe < PROBES ? TRIAL_PROBE : TRIAL_REWEIGH;
+        search->trial.kind = ++search->trial.probe < search->trial.probe_count ? TRIAL_PROBE : TRIAL_REWEIGH;
         break;
     }
     default: {

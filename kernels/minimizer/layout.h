@@ -54,7 +54,7 @@ enum {
 /* The next point to evaluate. An atom moves by `fraction` of a sum that is cut to `reach`: its mobility times
  * its force and its remembered changes of force, plus its remembered moves, each with its share. */
 typedef struct {
-    int kind, probe, newest_slot, move_count;
+    int kind, probe, probe_count, newest_slot, move_count;
     real reach, fraction, mean_stiffness;
     real force_share, move_shares[HISTORY], change_shares[HISTORY]; /* newest first */
 } Trial;
@@ -101,6 +101,5 @@ typedef struct {
 
 /* Forces may be saturated from here on, or their sums may have wrapped round. */
 #define WILD_FORCE 1e9F
-#define PROBES 4
 
 #endif

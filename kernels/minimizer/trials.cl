@@ -105,7 +105,7 @@ INLINE void measure_probe(MinimizerWork work, __global Search *search, int atom,
     __global real4 *at_base = RUN(real4, forces, search->progress.base) + atom;
     const real4 before = *at_base;
     const real squares =
-        before.w + squared_length(force - before.xyz) / (3 * PROBES * PROBE_MOVE * PROBE_MOVE);
+        before.w + squared_length(force - before.xyz) / (3 * PROBE_MOVE * PROBE_MOVE * (real)search->trial.probe_count);
     *at_base = (real4)(before.xyz, squares);
     row[STIFFNESSES] += sqrt(squares);
 }

@@ -59,9 +59,13 @@ static cp_status judge_trial(Run *run) {
     TRY(LAUNCH(queue, &minimizer->measure_trial, run->work.row_count, scalars_of(run),
                BUFFER(minimizer->search), POSITIONS(&minimizer->host), BUFFER(minimizer->pulls),
                MEMORY(task->energies)));
-    TRY(LAUNCH(queue, &minimizer->judge_trial, 1, scalars_of(run), BUFFER(minimizer->search)));
+    return LAUNCH(queue, &minimizer->judge_trial, 1, scalars_of(run), BUFFER(minimizer->search));
+}
+
+static cp_status request_progress(Run *run) {
+    cp_minimizer *minimizer = run->minimizer;
     cp_event_release(&minimizer->arrival);
-    return CHECK_CL(run->error, clEnqueueReadBuffer, queue->handle, minimizer->search.memory, CL_FALSE, 0,
+    return CHECK_CL(run->error, clEnqueueReadBuffer, minimizer->host.queue.handle, minimizer->search.memory, CL_FALSE, 0,
                     sizeof(Progress), minimizer->progress.data, 0, NULL, &minimizer->arrival);
 }
 
@@ -102,6 +106,7 @@ static cp_status search_in_step(Run *run) {
         const int iterations = run->progress.iterations;
         TRY(evaluate_trial(run));
         TRY(judge_trial(run));
+        TRY(request_progress(run));
         TRY(await_progress(run));
         if (run->task->report != NULL && run->progress.iterations > iterations &&
             run->progress.base != ORIGIN)
@@ -110,11 +115,17 @@ static cp_status search_in_step(Run *run) {
     return CP_OK;
 }
 
-/* The device never idles, at the price of one evaluation too many. */
+/* The device never idles, at the price of a few evaluations too many. A read costs as much as a launch, so a
+ * long search makes fewer. */
 static cp_status search_ahead(Run *run) {
     TRY(evaluate_trial(run));
     while (run->progress.outcome == SEARCHING) {
         TRY(judge_trial(run));
+        for (int unread = smaller(run->progress.evaluations / 32, 8); unread > 0; unread--) {
+            TRY(evaluate_trial(run));
+            TRY(judge_trial(run));
+        }
+        TRY(request_progress(run));
         TRY(evaluate_trial(run));
         TRY(await_progress(run));
     }
