@@ -34,7 +34,9 @@ class Minimizer:
 
 def judge_by_reference(system: openmm.System, positions: Positions) -> tuple[float, float, float]:
     """The energy, the root mean square force on a degree of freedom, and the worst constraint's error."""
-    context = openmm.Context(system, openmm.VerletIntegrator(1), openmm.Platform.getPlatformByName("Reference"))
+    context = openmm.Context(
+        system, openmm.VerletIntegrator(1), openmm.Platform.getPlatformByName("Reference")
+    )
     context.setPositions(positions)
     energy = plain(context.getState(energy=True).getPotentialEnergy())
     is_mobile = np.array([plain(system.getParticleMass(i)) > 0 for i in range(len(positions))])
@@ -77,7 +79,9 @@ def compare(name: str, arguments: argparse.Namespace) -> None:
         line += f"speed-up {seconds[0].mean() / seconds[k].mean():5.2f}, to {energies[k].mean():.0f} kJ/mol, "
         line += "{:+.0f} +- {:.0f} from the first".format(*mean_and_error(energies[k] - energies[0]))
         if arguments.reference:
-            line += "; last force {1:.2f} kJ/mol/nm, constraints {2:.0e}".format(*judge_by_reference(system, ends[k]))
+            line += "; last force {1:.2f} kJ/mol/nm, constraints {2:.0e}".format(
+                *judge_by_reference(system, ends[k])
+            )
         print(f"{line}; on {engines.device_of(minimizers[k].context)}", flush=True)
 
 

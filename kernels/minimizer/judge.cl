@@ -104,7 +104,8 @@ INLINE int outcome_at_base(__local const Search *search, MinimizerWork work) {
                        progress->evaluations < MOST_INFINITE_TRIALS
                    ? SEARCHING
                    : OUTCOME_NOT_FINITE;
-    if (progress->values[PROGRESS_FORCE] <= work.tolerance * (progress->evaluations == 1 ? 1 : MARGIN))
+    const mixed goal = work.tolerance * (progress->evaluations == 1 ? 1 : MARGIN);
+    if (progress->values[PROGRESS_FORCE] <= goal && !is_wild(search))
         return OUTCOME_CONVERGED;
     if (search->travelled > FARTHEST)
         return OUTCOME_UNBOUNDED;

@@ -52,7 +52,8 @@ INLINE real3 planned_move(MinimizerWork work, __global const Search *search, int
     const real size = size_of(force);
     if (!(size < WILD_FORCE)) {
         /* Its direction may be wrong, or the same for two atoms in one place. */
-        const real3 heading = (isinf(size) ? 0 : force / size) + signs * REAL(0.4);
+        const bool is_trusted = isfinite(size) && search->rejections < 2;
+        const real3 heading = (is_trusted ? force / size : 0) + signs * REAL(0.4);
         return heading * (trial->fraction * trial->reach / size_of(heading));
     }
     real3 pull = force * trial->force_share, move = 0;
@@ -104,8 +105,8 @@ place_trial(MinimizerWork work, __global Search *search, __global const int *res
 INLINE void measure_probe(MinimizerWork work, __global Search *search, int atom, real3 force, real *row) {
     __global real4 *at_base = RUN(real4, forces, search->progress.base) + atom;
     const real4 before = *at_base;
-    const real squares =
-        before.w + squared_length(force - before.xyz) / (3 * PROBE_MOVE * PROBE_MOVE * (real)search->trial.probe_count);
+    const real squares = before.w + squared_length(force - before.xyz) /
+                                        (3 * PROBE_MOVE * PROBE_MOVE * (real)search->trial.probe_count);
     *at_base = (real4)(before.xyz, squares);
     row[STIFFNESSES] += sqrt(squares);
 }

@@ -9,6 +9,7 @@
 
 #include "clusterpair/bonded.h"
 #include "clusterpair/custom_step.h"
+#include "clusterpair/minimizer.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -280,6 +281,8 @@ static void write_rest_of_step(const target *t) {
     cp_bonded *bonded = NULL;
     cp_transfers *transfers = NULL;
     cp_scaling *scaling = NULL;
+    cp_minimizer *minimizer = NULL;
+    const cp_topology topology = molecules_topology(m);
     driver_watch(&r->driver);
     const bool failed = cp_bonded_create(&r->host, r->count, &bond, 1, &bonded, &r->error) ||
                         cp_bonded_evaluate(bonded, &request, &r->error) ||
@@ -287,7 +290,9 @@ static void write_rest_of_step(const target *t) {
                         cp_transfers_set_positions(transfers, m->positions[0], &r->error) ||
                         cp_scaling_create(&r->host, &r->atoms, molecule_of_atom, 1, &scaling, &r->error) ||
                         cp_scaling_save(scaling, &r->error) ||
-                        cp_scaling_apply(scaling, (double[]){1, 1, 1}, &r->error);
+                        cp_scaling_apply(scaling, (double[]){1, 1, 1}, &r->error) ||
+                        cp_minimizer_create(&r->host, &r->atoms, &topology, &minimizer, &r->error);
+    cp_minimizer_destroy(minimizer);
     cp_bonded_destroy(bonded);
     cp_transfers_destroy(transfers);
     cp_scaling_destroy(scaling);

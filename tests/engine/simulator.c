@@ -1,7 +1,7 @@
 /* Every kernel of the barrier path, on systems small enough for a simulator that looks for races. */
 #include "compare.h"
 #include "queries.h"
-#include "step_rig.h"
+#include "wells.h"
 
 static const setup BARRIERS = {CP_MIXED, {.lanes = CP_LANES_BARRIER, .list_capacity = 1}};
 
@@ -64,6 +64,18 @@ TEST(Simulator, StepWithEveryKindOfConstraint) {
     move.tolerance = 1e-6;
     check_move(r, m, &move);
     CHECK_EQUAL(step_rig_describe(r).whole_solves, 1);
+}
+
+TEST(Simulator, Minimizer) {
+    molecules *m = molecules_new();
+    add_small_shapes(m, 1);
+    add_coupled_shapes(m, 1);
+    wells *w = wells_open(m, CP_MIXED);
+    w->task.max_iterations = 8; /* past the first probes */
+    const double start = wells_energy(w);
+    CHECK_OK(w->rig, wells_minimize(w));
+    CHECK_EQUAL(w->progress.iterations, 8);
+    CHECK(wells_energy(w) < start);
 }
 
 TEST(Simulator, ConstraintsWithoutASolution) {

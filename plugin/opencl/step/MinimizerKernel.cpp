@@ -68,8 +68,8 @@ struct Job {
         std::vector<Vec3> positions;
         context.getPositions(positions);
         const std::vector<int> particles = device.getAtomIndex();
-        std::vector<double> x(3 * particles.size()), gradient(x.size());
-        for (size_t slot = 0; slot < particles.size(); slot++)
+        std::vector<double> x(3 * positions.size()), gradient(x.size());
+        for (size_t slot = 0; slot < positions.size(); slot++)
             for (int axis = 0; axis < 3; axis++) {
                 x[3 * slot + axis] = positions[slot][axis];
                 gradient[3 * static_cast<size_t>(particles[slot]) + axis] = gradientBySlot[3 * slot + axis];

@@ -65,8 +65,8 @@ static cp_status judge_trial(Run *run) {
 static cp_status request_progress(Run *run) {
     cp_minimizer *minimizer = run->minimizer;
     cp_event_release(&minimizer->arrival);
-    return CHECK_CL(run->error, clEnqueueReadBuffer, minimizer->host.queue.handle, minimizer->search.memory, CL_FALSE, 0,
-                    sizeof(Progress), minimizer->progress.data, 0, NULL, &minimizer->arrival);
+    return CHECK_CL(run->error, clEnqueueReadBuffer, minimizer->host.queue.handle, minimizer->search.memory,
+                    CL_FALSE, 0, sizeof(Progress), minimizer->progress.data, 0, NULL, &minimizer->arrival);
 }
 
 static cp_status await_progress(Run *run) {
