@@ -26,7 +26,7 @@
 #define FIRST_SCALE REAL(0.3)
 
 /* At the tolerance itself the energy would be higher than where OpenMM's stiff springs leave it. */
-#define MARGIN REAL(0.5)
+#define MARGIN REAL(0.4)
 
 /* A constraint that is off by more was not solved. Single precision holds one to this up to 1,000 nm. */
 #define UNSOLVED_MISS REAL(1e-3)
@@ -104,7 +104,9 @@ INLINE int outcome_at_base(__local const Search *search, MinimizerWork work) {
                        progress->evaluations < MOST_INFINITE_TRIALS
                    ? SEARCHING
                    : OUTCOME_NOT_FINITE;
-    const mixed goal = work.tolerance * (progress->evaluations == 1 ? 1 : MARGIN);
+    const int idle_iterations = progress->iterations - search->last_record;
+    const bool seeks_margin = progress->evaluations > 1 && idle_iterations < 10;
+    const mixed goal = work.tolerance * (seeks_margin ? MARGIN : 1);
     if (progress->values[PROGRESS_FORCE] <= goal && !is_wild(search))
         return OUTCOME_CONVERGED;
     if (search->travelled > FARTHEST)
@@ -112,8 +114,7 @@ INLINE int outcome_at_base(__local const Search *search, MinimizerWork work) {
     if (work.max_iterations > 0 && progress->iterations >= work.max_iterations)
         return OUTCOME_STOPPED;
     /* In rounding noise, records of the energy and of the force get ever rarer. */
-    return progress->iterations - search->last_record > 100 + progress->iterations / 4 ? OUTCOME_STALLED
-                                                                                       : SEARCHING;
+    return idle_iterations > 100 + progress->iterations / 4 ? OUTCOME_STALLED : SEARCHING;
 }
 
 INLINE void go_on_from_base(__local Search *search, MinimizerWork work) {

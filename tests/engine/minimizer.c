@@ -45,7 +45,7 @@ TEST_CASES(Minimizer, EndsWithinTheToleranceOnTheConstraints, 3, name_precision)
         CHECK(start->masses[i] > 0 || w->now->positions[i][0] == start->positions[i][0]);
 }
 
-/* Plain L-BFGS takes about 200 iterations here. */
+/* Without that, the iterations would be several times the root of the stiffnesses' range, which is 32. */
 TEST(Minimizer, LearnsEachAtomsStiffness) {
     molecules *m = molecules_new();
     for (int i = 0; i < 500; i++)
@@ -65,6 +65,7 @@ TEST(Minimizer, GivesTheSameBitsWhetherOrNotTheCpuWaits) {
     wells *runs[2];
     for (int k = 0; k < 2; k++) {
         runs[k] = wells_open(with_a_network(), CP_MIXED);
+        runs[k]->task.tolerance = 1e-3;
         runs[k]->task.report = k == 0 ? NULL : go_on;
         CHECK_OK(runs[k]->rig, wells_minimize(runs[k]));
         wells_energy(runs[k]);

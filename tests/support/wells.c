@@ -74,6 +74,7 @@ cp_status wells_minimize(wells *w) {
     cp_status status = cp_minimizer_create(&r->host, &r->atoms, &topology, &minimizer, &r->error);
     if (status == CP_OK)
         status = cp_minimize(minimizer, &w->task, &w->outcome, &w->progress, &r->error);
+    r->driver.failing_call = 0; /* nothing could report it */
     cp_minimizer_destroy(minimizer);
     driver_watch(NULL);
     check_nothing_held(&r->driver);
