@@ -14,6 +14,9 @@
 /* A clash yields in far fewer. A force that lasts belongs to a stiff potential, which needs the history. */
 #define CLASH_ITERATIONS 100
 #define MOST_INFINITE_TRIALS 50
+/* A clash can press a hydrogen without a radius onto an opposite charge, where the energy has no bottom. They
+ * are kicked apart, unless they keep coming back. */
+#define MOST_KICKS 8
 
 /* The stiffnesses are measured after this many iterations without a clash, and then ever more seldom. */
 #define FIRST_PROBE 6
@@ -31,6 +34,9 @@
 /* A constraint that is off by more was not solved. Single precision holds one to this up to 1,000 nm. */
 #define UNSOLVED_MISS REAL(1e-3)
 #define MOST_REJECTIONS 12
+/* In kJ/mol: what a few pairs add as they cross a cutoff, and kT. */
+#define SMALL_JUMP REAL(0.05)
+#define LARGE_JUMP REAL(2.5)
 
 typedef struct {
     mixed energy;
@@ -46,19 +52,24 @@ INLINE bool may_clash(__local const Search *search) {
     return search->progress.iterations < CLASH_ITERATIONS;
 }
 
+INLINE bool is_sound(__local const Search *search, Measures trial) {
+    return isfinite(trial.energy) && trial.sums[WORST_MISS] <= fmax(UNSOLVED_MISS, 2 * search->least_miss);
+}
+
 INLINE bool is_better(__local const Search *search, Measures trial) {
     const mixed rise = trial.energy - search->progress.values[PROGRESS_ENERGY];
     if (!isfinite(search->progress.values[PROGRESS_ENERGY]))
         return true;
-    if (!isfinite(rise) || trial.sums[WORST_MISS] > fmax(UNSOLVED_MISS, 2 * search->least_miss))
+    if (!is_sound(search, trial))
         return false;
     /* Atoms that are wedged get out only by going uphill. */
     if (is_wild(search))
         return rise <= trial.rounding || (may_clash(search) && search->rejections >= 3);
     /* Near a minimum the forces at both ends tell the drop better than the energies do, which are rounded and
-     * jump at a cutoff. A rise that outlasts two shorter trials is such a jump. Both figures are in kJ/mol.
-     */
-    const mixed noise = trial.rounding + (search->rejections < 2 ? MIXED(0.05) : MIXED(2.5));
+     * jump at a cutoff. A rise that outlasts two shorter trials is such a jump. */
+    const mixed noise =
+        trial.rounding +
+        (search->rejections < 2 ? SMALL_JUMP : LARGE_JUMP + fmax(search->gain, (real)0) / 100);
     const real slope = trial.sums[SLOPE_BEFORE], least_drop = REAL(1e-4) * slope;
     const bool slopes_descend = (slope + trial.sums[SLOPE_AFTER]) / 2 > least_drop;
     return slope > 0 && (slopes_descend ? rise <= noise : rise < -noise - least_drop);
@@ -73,6 +84,8 @@ INLINE void make_base(__local Search *search, Measures trial) {
     search->least_energy = is_move ? fmin(search->least_energy, trial.energy) : trial.energy;
     search->least_force = is_move ? fmin(search->least_force, force) : force;
     search->least_miss = is_move ? fmin(search->least_miss, miss) : miss;
+    const bool surges = is_move && trial.sums[LARGEST_FORCE] > fmax(CLASH_FORCE, 2 * search->largest_force);
+    search->surges = surges ? search->surges + 1 : 0;
     search->largest_force = trial.sums[LARGEST_FORCE];
     search->rejections = 0;
     progress->base = 1 - progress->base;
@@ -97,6 +110,14 @@ INLINE void plan_move(__local Search *search) {
     find_shares(&search->history, &search->trial, search->stretch);
 }
 
+INLINE void kick_if_allowed(__local Search *search) {
+    if (search->largest_force > CLASH_FORCE && search->kicks < MOST_KICKS) {
+        search->kicks++;
+        search->trial.kind = TRIAL_KICK;
+        search->progress.outcome = SEARCHING;
+    }
+}
+
 INLINE int outcome_at_base(__local const Search *search, MinimizerWork work) {
     __local const Progress *progress = &search->progress;
     if (!isfinite(progress->values[PROGRESS_ENERGY]) || isinf(progress->values[PROGRESS_MISS]))
@@ -114,7 +135,7 @@ INLINE int outcome_at_base(__local const Search *search, MinimizerWork work) {
     if (work.max_iterations > 0 && progress->iterations >= work.max_iterations)
         return OUTCOME_STOPPED;
     /* In rounding noise, records of the energy and of the force get ever rarer. */
-    return idle_iterations > 100 + progress->iterations / 4 ? OUTCOME_STALLED : SEARCHING;
+    return idle_iterations > 50 + progress->iterations / 8 ? OUTCOME_STALLED : SEARCHING;
 }
 
 INLINE void go_on_from_base(__local Search *search, MinimizerWork work) {
@@ -133,6 +154,8 @@ INLINE void go_on_from_base(__local Search *search, MinimizerWork work) {
         search->trial.probe_count = min(FEWEST_PROBES + progress->iterations / PROBE_SHARE, MOST_PROBES);
         search->next_probe = min(progress->iterations, INT_MAX / PROBE_SPACING) * PROBE_SPACING;
     }
+    if (progress->outcome == OUTCOME_STALLED || (progress->outcome == SEARCHING && search->surges >= 2))
+        kick_if_allowed(search);
 }
 
 INLINE void accept_move(__local Search *search, MinimizerWork work, Measures trial) {
@@ -144,6 +167,8 @@ INLINE void accept_move(__local Search *search, MinimizerWork work, Measures tri
         search->trial.reach *= 2;
     const bool has_curvature = !was_wild && remember_move(&search->history, &search->trial, sums);
     search->stretch = has_curvature || was_wild || !was_whole ? 1 : fmin(4 * search->stretch, REAL(1e15));
+    if (search->largest_force < CLASH_FORCE && sums[LARGEST_FORCE] < CLASH_FORCE)
+        search->gain += (real)(search->progress.values[PROGRESS_ENERGY] - trial.energy);
     search->travelled += sums[LONGEST_MOVE];
     search->progress.iterations += isfinite(trial.energy) != 0;
     make_base(search, trial);
@@ -160,10 +185,11 @@ INLINE void reject_move(__local Search *search, Measures trial) {
         plan_move(search);
     } else if (search->rejections >= MOST_REJECTIONS) {
         search->progress.outcome = OUTCOME_STALLED;
+        kick_if_allowed(search);
     } else if (trial.sums[LONGEST_MOVE] == 0 && next->fraction == 1) {
         forget_history(search, 100 * search->history.scale); /* rounding swallowed the move */
         plan_move(search);
-    } else if (!is_wild(search) || !may_clash(search)) {
+    } else if (!is_wild(search) || !may_clash(search) || !is_sound(search, trial)) {
         /* To where the slope would vanish, if it changed evenly. */
         next->fraction *= after < 0 ? clamp(before / (before - after), REAL(0.1), REAL(0.5)) : REAL(0.3);
         next->reach = fmax(next->reach / 2, LEAST_REACH);
@@ -178,7 +204,8 @@ INLINE void judge(__local Search *search, MinimizerWork work, Measures trial) {
         forget_history(search, first_scale(search));
         search->trial.reach = LEAST_REACH;
         search->next_probe = FIRST_PROBE;
-        search->travelled = 0;
+        search->travelled = search->gain = 0;
+        search->kicks = 0;
         go_on_from_base(search, work);
         break;
     case TRIAL_MOVE:
@@ -186,6 +213,12 @@ INLINE void judge(__local Search *search, MinimizerWork work, Measures trial) {
             accept_move(search, work, trial);
         else
             reject_move(search, trial);
+        break;
+    case TRIAL_KICK:
+        if (is_sound(search, trial))
+            make_base(search, trial);
+        forget_history(search, first_scale(search));
+        go_on_from_base(search, work);
         break;
     case TRIAL_PROBE: {
         const real mean = trial.sums[STIFFNESSES] / (real)work.mobile_count;

@@ -47,6 +47,7 @@ typedef struct {
 enum {
     TRIAL_START,
     TRIAL_MOVE,
+    TRIAL_KICK,   /* uphill, for the atoms with the largest forces */
     TRIAL_PROBE,  /* a small random move, which measures each atom's stiffness */
     TRIAL_REWEIGH /* the base again, with the mobilities that the probes gave */
 };
@@ -72,8 +73,10 @@ typedef struct {
     Progress progress;
     Trial trial;
     History history;
-    int rejections, last_record, next_probe;
+    int rejections, last_record, next_probe, kicks;
+    int surges; /* moves in a row that have doubled a clash's force */
     real largest_force, least_force, least_miss, stretch, travelled;
+    real gain; /* the energy's drop outside clashes */
     mixed least_energy;
 } Search;
 

@@ -5,6 +5,8 @@
 
 /* In nm along each axis: far above the rounding of a position, and far below a bond's length. */
 #define PROBE_MOVE REAL(5e-4)
+/* In nm. Two charges that part by twice this are held by their bonds again. Each later kick adds as much. */
+#define KICK_MOVE REAL(0.05)
 /* As a share of the mean. It bounds the mobility of an atom that nothing holds. */
 #define LEAST_STIFFNESS REAL(0.02)
 
@@ -46,16 +48,18 @@ begin_search(MinimizerWork work, __global Search *search, __global const mixed4 
     }
 }
 
+/* A unit vector. A wild force may point the wrong way, or the same way for two atoms in one place. */
+INLINE real3 rough_heading(real3 force, real3 signs) {
+    const real size = size_of(force);
+    const real3 heading = (isnormal(size) ? force / size : 0) + signs * REAL(0.4);
+    return heading / size_of(heading);
+}
+
 INLINE real3 planned_move(MinimizerWork work, __global const Search *search, int atom, real3 force,
                           real mobility, real3 signs) {
     __global const Trial *trial = &search->trial;
-    const real size = size_of(force);
-    if (!(size < WILD_FORCE)) {
-        /* Its direction may be wrong, or the same for two atoms in one place. */
-        const bool is_trusted = isfinite(size) && search->rejections < 2;
-        const real3 heading = (is_trusted ? force / size : 0) + signs * REAL(0.4);
-        return heading * (trial->fraction * trial->reach / size_of(heading));
-    }
+    if (!(size_of(force) < WILD_FORCE))
+        return rough_heading(search->rejections < 2 ? force : 0, signs) * (trial->fraction * trial->reach);
     real3 pull = force * trial->force_share, move = 0;
     UNROLL for (int age = 0; age < HISTORY; age++) {
         if (age < trial->move_count) {
@@ -92,6 +96,10 @@ place_trial(MinimizerWork work, __global Search *search, __global const int *res
         const real mean = search->trial.mean_stiffness;
         if (kind == TRIAL_MOVE)
             move = planned_move(work, search, atom, force.xyz, mobility, signs);
+        else if (kind == TRIAL_KICK)
+            move = size_of(force.xyz) < search->largest_force / 4
+                       ? 0
+                       : rough_heading(-force.xyz, signs) * (KICK_MOVE * (real)search->kicks);
         else if (kind == TRIAL_PROBE)
             move = signs * PROBE_MOVE;
         else

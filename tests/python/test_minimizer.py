@@ -142,6 +142,12 @@ def test_a_wall_is_not_crossed():
     assert 0 < positions_of(context)[0, 0] < 1e-3
 
 
+def test_a_jump_like_a_cutoffs_is_crossed():
+    context = well("1000*(x + 1)^2 + 20*step(-x)")
+    minimize(context)
+    assert positions_of(context)[0, 0] == pytest.approx(-1, abs=0.005)
+
+
 def test_only_the_integrated_groups_count():
     molecules = mixture()
     pull = openmm.CustomExternalForce("1000*x")

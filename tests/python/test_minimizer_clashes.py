@@ -46,6 +46,33 @@ def test_a_clash_in_openmms_own_kernel_whose_sums_wrap_round(precision):
     assert free_force(context) < 1
 
 
+@pytest.mark.parametrize("gap", [0.03, 0.005])
+def test_a_hydrogen_without_a_radius_does_not_collapse_onto_a_charge(gap):
+    """Its bond holds it away, once they are 0.05 nm apart."""
+    system, charges, bond = openmm.System(), openmm.NonbondedForce(), openmm.HarmonicBondForce()
+    for mass, charge in (0, 0), (1, 0.4), (0, -0.5):
+        system.addParticle(mass)
+        charges.addParticle(charge, 1, 0)
+    bond.addBond(0, 1, 0.1, 5e4)
+    system.addForce(charges)
+    system.addForce(bond)
+    context = minimizing_context(system, [(0, 0, 0), (0.4 - gap, 0, 0), (0.4, 0, 0)])
+    minimize(context)
+    assert free_force(context) < 10 and np.linalg.norm(positions_of(context)[1]) < 0.12
+
+
+def test_charges_that_nothing_holds_apart_get_a_warning():
+    system, charges = openmm.System(), openmm.NonbondedForce()
+    for charge in 1, -1:
+        system.addParticle(1)
+        charges.addParticle(charge, 1, 0)
+    system.addForce(charges)
+    context = minimizing_context(system, [(0, 0, 0), (0.3, 0.1, 0)])
+    with pytest.warns(RuntimeWarning, match="collapsed"):
+        minimize(context)
+    assert np.isfinite(positions_of(context)).all()
+
+
 def test_a_saturated_force_is_not_taken_for_a_small_one():
     system, _, positions = moving_system()
     positions[-1] = positions[-2] + [0.01, 0, 0]
