@@ -6,7 +6,8 @@
 #define HISTORY 8
 #define HISTORY_SLOTS (HISTORY + 1)
 
-/* The base, which is the best point so far, and the trial take turns in the first two sets of points. */
+/* The base, which is the last point that was accepted, and the trial take turns in the first two sets of
+ * points. */
 #define ORIGIN 2
 #define POINT_SETS 3
 
@@ -77,7 +78,7 @@ typedef struct {
     int surges; /* moves in a row that have doubled a clash's force */
     real largest_force, least_force, least_miss, stretch, travelled;
     real gain; /* the energy's drop outside clashes */
-    mixed least_energy;
+    mixed first_energy, least_energy;
 } Search;
 
 typedef struct {
@@ -95,8 +96,7 @@ typedef struct {
     MinimizerSections sections;
     int atom_count, mobile_count, constraint_count, row_count;
     int energy_count, max_iterations;
-    int ends; /* the search is over, whatever the device thinks */
-    int unused;
+    int is_over;  /* whatever the device thinks */
     REALS_FOLLOW; /* here of the type `mixed` */
     mixed host_energy;
     mixed tolerance; /* of the length of all forces together */

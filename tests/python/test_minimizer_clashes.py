@@ -73,6 +73,16 @@ def test_charges_that_nothing_holds_apart_get_a_warning():
     assert np.isfinite(positions_of(context)).all()
 
 
+def test_forces_that_no_move_tames_leave_the_start():
+    system = openmm.System()
+    system.addParticle(1)
+    system.addForce(openmm.PythonForce(lambda state: (0.0, np.full((1, 3), 1.5e9))))
+    context = minimizing_context(system, [(1, 2, 3)])
+    with pytest.warns(RuntimeWarning, match="no further|no minimum"):
+        minimize(context)
+    assert positions_of(context).tolist() == [[1, 2, 3]]
+
+
 def test_a_saturated_force_is_not_taken_for_a_small_one():
     system, _, positions = moving_system()
     positions[-1] = positions[-2] + [0.01, 0, 0]

@@ -14,6 +14,7 @@
 #include "openmm/kernels.h"
 
 #include <exception>
+#include <iomanip>
 
 using namespace OpenMM;
 
@@ -98,12 +99,15 @@ void tellOf(cp_outcome outcome, const cp_progress &progress, double tolerance) {
     if (outcome == CP_UNBOUNDED)
         warnWithoutFailing("the energy has no minimum: it falls for as far as particles move, as under a "
                            "constant pull. The minimizer has put them back where they were.");
-    if (outcome == CP_STALLED && progress.force > std::max(tolerance, forceWorthAWarning))
-        warnWithoutFailing("the minimizer can lower the energy no further, but the root mean square force is "
-                           "still " +
-                           std::to_string(progress.force) +
-                           " kJ/mol/nm. The energy may have a jump or a kink there, or charges may have "
-                           "collapsed onto each other.");
+    if (outcome == CP_STALLED && !(progress.force <= std::max(tolerance, forceWorthAWarning))) {
+        std::ostringstream text;
+        text
+            << "the minimizer can lower the energy no further, but the root mean square force is still "
+            << std::setprecision(3) << progress.force
+            << " kJ/mol/nm. The energy may have a jump or a kink there, charges may have collapsed onto each "
+               "other, or a force may be NaN.";
+        warnWithoutFailing(text.str());
+    }
 }
 
 class MinimizerKernel : public MinimizeKernel {

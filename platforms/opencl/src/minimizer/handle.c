@@ -71,9 +71,10 @@ static cp_status upload_constraints(const cp_minimizer *minimizer, const cp_topo
 }
 
 static cp_status build_kernels(cp_minimizer *minimizer) {
-    const char *const sources[] = {cp_source_step_positions, cp_source_minimizer_layout,
-                                   cp_source_minimizer_trials, cp_source_minimizer_history,
-                                   cp_source_minimizer_judge};
+    const char *const sources[] = {cp_source_step_positions,    cp_source_minimizer_layout,
+                                   cp_source_minimizer_vectors, cp_source_minimizer_place,
+                                   cp_source_minimizer_measure, cp_source_minimizer_history,
+                                   cp_source_minimizer_plan,    cp_source_minimizer_judge};
     const Export exports[] = {{"begin_search", &minimizer->begin_search},
                               {"place_trial", &minimizer->place_trial},
                               {"measure_trial", &minimizer->measure_trial},

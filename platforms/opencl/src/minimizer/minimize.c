@@ -169,7 +169,7 @@ cp_status cp_minimize(cp_minimizer *minimizer, const cp_minimization *task, cp_o
     free(run.gradient);
     cp_error later;
     minimizer->host.runtime.error = status == CP_OK ? error : &later;
-    run.work.ends = true;
+    run.work.is_over = true;
     const cp_status placed = run.has_placed ? place_atoms(&run) : CP_OK;
     minimizer->host.runtime.error = error;
     *outcome = (cp_outcome)run.progress.outcome;
