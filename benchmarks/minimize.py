@@ -67,7 +67,7 @@ def compare(name: str, arguments: argparse.Namespace) -> None:
     minimizers = [Minimizer(engine, system, positions, arguments.precision) for engine in arguments.engines]
     for minimizer in minimizers:
         minimizer.run(positions, 1)  # compiles its kernels
-    rng, outcomes, ends = np.random.default_rng(0), [], []
+    rng, outcomes = np.random.default_rng(0), []
     # The engines take turns, so that a change in the CPU's speed falls on all alike.
     for _ in range(arguments.starts):
         start = positions + rng.normal(0, NOISE, positions.shape)

@@ -6,6 +6,8 @@
 /* In kJ/mol: what a few pairs add as they cross a cutoff, and kT. */
 #define SMALL_JUMP REAL(0.05)
 #define LARGE_JUMP REAL(2.5)
+/* In kJ/mol for each atom: more than the rounding of the forces can feign. */
+#define CLEAR_DROP REAL(1e-4)
 /* The share of the move that an atom's own stiffness suggests. Its neighbours move too. */
 #define PROBED_SCALE REAL(0.3)
 
@@ -31,7 +33,7 @@ INLINE bool is_better(__local const Search *search, Measures trial) {
     return slope > 0 && (slopes_descend ? rise <= noise : rise < -noise - least_drop);
 }
 
-INLINE void accept_move(__local Search *search, Measures trial) {
+INLINE void accept_move(__local Search *search, MinimizerWork work, Measures trial) {
     __local const real *sums = trial.sums;
     const bool was_wild = is_wild(search), was_whole = search->rejections == 0;
     const bool is_still_steep = sums[SLOPE_AFTER] > sums[SLOPE_BEFORE] / 2;
@@ -44,6 +46,10 @@ INLINE void accept_move(__local Search *search, Measures trial) {
         search->gain += (real)(search->progress.values[PROGRESS_ENERGY] - trial.energy);
     search->travelled += sums[LONGEST_MOVE];
     search->progress.iterations += isfinite(trial.energy) != 0;
+    /* A clash between fixed atoms can hide all progress in the energy's rounding. */
+    const real drop = (sums[SLOPE_BEFORE] + sums[SLOPE_AFTER]) / 2;
+    if (!was_wild && drop < trial.rounding && drop > CLEAR_DROP * (real)work.mobile_count)
+        search->last_record = search->progress.iterations;
     make_base(search, trial);
 }
 
@@ -70,7 +76,7 @@ INLINE bool judge(__local Search *search, MinimizerWork work, Measures trial) {
     __local Trial *plan = &search->trial;
     if (plan->kind == TRIAL_MOVE) {
         const bool accepts = is_better(search, trial);
-        accepts ? accept_move(search, trial) : reject_move(search, trial);
+        accepts ? accept_move(search, work, trial) : reject_move(search, trial);
         return accepts;
     }
     if (plan->kind == TRIAL_PROBE) {

@@ -1,5 +1,5 @@
-// When atoms clash, OpenMM's minimizer makes a Context of its own on the CPU. That is not the user's choice,
-// so nothing warns of it.
+// When atoms clash, OpenMM's own minimizer makes a Context of its own on the CPU. That is not the user's
+// choice, so nothing warns of it.
 #ifndef CLUSTERPAIR_MINIMIZING_H
 #define CLUSTERPAIR_MINIMIZING_H
 

@@ -1,6 +1,8 @@
 """Contexts whose minimizer is the engine's, and Reference's verdict on where they end."""
 
 import functools
+import re
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +13,14 @@ from openmm import app
 import clusterpair
 from support import create_context, plain, positions_of, reference_for
 
-minimize = openmm.LocalEnergyMinimizer.minimize
+
+def minimize(context, *arguments, warning=None):
+    """There must be no warning but the one that matches."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        openmm.LocalEnergyMinimizer.minimize(context, *arguments)
+    texts = [str(each.message) for each in caught]
+    assert len(texts) == bool(warning) and all(re.search(warning, text) for text in texts), texts
 
 
 def minimizer_entry(context):

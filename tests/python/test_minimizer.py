@@ -10,8 +10,6 @@ from minimizer_support import Recorder, free_force, minimize, minimizer_entry, m
 from step_support import TETRAHEDRON, Molecules, mixture, worst_constraint
 from support import create_context, evaluate, on_gpu, plain, positions_of, reference_for, same_device
 
-pytestmark = pytest.mark.filterwarnings("error:.*(minimizer|constraints|NaN)")
-
 
 @pytest.mark.parametrize("precision", ["single", "mixed", on_gpu("double")])
 def test_every_kind_of_constraint_holds_at_a_minimum(precision):
@@ -130,15 +128,13 @@ def test_a_tolerance_beyond_the_precision_ends_near_it(precision):
 
 def test_an_energy_without_a_minimum_leaves_the_start():
     context = well("100*x")
-    with pytest.warns(RuntimeWarning, match="no minimum"):
-        minimize(context)
+    minimize(context, warning="no minimum")
     assert positions_of(context).tolist() == [[1, 2, 3]]
 
 
 def test_a_wall_is_not_crossed():
     context = well("100*x + 1e4*step(-x)")
-    with pytest.warns(RuntimeWarning, match="no further.* 100"):
-        minimize(context)
+    minimize(context, warning="no further.* 100")
     assert 0 < positions_of(context)[0, 0] < 1e-3
 
 
@@ -195,8 +191,7 @@ def test_contradictory_constraints_hold_as_closely_as_they_can():
         for second in hydrogens[:k]:
             molecules.system.addConstraint(first, second, 0.176)
     context, reporter = minimizing_context(molecules.system, molecules.positions), Recorder()
-    with pytest.warns(RuntimeWarning, match="could not be solved"):
-        minimize(context, 1, 0, reporter)
+    minimize(context, 1, 0, reporter, warning="could not be solved")
     assert worst_constraint(context) < 0.01
     assert np.linalg.norm(evaluate(context).forces.sum(axis=0)) < 5
 

@@ -8,7 +8,6 @@ from host_support import moving_system
 from minimizer_support import Recorder, free_force, minimize, minimizing_context, peptide
 from support import on_gpu, positions_of, reference_for
 
-pytestmark = pytest.mark.filterwarnings("error:.*(minimizer|constraints|NaN)")
 PRECISIONS = ["single", "mixed", on_gpu("double")]
 
 
@@ -68,8 +67,7 @@ def test_charges_that_nothing_holds_apart_get_a_warning():
         charges.addParticle(charge, 1, 0)
     system.addForce(charges)
     context = minimizing_context(system, [(0, 0, 0), (0.3, 0.1, 0)])
-    with pytest.warns(RuntimeWarning, match="collapsed"):
-        minimize(context)
+    minimize(context, warning="collapsed")
     assert np.isfinite(positions_of(context)).all()
 
 
@@ -78,8 +76,7 @@ def test_forces_that_no_move_tames_leave_the_start():
     system.addParticle(1)
     system.addForce(openmm.PythonForce(lambda state: (0.0, np.full((1, 3), 1.5e9))))
     context = minimizing_context(system, [(1, 2, 3)])
-    with pytest.warns(RuntimeWarning, match="no further|no minimum"):
-        minimize(context)
+    minimize(context, warning="no further|no minimum")
     assert positions_of(context).tolist() == [[1, 2, 3]]
 
 
@@ -105,9 +102,11 @@ def test_a_clash_between_fixed_particles_does_not_hold_up_the_rest():
     for ion in 233, 234:
         system.setParticleMass(ion, 0)
     positions[-1] = positions[-2] + [0.005, 0, 0]
-    context = minimizing_context(system, positions)
-    minimize(context, 30)
-    assert free_force(context) < 30
+    for seed in range(4):
+        shaken = positions + np.random.default_rng(seed).normal(0, 1e-4, positions.shape)
+        context = minimizing_context(system, shaken)
+        minimize(context, 30)
+        assert free_force(context) < 30
 
 
 def test_hydrogens_on_top_of_their_atoms_find_their_places():
@@ -121,7 +120,6 @@ def test_hydrogens_on_top_of_their_atoms_find_their_places():
     assert free_force(context) < 10
 
 
-@pytest.mark.filterwarnings("ignore:.*coordinate is NaN")
 @pytest.mark.parametrize("cause", ["position", "formula", "fixed"])
 def test_a_start_that_no_move_mends_raises_and_stays(cause):
     system, _, positions = moving_system()

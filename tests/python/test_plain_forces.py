@@ -205,9 +205,10 @@ def test_cuda_refuses_extensions_and_runs_the_restored_system():
     assert_agree(evaluate(cuda), expected)
 
 
-# From the closer one, OpenMM's minimizer stops early once, with its own forces too.
-@pytest.mark.parametrize(("distance", "rounds"), [(0.02, 1), (0.002, 2)])
-def test_minimizing_from_a_clash(distance, rounds):
+# OpenMM's minimizer moves to the CPU. From the closer clash it stops early once, with its own forces too.
+@pytest.mark.parametrize(("step", "distance", "rounds"), [("0", 0.02, 1), ("0", 0.002, 2), ("1", 0.002, 1)])
+def test_minimizing_from_a_clash(step, distance, rounds, monkeypatch):
+    monkeypatch.setenv("CLUSTERPAIR_STEP", step)
     system, force, positions = build("table, potential switch")
     add_bonds(system)
     without_clash = evaluate(create_context(system, positions, "Reference"))

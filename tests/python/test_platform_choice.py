@@ -400,7 +400,9 @@ def test_run_redirects_a_program_whose_plugin_directory_lacks_the_plugin(tmp_pat
 def test_the_minimizers_own_context_is_silent(derivative):
     """Forces this large send OpenMM's minimizer to the CPU."""
     script = f"""
+import os
 import clusterpair
+os.environ["CLUSTERPAIR_STEP"] = "0"
 clusterpair.enable()
 for particle in range(2):
     force.setParticleParameters(particle, 0, 0.3, 1)
