@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-_Static_assert((int)CP_CONVERGED == OUTCOME_CONVERGED && (int)CP_STOPPED == OUTCOME_STOPPED &&
-                   (int)CP_STALLED == OUTCOME_STALLED && (int)CP_UNBOUNDED == OUTCOME_UNBOUNDED &&
-                   (int)CP_NOT_FINITE == OUTCOME_NOT_FINITE,
+_Static_assert(CP_CONVERGED == OUTCOME_CONVERGED && CP_STOPPED == OUTCOME_STOPPED &&
+                   CP_STALLED == OUTCOME_STALLED && CP_UNBOUNDED == OUTCOME_UNBOUNDED &&
+                   CP_NOT_FINITE == OUTCOME_NOT_FINITE,
                "the interface and the kernels must agree");
 
 typedef struct {
