@@ -57,12 +57,19 @@ place_trial(MinimizerWork work, __global Search *search, __global const int *res
             __global real4 *restrict positions, __global real4 *restrict corrections,
             __global mixed4 *restrict pulls) {
     const int atom = (int)get_global_id(0), kind = search->trial.kind, base = search->progress.base;
-    if (atom >= work.atom_count || pulls[atom].w == 0)
+    if (atom >= work.atom_count)
         return;
     if (kind == TRIAL_START) {
         const mixed4 start = (mixed4)(load_position(positions, corrections, atom), 0);
         RUN(mixed4, points, base)[atom] = RUN(mixed4, points, ORIGIN)[atom] = start;
-        pulls[atom] = (mixed4)(0, 0, 0, 1);
+        pulls[atom] = (mixed4)(0, 0, 0, pulls[atom].w == 0 ? 0 : 1);
+        return;
+    }
+    if (pulls[atom].w == 0) {
+        /* A report may have moved it. Otherwise it keeps its bits, which a store might round. */
+        const mixed3 start = RUN(const mixed4, points, ORIGIN)[atom].xyz;
+        if (any(load_position(positions, corrections, atom) != start))
+            store_position(positions, corrections, atom, start);
         return;
     }
     real mobility = (real)pulls[atom].w;

@@ -24,15 +24,19 @@ INLINE real combined(int column, real a, real b) {
     return column < MAXIMA ? fmax(a, b) : a + b;
 }
 
-/* A work-item for each column of each part of the rows, then one for each column. */
+/* A work-item for each column of each part of the rows, then one for each column. It is a macro because the
+ * rows may be in either address space. */
+#define LOADS_IN_FLIGHT 8
 #define ROW_PARTS (GROUP_SIZE / ROW_LENGTH)
 #define COMBINE_ROWS(rows, count, parts, totals)                                                             \
     do {                                                                                                     \
         const int item = (int)get_local_id(0), column = item % ROW_LENGTH;                                   \
         real total = 0;                                                                                      \
-        if (item < ROW_PARTS * ROW_LENGTH) {                                                                 \
-            _Pragma("unroll 8") for (int k = item; k < (count) * ROW_LENGTH; k += ROW_PARTS * ROW_LENGTH) {  \
-                total = combined(column, total, (rows)[k]);                                                  \
+        const int stride = ROW_PARTS * ROW_LENGTH, end = item < stride ? (count) * ROW_LENGTH : 0;           \
+        for (int start = item; start < end; start += LOADS_IN_FLIGHT * stride) {                             \
+            UNROLL for (int load = 0; load < LOADS_IN_FLIGHT; load++) {                                      \
+                const int k = start + load * stride;                                                         \
+                total = combined(column, total, k < end ? (rows)[k] : 0);                                    \
             }                                                                                                \
         }                                                                                                    \
         (parts)[item] = total;                                                                               \

@@ -43,7 +43,12 @@ def test_check_passes_with_no_variable_set_and_reports(monkeypatch, tmp_path):
     assert report["verdict"] == "OK" and "cl_khr" in report["devices"][0]["answers"]["extensions"]
     assert list(report["relative_errors"]) == ["nonbonded force", "custom forces", "bonded forces", "step"]
     kinds = [entry["kind"] for entry in report["describe"] if entry["engine"] == "clusterpair"]
-    assert kinds == ["NonbondedForce", *2 * ["CustomNonbondedForce"], "LangevinMiddleIntegrator"]
+    assert kinds == [
+        "NonbondedForce",
+        *2 * ["CustomNonbondedForce"],
+        "LocalEnergyMinimizer",
+        "LangevinMiddleIntegrator",
+    ]
 
 
 def spoil_charge(context):

@@ -67,10 +67,11 @@ def test_describe_everything(platform):
         ("NonbondedForce", 0, "clusterpair" if on_opencl else "openmm"),
         ("GBSAOBCForce", 2, "openmm"),
         *on_opencl * [("GBSAOBCForce", None, "openmm")],
+        ("LocalEnergyMinimizer", None, "clusterpair" if on_opencl else "openmm"),
         ("BrownianIntegrator", None, "openmm"),
         ("VariableVerletIntegrator", None, "openmm"),
     ]
-    for entry in entries[1:]:
+    for entry in (entry for entry in entries if entry["engine"] == "openmm"):
         assert (entry["kind"] if on_opencl else "uses Reference") in entry["reason"]
     del entries[0]["kind"]
     assert clusterpair.describe(context) == entries[:1]

@@ -74,6 +74,21 @@ def test_it_may_set_the_positions_and_read_the_state(context):
     assert positions_of(context)[:, 0].mean() > 3
 
 
+def test_setting_the_positions_disturbs_neither_a_fixed_particle_nor_a_failure():
+    def look(iteration):
+        context.setPositions(reporter.reports[-1]["x"])
+        if iteration == 3:
+            raise ValueError("enough")
+
+    system, _, positions = moving_system()
+    system.setParticleMass(0, 0)
+    context, reporter = minimizing_context(system, positions + np.array([4.8, 0, 0])), Recorder(look)
+    with pytest.raises(ValueError, match="enough"):
+        minimize(context, 10, 0, reporter)
+    assert np.abs(positions_of(context) - positions - [4.8, 0, 0]).max() < 0.13
+    assert np.abs(positions_of(context) - reporter.reports[-1]["x"]).max() < 1e-12
+
+
 def test_it_may_not_reorder_the_atoms(context):
     bonds = context.getSystem().getForce(1)
     bonds.setBondParameters(1, 0, 2, 0.16, 1e5)  # so that the chains are no longer alike

@@ -224,7 +224,7 @@ system.addForce(openmm.PythonForce(print))
 system.addForce(mock_force("PlumedForce"))
 system.addForce(mock_force("SteeringForce"))
 entries = clusterpair.describe(create(), everything=True)
-assert [entry["engine"] for entry in entries] == ["clusterpair", *3 * ["openmm"], "clusterpair"]
+assert [entry["engine"] for entry in entries] == ["clusterpair", *3 * ["openmm"], *2 * ["clusterpair"]]
 for entry, kind in zip(entries[1:], ["PythonForce", "PlumedPlugin::PlumedForce", "SteeringForce"]):
     assert (entry["kind"], entry["reason"]) == (kind, "it is computed on the CPU")
 """

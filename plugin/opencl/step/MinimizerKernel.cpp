@@ -62,7 +62,16 @@ struct Job {
     static cp_status report(void *user, const cp_progress *progress, const double *gradient, bool *stops,
                             cp_error *) {
         Job &job = *static_cast<Job *>(user);
-        return job.attempt([&] { *stops = job.callReporter(*progress, gradient); });
+        // A reporter may set the positions, to read a State. The search goes on with its own, which are in
+        // the present order and wrapping.
+        std::vector<mm_int4> cells;
+        const cp_status status = job.attempt([&] {
+            cells = job.device.getPosCellOffsets();
+            *stops = job.callReporter(*progress, gradient);
+        });
+        if (!cells.empty())
+            job.device.getPosCellOffsets().swap(cells);
+        return status;
     }
 
     bool callReporter(const cp_progress &progress, const double *gradientBySlot) const {
@@ -80,15 +89,11 @@ struct Job {
                                                 {"restraint energy", 0},
                                                 {"restraint strength", 0},
                                                 {"max constraint error", progress.constraint_error}};
-        // A reporter may set the positions, to read a State. The search goes on with its own, which are in
-        // the present order and wrapping.
-        const std::vector<mm_int4> cells = device.getPosCellOffsets();
-        device.setStepsSinceReorder(0);
+        device.setStepsSinceReorder(0); // or setPositions might reorder
         const bool stops = reporter->report(progress.iterations - 1, x, gradient, values);
         if (device.getAtomIndex() != particles)
             fail("a MinimizationReporter made OpenMM reorder its atoms, by taking steps or by updating "
                  "parameters. Set the positions again, and make such changes between minimizations");
-        device.getPosCellOffsets() = cells;
         return stops;
     }
 };

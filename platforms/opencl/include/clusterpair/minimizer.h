@@ -56,8 +56,9 @@ typedef struct {
                         cp_error *error);
 } cp_minimization;
 
-/* Leaves the atoms at the best point, also if a function of the host's fails. Atoms without mass are never
- * written. The same call on the same positions gives the same bits, with or without a report. */
+/* Leaves the atoms at the best point, also if a function of the host's fails. Atoms without mass end where
+ * they began, so the host places its virtual sites afterwards. The same call on the same positions gives the
+ * same bits, with or without a report. */
 cp_status cp_minimize(cp_minimizer *minimizer, const cp_minimization *task, cp_outcome *outcome,
                       cp_progress *progress, cp_error *error);
 
