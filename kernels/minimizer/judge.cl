@@ -104,6 +104,8 @@ KERNEL(GROUP_SIZE) judge_trial(MinimizerWork work, __global Search *search) {
     } copy;
     __local real parts[GROUP_SIZE], sums[ROW_LENGTH];
     __local mixed scratch[GROUP_SIZE];
+    if (search->progress.outcome != SEARCHING)
+        return;
     const int first = (int)get_local_id(0), word_count = sizeof copy / sizeof(int);
     for (int k = first; k < word_count; k += GROUP_SIZE)
         copy.words[k] = ((__global const int *)search)[k];
@@ -112,7 +114,7 @@ KERNEL(GROUP_SIZE) judge_trial(MinimizerWork work, __global Search *search) {
         energy += RUN(const mixed, row_energies, 0)[k];
     COMBINE_ROWS(RUN(const real, rows, 0), work.row_count, parts, sums);
     energy = group_sum(energy, scratch, GROUP_SIZE);
-    if (first == 0 && copy.search.progress.outcome == SEARCHING) {
+    if (first == 0) {
         const mixed rounding = 8 * REAL_EPSILON * (fabs(energy) + fabs(work.host_energy));
         copy.search.progress.evaluations++;
         if (judge(&copy.search, work, (Measures){energy + work.host_energy, rounding, sums}))
