@@ -122,7 +122,7 @@ KERNEL(GROUP_SIZE) judge_trial(MinimizerWork work, __global Search *search) {
         handle_trouble(&copy.search);
         find_shares(&copy.search.history, &copy.search.trial, copy.search.stretch);
     }
-    barrier(CLK_LOCAL_MEM_FENCE);
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     for (int k = first; k < word_count; k += GROUP_SIZE)
         ((__global int *)search)[k] = copy.words[k];
 }
