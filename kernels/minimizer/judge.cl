@@ -71,6 +71,17 @@ INLINE void reject_move(__local Search *search, Measures trial) {
     }
 }
 
+/* Where all atoms are about as stiff, as in flexible water, mobilities would add only the probes' noise. */
+INLINE bool reweighs(__local Trial *plan, MinimizerWork work, Measures probe) {
+    const real mean = probe.sums[STIFFNESSES] / (real)work.mobile_count;
+    const real spread = mean * probe.sums[INVERSE_STIFFNESSES] / (real)work.mobile_count;
+    if (plan->mean_stiffness == 0 && spread < REAL(1.25) && probe.sums[LARGEST_STIFFNESS] < 3 * mean)
+        return false;
+    plan->mean_stiffness = isnormal(mean) ? mean : 0;
+    plan->kind = TRIAL_REWEIGH;
+    return true;
+}
+
 /* Returns whether the next trial is to be planned afresh. */
 INLINE bool judge(__local Search *search, MinimizerWork work, Measures trial) {
     __local Trial *plan = &search->trial;
@@ -79,12 +90,8 @@ INLINE bool judge(__local Search *search, MinimizerWork work, Measures trial) {
         accepts ? accept_move(search, work, trial) : reject_move(search, trial);
         return accepts;
     }
-    if (plan->kind == TRIAL_PROBE) {
-        const real mean = trial.sums[STIFFNESSES] / (real)work.mobile_count;
-        plan->mean_stiffness = isnormal(mean) ? mean : 0;
-        plan->kind = ++plan->probe < plan->probe_count ? TRIAL_PROBE : TRIAL_REWEIGH;
-        return false;
-    }
+    if (plan->kind == TRIAL_PROBE)
+        return ++plan->probe == plan->probe_count && !reweighs(plan, work, trial);
     if (plan->kind == TRIAL_START) {
         search->first_energy = trial.energy;
         search->next_probe = FIRST_PROBE;

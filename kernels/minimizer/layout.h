@@ -17,7 +17,6 @@ enum {
     LONGEST_MOVE,
     WORST_MISS, /* of a constraint, relative to its length; infinite if a position is unusable */
     FORCE_SQUARES,
-    STIFFNESSES,
     SLOPE_BEFORE, /* the trial's move times the force at the base */
     SLOPE_AFTER,  /* and times the force at the trial */
     CHANGE_SQUARES,
@@ -27,6 +26,8 @@ enum {
     ROW_LENGTH = CHANGE_FORCES + HISTORY
 };
 #define MAXIMA FORCE_SQUARES
+/* A probe's use of the same columns. */
+enum { LARGEST_STIFFNESS = LARGEST_FORCE, STIFFNESSES = SLOPE_BEFORE, INVERSE_STIFFNESSES = SLOPE_AFTER };
 
 /* As cp_outcome, and one more. */
 #define OUTCOME_CONVERGED 0

@@ -6,7 +6,9 @@ INLINE void measure_probe(MinimizerWork work, __global Search *search, int atom,
     const real squares = before.w + squared_length(force - before.xyz) /
                                         (3 * PROBE_MOVE * PROBE_MOVE * (real)search->trial.probe_count);
     *at_base = (real4)(before.xyz, squares);
+    row[LARGEST_STIFFNESS] = fmax(row[LARGEST_STIFFNESS], sqrt(squares));
     row[STIFFNESSES] += sqrt(squares);
+    row[INVERSE_STIFFNESSES] += rsqrt(squares);
 }
 
 INLINE void measure_move(MinimizerWork work, __global Search *search, int atom, mixed3 point, real3 force,
@@ -38,7 +40,8 @@ INLINE void measure_atom(MinimizerWork work, __global Search *search, int atom, 
     if (!is_usable(convert_real3(point)))
         row[WORST_MISS] = INFINITY;
     if (kind == TRIAL_PROBE) {
-        measure_probe(work, search, atom, force, row);
+        if (pull.w != 0)
+            measure_probe(work, search, atom, force, row);
         return;
     }
     if (kind == TRIAL_MOVE)

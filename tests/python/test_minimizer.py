@@ -1,5 +1,7 @@
 """LocalEnergyMinimizer on the engine: where it ends, for every kind of System."""
 
+from pathlib import Path
+
 import numpy as np
 import openmm
 import pytest
@@ -52,6 +54,16 @@ def test_the_mean_energy_is_no_higher_than_openmms():
             minimize(context)
         excesses.append(reference_for(ours).energy - evaluate(stock).energy)
     assert np.mean(excesses) < np.std(excesses, ddof=1) / np.sqrt(len(excesses))
+
+
+def test_flexible_water_gains_as_much_in_an_iteration_as_with_openmm():
+    pdb = app.PDBFile(str(Path(app.__file__).parent / "data/tip3p.pdb"))
+    system = app.ForceField("amber14/tip3p.xml").createSystem(pdb.topology, app.PME, 0.9, rigidWater=False)
+    ours, stock = minimizing_context(system, pdb.positions), create_context(system, pdb.positions, "CPU")
+    start = evaluate(stock).energy
+    for context in ours, stock:
+        minimize(context, 10, 30)
+    assert start - evaluate(ours).energy > 0.98 * (start - evaluate(stock).energy)
 
 
 def test_the_bits_follow_from_the_positions_alone():
