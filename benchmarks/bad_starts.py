@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -40,7 +40,7 @@ class Start:
         return Start(system, positions, centres, hands_of(centres, positions))
 
     def moved_to(self, positions: Positions) -> "Start":
-        return Start(self.system, positions, self.centres, self.hands)
+        return replace(self, positions=positions)
 
     def count_inverted(self, positions: Positions) -> int:
         return int(np.sum(hands_of(self.centres, positions) != self.hands))

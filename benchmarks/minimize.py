@@ -38,9 +38,12 @@ def judge_by_reference(system: openmm.System, positions: Positions) -> tuple[flo
         system, openmm.VerletIntegrator(1), openmm.Platform.getPlatformByName("Reference")
     )
     context.setPositions(positions)
-    energy = plain(context.getState(energy=True).getPotentialEnergy())
+    state = context.getState(energy=True, forces=True)
+    energy = plain(state.getPotentialEnergy())
     is_mobile = np.array([plain(system.getParticleMass(i)) > 0 for i in range(len(positions))])
-    forces = engines.forces_of(context) * is_mobile[:, None]
+    forces = (
+        state.getForces(asNumpy=True).value_in_unit_system(openmm.unit.md_unit_system) * is_mobile[:, None]
+    )
     constraints = [system.getConstraintParameters(i) for i in range(system.getNumConstraints())]
     tails, heads = np.array([ends for *ends, _ in constraints], dtype=int).reshape(-1, 2).T
     spans = positions[heads] - positions[tails]
