@@ -29,19 +29,19 @@ def load(directory: Path, kind: str, count: int) -> list[Start]:
 
 
 def run(starts: list[Start], engine: str, precision: str) -> np.ndarray:
-    """For each start: the seconds, the inverted centres and the energy, or NaN if it failed."""
+    """For each start: the inverted centres and the energy, or NaN if it failed."""
     minimizer, rows = None, []
     for start in starts:
         if minimizer is None or minimizer.system is not start.system:
             minimizer = Minimizer(engine, start.system, start.positions, precision)
         try:
-            seconds, positions = minimizer.run(start.positions)
+            _, positions = minimizer.run(start.positions)
         except openmm.OpenMMException:
-            rows.append(3 * [np.nan])
+            rows.append(2 * [np.nan])
             continue
         energy, force, constraint_error = judge_by_reference(start.system, positions)
         has_succeeded = force <= TOLERANCE and constraint_error <= CONSTRAINT_ERROR
-        rows.append([seconds, start.count_inverted(positions), energy] if has_succeeded else 3 * [np.nan])
+        rows.append([start.count_inverted(positions), energy] if has_succeeded else 2 * [np.nan])
     return np.array(rows)
 
 
@@ -57,11 +57,11 @@ def main() -> None:
         results = [run(starts, engine, arguments.precision) for engine in arguments.engines]
         for engine, rows in zip(arguments.engines, results, strict=True):
             failed, failed_first = np.isnan(rows[:, 0]), np.isnan(results[0][:, 0])
-            seconds, inverted, excess = (rows - results[0] * [0, 0, 1])[~failed & ~failed_first].T
+            inverted, excess = (rows - results[0] * [0, 1])[~failed & ~failed_first].T
             print(
                 f"{kind:10}{engine:12} fails on {failed.sum()} of {len(starts)}, "
                 f"{np.sum(failed & ~failed_first)} of them not the first engine's. On the rest: "
-                f"{seconds.mean():.3f} s, {inverted.sum():.0f} centres inverted, "
+                f"{inverted.sum():.0f} centres inverted, "
                 "{:+.0f} +- {:.0f} kJ/mol".format(*mean_and_error(excess)),
                 flush=True,
             )
