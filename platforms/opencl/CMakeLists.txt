@@ -1,5 +1,5 @@
 set(kernel_dir "${PROJECT_SOURCE_DIR}/kernels")
-file(GLOB kernel_files CONFIGURE_DEPENDS "${kernel_dir}/*/*.cl" "${kernel_dir}/*/*.h")
+file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS "${kernel_dir}/*.cl" "${kernel_dir}/*.h")
 add_custom_command(
     OUTPUT kernel_sources.c kernel_sources.h
     COMMAND "${CMAKE_COMMAND}" "-DFILES=${kernel_files}" -P "${CMAKE_CURRENT_SOURCE_DIR}/EmbedKernels.cmake"

@@ -3,7 +3,7 @@
 #include "check.h"
 #include "random.h"
 
-#include "model/formula.h"
+#include "formula/formula.h"
 
 #include <float.h>
 #include <stdlib.h>

@@ -1,11 +1,11 @@
 /* The atoms in slot order: their positions, the columns that the terms claim, and the force sums. All forces
  * of an engine share them, and all of it lives on the device. */
-#ifndef CLUSTERPAIR_ATOMS_H
-#define CLUSTERPAIR_ATOMS_H
+#ifndef CLUSTERPAIR_ATOMS_ATOMS_H
+#define CLUSTERPAIR_ATOMS_ATOMS_H
 
+#include "atoms/pass.h"
 #include "device/launch.h"
 #include "kernels/atoms/layout.h"
-#include "step/pass.h"
 
 /* Where to find the value that is zero for an inert atom. */
 typedef struct {

@@ -1,7 +1,7 @@
 /* Refuses a custom model that the engine cannot evaluate. */
 #include "model/custom_check.h"
 
-#include "model/operations.h"
+#include "formula/operations.h"
 
 static cp_status check_counts(const cp_custom_model *m, cp_error *error) {
     REQUIRE(is_within(m->particle_count, 1, CP_MAX_ATOMS),

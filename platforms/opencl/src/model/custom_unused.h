@@ -2,7 +2,7 @@
 #ifndef CLUSTERPAIR_MODEL_CUSTOM_UNUSED_H
 #define CLUSTERPAIR_MODEL_CUSTOM_UNUSED_H
 
-#include "model/formula.h"
+#include "formula/formula.h"
 
 /* Refuses a NaN among the globals that could give a finite energy, as in step(r - g). */
 cp_status cp_check_hidden_globals(const Formula *formula, int energy, const double *globals, int count,

@@ -1,4 +1,4 @@
-#include "state.h"
+#include "evaluation/state.h"
 
 #include <stdlib.h>
 

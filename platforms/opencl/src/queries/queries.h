@@ -4,7 +4,7 @@
 
 #include "clusterpair/queries.h"
 #include "device/pinned.h"
-#include "state.h"
+#include "evaluation/state.h"
 
 #include "kernels/queries/layout.h"
 

@@ -2,7 +2,7 @@
 #ifndef CLUSTERPAIR_TERMS_CUSTOM_H
 #define CLUSTERPAIR_TERMS_CUSTOM_H
 
-#include "model/formula.h"
+#include "formula/formula.h"
 #include "terms/blocks.h"
 #include "terms/tail.h"
 #include "terms/term.h"

@@ -2,7 +2,7 @@
  * globals change, once for an atom, or for each pair. */
 #include "terms/custom.h"
 
-#include "terms/formula_source.h"
+#include "formula/formula_source.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #define CLUSTERPAIR_TERMS_INTEGRAL_H
 
 #include "clusterpair/custom.h"
-#include "model/formula.h"
+#include "formula/formula.h"
 
 enum { RULE_POINTS = 8, BATCH_POINTS = 2 * RULE_POINTS };
 

@@ -1,0 +1,333 @@
+#include "dynamics/constraints/plan.h"
+
+#include "dynamics/constraints/graph.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* This leaves a protein's piece a halo of about 13 bonds either way, and each bond damps an error fourfold.
+ */
+enum { CORE_SIZE = 48 };
+
+/* A flatter triangle is nearly redundant, which Newton's method takes badly. */
+#define MIN_TRIANGLE_SLACK 0.01
+
+typedef struct {
+    Plan *plan;
+    cp_error *error;
+    Graph graph;
+    Component component;
+    bool *is_seen;
+    int *ordered;
+    int *places; /* of each atom in the patch being made, plus one; otherwise zero */
+    int *owners; /* for an atom of a network: the piece that moves it, and its entry there */
+    int *owner_entries;
+} Planner;
+
+#define COUNT_IN(table, type) ((int)((table).bytes / sizeof(type)))
+#define APPEND(planner, table, type, ...)                                                                    \
+    append(planner, &(planner)->plan->table, &(type){__VA_ARGS__}, sizeof(type))
+
+static cp_status append(const Planner *planner, Table *table, const void *item, size_t bytes) {
+    if (table->bytes + bytes > table->capacity) {
+        const size_t capacity = 2 * (table->bytes + bytes);
+        void *grown = realloc(table->items, capacity);
+        if (grown == NULL)
+            return OUT_OF_MEMORY(planner->error);
+        table->items = grown;
+        table->capacity = capacity;
+    }
+    memcpy((char *)table->items + table->bytes, item, bytes);
+    table->bytes += bytes;
+    return CP_OK;
+}
+
+static double length_between(const Graph *graph, int a, int b) {
+    return cp_graph_find(graph, a, b)->length;
+}
+
+static bool is_triangle(const Graph *graph, const Component *component) {
+    if (component->atom_count != 3 || component->constraint_count != 3)
+        return false;
+    const int *atoms = component->atoms;
+    const double a = length_between(graph, atoms[0], atoms[1]), b = length_between(graph, atoms[0], atoms[2]),
+                 c = length_between(graph, atoms[1], atoms[2]), longest = fmax(a, fmax(b, c));
+    return a + b + c - 2 * longest > MIN_TRIANGLE_SLACK * longest;
+}
+
+/* The centre of a star, or -1. */
+static int find_centre(const Graph *graph, const Component *component) {
+    if (component->atom_count > SMALL_ATOMS || component->constraint_count != component->atom_count - 1)
+        return -1;
+    for (int i = 0; i < component->atom_count; i++)
+        if (degree_of(graph, component->atoms[i]) == component->constraint_count)
+            return component->atoms[i];
+    return -1;
+}
+
+/* In the order in which the kernels' tables hold them. */
+typedef enum { NETWORK, PATCH, TRIANGLE, STAR, LOOSE_ATOM } Kind;
+
+static Kind kind_of(const Graph *graph, const Component *component) {
+    if (component->atom_count == 1)
+        return LOOSE_ATOM;
+    if (is_triangle(graph, component))
+        return TRIANGLE;
+    if (find_centre(graph, component) >= 0)
+        return STAR;
+    return larger(component->atom_count, component->constraint_count) <= PATCH_SIZE ? PATCH : NETWORK;
+}
+
+static cp_status add_loose_atom(Planner *planner) {
+    planner->plan->counts.loose_atoms++;
+    return APPEND(planner, loose_atoms, int, planner->component.atoms[0]);
+}
+
+static cp_status add_triangle(Planner *planner) {
+    const int *atoms = planner->component.atoms;
+    planner->plan->counts.triangles++;
+    for (int k = 0; k < SMALL_CONSTRAINTS; k++)
+        TRY(APPEND(planner, shape_lengths, double,
+                   length_between(&planner->graph, atoms[k / 2], atoms[smaller(k + 1, 2)])));
+    return APPEND(planner, shapes, SmallShape, {atoms[0], atoms[1], atoms[2], -1});
+}
+
+static cp_status add_star(Planner *planner) {
+    const Graph *graph = &planner->graph;
+    const int centre = find_centre(graph, &planner->component);
+    SmallShape shape = {{centre}};
+    planner->plan->counts.stars++;
+    for (int k = 0; k < SMALL_CONSTRAINTS; k++) {
+        const Neighbour arm =
+            k < degree_of(graph, centre) ? neighbours_of(graph, centre)[k] : (Neighbour){-1, 0};
+        shape.atoms[k + 1] = arm.atom;
+        TRY(APPEND(planner, shape_lengths, double, arm.length));
+    }
+    return append(planner, &planner->plan->shapes, &shape, sizeof shape);
+}
+
+static cp_status add_constraint(Planner *planner, int tail, int head, double length) {
+    TRY(APPEND(planner, ends, Ends, tail, head));
+    return APPEND(planner, lengths, double, length);
+}
+
+/* Adds the entries of a patch whose constraints are in the table, and links the two. */
+static cp_status add_entries(Planner *planner, const int *atoms, Patch patch) {
+    Plan *plan = planner->plan;
+    for (int i = 0; i < patch.atom_count; i++) {
+        const int first_link = COUNT_IN(plan->links, int);
+        TRY(APPEND(planner, entries, PatchEntry, atoms[i], first_link));
+        for (int k = 0; k < degree_of(&planner->graph, atoms[i]); k++)
+            if (planner->places[neighbours_of(&planner->graph, atoms[i])[k].atom] != 0)
+                TRY(APPEND(planner, links, int, 0));
+    }
+    int *filled = NULL;
+    TRY(ALLOCATE(planner->error, filled, patch.atom_count));
+    const PatchEntry *entries = (const PatchEntry *)plan->entries.items + patch.first_entry;
+    for (int k = 0; k < patch.constraint_count; k++) {
+        const Ends ends = ((const Ends *)plan->ends.items)[patch.first_constraint + k];
+        int *links = plan->links.items;
+        links[entries[ends.tail].first_link + filled[ends.tail]++] = 2 * k;
+        links[entries[ends.head].first_link + filled[ends.head]++] = 2 * k + 1;
+    }
+    free(filled);
+    return CP_OK;
+}
+
+/* A patch of these atoms, with every constraint between two of them. */
+static cp_status add_patch(Planner *planner, const int *atoms, int count, int core_count, int network) {
+    Plan *plan = planner->plan;
+    Patch patch = {COUNT_IN(plan->entries, PatchEntry), count, core_count,
+                   COUNT_IN(plan->ends, Ends),          0,     network};
+    for (int i = 0; i < count; i++)
+        planner->places[atoms[i]] = i + 1;
+    for (int i = 0; i < count; i++) {
+        for (int k = 0; k < degree_of(&planner->graph, atoms[i]); k++) {
+            const Neighbour next = neighbours_of(&planner->graph, atoms[i])[k];
+            if (planner->places[next.atom] - 1 > i)
+                TRY(add_constraint(planner, i, planner->places[next.atom] - 1, next.length));
+        }
+    }
+    patch.constraint_count = COUNT_IN(plan->ends, Ends) - patch.first_constraint;
+    TRY(add_entries(planner, atoms, patch));
+    for (int i = 0; i < count; i++)
+        planner->places[atoms[i]] = 0;
+    return append(planner, &plan->patches, &patch, sizeof patch);
+}
+
+typedef struct {
+    int atoms[PATCH_SIZE];
+    int atom_count, constraint_count;
+} Draft;
+
+/* False if the atom's constraints with the draft's atoms do not fit. */
+static bool admit(Planner *planner, Draft *draft, int atom) {
+    int constraint_count = draft->constraint_count;
+    for (int k = 0; k < degree_of(&planner->graph, atom); k++)
+        constraint_count += planner->places[neighbours_of(&planner->graph, atom)[k].atom] != 0;
+    if (draft->atom_count == PATCH_SIZE || constraint_count > PATCH_SIZE)
+        return false;
+    draft->constraint_count = constraint_count;
+    draft->atoms[draft->atom_count++] = atom;
+    planner->places[atom] = draft->atom_count;
+    return true;
+}
+
+static void grow_halo(Planner *planner, Draft *draft) {
+    for (int i = 0; i < draft->atom_count; i++) {
+        for (int k = 0; k < degree_of(&planner->graph, draft->atoms[i]); k++) {
+            const int next = neighbours_of(&planner->graph, draft->atoms[i])[k].atom;
+            if (planner->places[next] == 0 && !admit(planner, draft, next))
+                return;
+        }
+    }
+}
+
+/* Takes a core from the start of `atoms`, and says how many those were. */
+static cp_status add_piece(Planner *planner, const int *atoms, int count, int network, int *core_count) {
+    Draft draft = {0};
+    const int first_entry = COUNT_IN(planner->plan->entries, PatchEntry);
+    while (draft.atom_count < smaller(count, CORE_SIZE) && draft.constraint_count < CORE_SIZE &&
+           admit(planner, &draft, atoms[draft.atom_count])) {
+    }
+    *core_count = draft.atom_count;
+    for (int i = 0; i < draft.atom_count; i++) {
+        planner->owners[atoms[i]] = planner->plan->counts.pieces;
+        planner->owner_entries[atoms[i]] = first_entry + i;
+    }
+    grow_halo(planner, &draft);
+    planner->plan->counts.pieces++;
+    return add_patch(planner, draft.atoms, draft.atom_count, *core_count, network);
+}
+
+static cp_status add_whole(Planner *planner) {
+    const int count = planner->component.atom_count;
+    return add_patch(planner, planner->component.atoms, count, count, planner->plan->counts.networks++);
+}
+
+static cp_status add_pieces(Planner *planner) {
+    Plan *plan = planner->plan;
+    const int count = planner->component.atom_count, first_piece = plan->counts.pieces;
+    TRY(cp_component_order(&planner->component, planner->ordered, planner->error));
+    for (int start = 0, taken = 0; start < count; start += taken)
+        TRY(add_piece(planner, planner->ordered + start, count - start, COUNT_IN(plan->networks, Network),
+                      &taken));
+    const int first_seam = COUNT_IN(plan->ends, Ends);
+    for (int i = 0; i < count; i++) {
+        const int atom = planner->ordered[i];
+        for (int k = 0; k < degree_of(&planner->graph, atom); k++) {
+            const Neighbour next = neighbours_of(&planner->graph, atom)[k];
+            if (planner->owners[next.atom] > planner->owners[atom])
+                TRY(add_constraint(planner, planner->owner_entries[atom], planner->owner_entries[next.atom],
+                                   next.length));
+        }
+    }
+    return APPEND(planner, networks, Network, first_piece, first_seam,
+                  COUNT_IN(plan->ends, Ends) - first_seam);
+}
+
+/* The first atom of each component, by kind. */
+typedef struct {
+    Table of_kind[LOOSE_ATOM + 1];
+} Roots;
+
+static cp_status find_roots(Planner *planner, Roots *roots) {
+    for (int atom = 0; atom < planner->graph.atom_count; atom++) {
+        if (planner->is_seen[atom])
+            continue;
+        cp_graph_explore(&planner->graph, atom, planner->is_seen, &planner->component);
+        TRY(append(planner, &roots->of_kind[kind_of(&planner->graph, &planner->component)], &atom,
+                   sizeof atom));
+    }
+    return CP_OK;
+}
+
+static void forget_seen(Planner *planner) {
+    memset(planner->is_seen, 0, (size_t)planner->graph.atom_count * sizeof *planner->is_seen);
+}
+
+static cp_status add_each(Planner *planner, const Table *roots, cp_status (*add)(Planner *planner)) {
+    forget_seen(planner);
+    for (int i = 0; i < COUNT_IN(*roots, int); i++) {
+        cp_graph_explore(&planner->graph, ((const int *)roots->items)[i], planner->is_seen,
+                         &planner->component);
+        TRY(add(planner));
+    }
+    return CP_OK;
+}
+
+static cp_status close_draft(Planner *planner, Draft *draft) {
+    const int count = draft->atom_count;
+    draft->atom_count = draft->constraint_count = 0;
+    planner->plan->counts.patches++;
+    return add_patch(planner, draft->atoms, count, count, -1);
+}
+
+/* Neighbouring components share a patch, as long as they fit. */
+static cp_status pack_patches(Planner *planner, const Table *roots) {
+    const Component *component = &planner->component;
+    Draft draft = {0};
+    forget_seen(planner);
+    for (int i = 0; i < COUNT_IN(*roots, int); i++) {
+        cp_graph_explore(&planner->graph, ((const int *)roots->items)[i], planner->is_seen,
+                         &planner->component);
+        if (draft.atom_count + component->atom_count > PATCH_SIZE ||
+            draft.constraint_count + component->constraint_count > PATCH_SIZE)
+            TRY(close_draft(planner, &draft));
+        memcpy(draft.atoms + draft.atom_count, component->atoms, (size_t)component->atom_count * sizeof(int));
+        draft.atom_count += component->atom_count;
+        draft.constraint_count += component->constraint_count;
+    }
+    return draft.atom_count > 0 ? close_draft(planner, &draft) : CP_OK;
+}
+
+static cp_status make_plan(Planner *planner, const cp_topology *topology, Roots *roots) {
+    Plan *plan = planner->plan;
+    cp_error *error = planner->error;
+    TRY(cp_graph_create(topology, &planner->graph, error));
+    TRY(ALLOCATE(error, planner->component.atoms, topology->atom_count));
+    TRY(ALLOCATE(error, planner->component.parents, topology->atom_count));
+    TRY(ALLOCATE(error, planner->is_seen, topology->atom_count));
+    TRY(ALLOCATE(error, planner->ordered, topology->atom_count));
+    TRY(ALLOCATE(error, planner->places, topology->atom_count));
+    TRY(ALLOCATE(error, planner->owners, topology->atom_count));
+    TRY(ALLOCATE(error, planner->owner_entries, topology->atom_count));
+    TRY(find_roots(planner, roots));
+
+    TRY(add_each(planner, &roots->of_kind[NETWORK], add_whole));
+    plan->whole_entries = COUNT_IN(plan->entries, PatchEntry);
+    plan->whole_constraints = COUNT_IN(plan->ends, Ends);
+    TRY(add_each(planner, &roots->of_kind[NETWORK], add_pieces));
+    TRY(pack_patches(planner, &roots->of_kind[PATCH]));
+    TRY(APPEND(planner, entries, PatchEntry, -1, COUNT_IN(plan->links, int))); /* ends the last one's links */
+    TRY(add_each(planner, &roots->of_kind[TRIANGLE], add_triangle));
+    TRY(add_each(planner, &roots->of_kind[STAR], add_star));
+    return add_each(planner, &roots->of_kind[LOOSE_ATOM], add_loose_atom);
+}
+
+cp_status cp_plan_create(const cp_topology *topology, Plan *plan, cp_error *error) {
+    *plan = (Plan){0};
+    Planner planner = {.plan = plan, .error = error};
+    Roots roots = {0};
+    const cp_status status = make_plan(&planner, topology, &roots);
+    plan->bent_atom = planner.graph.bent_atom;
+    cp_graph_free(&planner.graph);
+    void *const arrays[] = {
+        planner.component.atoms, planner.component.parents, planner.is_seen, planner.ordered, planner.places,
+        planner.owners,          planner.owner_entries};
+    for (size_t i = 0; i < COUNT_OF(arrays); i++)
+        free(arrays[i]);
+    for (size_t i = 0; i < COUNT_OF(roots.of_kind); i++)
+        free(roots.of_kind[i].items);
+    return status;
+}
+
+void cp_plan_free(Plan *plan) {
+    const Table tables[] = {plan->loose_atoms, plan->shapes,  plan->shape_lengths,
+                            plan->patches,     plan->entries, plan->links,
+                            plan->ends,        plan->lengths, plan->networks};
+    for (size_t i = 0; i < COUNT_OF(tables); i++)
+        free(tables[i].items);
+    *plan = (Plan){0};
+}

@@ -1,0 +1,308 @@
+#include "clusterpair/step.h"
+
+#include "dynamics/constraints/solver.h"
+#include "dynamics/constraints/upload.h"
+#include "dynamics/constraints/watch.h"
+#include "dynamics/coordinates.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+_Static_assert(CP_MAX_CLEARED == CLEARED_BUFFERS && CP_VERLET == SCHEME_VERLET &&
+                   CP_LANGEVIN_MIDDLE == SCHEME_LANGEVIN_MIDDLE,
+               "the interface and the kernels must agree");
+
+typedef struct {
+    Kernel advance, measure_momentum, settle_pieces;
+} SchemeKernels;
+
+struct cp_step {
+    Coordinates host;
+    Buffer tables;
+    StepWork constants; /* what every launch starts from */
+    SchemeKernels kernels[SCHEME_COUNT];
+    Watch watch;
+    int momentum_slot;
+    bool knows_momentum;
+};
+
+/* The buffers of a launch that are not the atoms'. */
+typedef struct {
+    cl_mem displacements, forces, random, cleared[CLEARED_BUFFERS];
+} Extras;
+
+static cp_status set_up(cp_step *step, const cp_host *host, const cp_coordinates *coordinates,
+                        const cp_topology *topology, Plan *plan, cp_error *error) {
+    TRY(cp_coordinates_attach(host, coordinates, &step->host, error));
+    TRY(cp_plan_create(topology, plan, error));
+    REQUIRE(topology->atom_count == coordinates->atom_count,
+            "the topology has %d atoms, but the buffers have %d", topology->atom_count,
+            coordinates->atom_count);
+    TRY(cp_plan_upload(&step->host.queue, plan, &step->tables, &step->constants.sections));
+    for (int i = 0; i < topology->atom_count; i++)
+        step->constants.total_mass += topology->masses[i];
+    step->constants.counts = plan->counts;
+    step->constants.atom_count = topology->atom_count;
+    step->watch.reports[REPORT_STRAINED] = plan->bent_atom + 1;
+    return cp_watch_create(&step->host.queue, &step->watch);
+}
+
+cp_status cp_step_create(const cp_host *host, const cp_coordinates *coordinates, const cp_topology *topology,
+                         cp_step **step, cp_error *error) {
+    cp_step *created = NULL;
+    Plan plan = {0};
+    *step = NULL;
+    TRY(ALLOCATE(error, created, 1));
+    const cp_status status = set_up(created, host, coordinates, topology, &plan, error);
+    cp_plan_free(&plan);
+    if (status == CP_OK)
+        *step = created;
+    else
+        cp_step_destroy(created);
+    return status;
+}
+
+void cp_step_destroy(cp_step *step) {
+    if (step == NULL)
+        return;
+    cp_watch_release(&step->host.queue, &step->watch);
+    cp_queue_release(&step->host.queue);
+    for (int scheme = 0; scheme < SCHEME_COUNT; scheme++) {
+        cp_kernel_release(&step->kernels[scheme].advance);
+        cp_kernel_release(&step->kernels[scheme].measure_momentum);
+        cp_kernel_release(&step->kernels[scheme].settle_pieces);
+    }
+    cp_buffer_release(&step->host.runtime, &step->tables);
+    free(step);
+}
+
+static cp_status build_kernels(cp_step *step, int scheme) {
+    SchemeKernels *kernels = &step->kernels[scheme];
+    if (kernels->advance.handle != NULL)
+        return CP_OK;
+    const StepCounts counts = step->constants.counts;
+    const bool has_networks = counts.networks > 0, has_patches = has_networks || counts.patches > 0;
+    const char *const sources[] = {
+        cp_source_dynamics_positions,  cp_source_constraints_tables, cp_source_dynamics_schemes,
+        cp_source_constraints_shapes,  cp_source_constraints_misses, cp_source_constraints_patches,
+        cp_source_constraints_patches, cp_source_dynamics_momentum,  cp_source_dynamics_advance};
+    const Define defines[] = {{"SCHEME", scheme},
+                              {"HAS_PATCHES", has_patches},
+                              {"HAS_NETWORKS", has_networks},
+                              {"STEP_GROUP_SIZE", has_patches ? PATCH_SIZE : PLAIN_GROUP_SIZE}};
+    const Export exports[] = {{"advance", &kernels->advance},
+                              {"measure_momentum", &kernels->measure_momentum},
+                              {"settle_pieces", &kernels->settle_pieces}};
+    return cp_build(&step->host.runtime,
+                    (Recipe){ITEMS(sources), ITEMS(defines), exports, COUNT_OF(exports) - !has_networks});
+}
+
+static cp_status count_launch(cp_step *step) {
+    return cp_watch_count(&step->host.queue, &step->watch, &step->tables);
+}
+
+static bool has_constraints(StepCounts counts) {
+    return counts.pieces + counts.patches + counts.triangles + counts.stars > 0;
+}
+
+static cp_status launch(cp_step *step, int scheme, const StepWork *work, Extras extras) {
+    const SchemeKernels *kernels = &step->kernels[scheme];
+    const Kernel *advance = &kernels->advance;
+    const StepCounts counts = work->counts;
+#define STEP_ARGUMENTS                                                                                       \
+    step_scalars(&step->host.runtime, work), BUFFER(step->tables), POSITIONS(&step->host),                   \
+        MEMORY(step->host.buffers.velocities), MEMORY(extras.displacements), MEMORY(extras.forces),          \
+        MEMORY(extras.random)
+    const int groups = counts.pieces + counts.patches + groups_for(advance, counts.triangles) +
+                       groups_for(advance, counts.stars) + groups_for(advance, counts.loose_atoms);
+    TRY(LAUNCH(&step->host.queue, advance, groups, STEP_ARGUMENTS, MEMORY(extras.cleared[0]),
+               MEMORY(extras.cleared[1]), MEMORY(extras.cleared[2])));
+    if (counts.pieces > 0)
+        TRY(LAUNCH(&step->host.queue, &kernels->settle_pieces, counts.pieces, STEP_ARGUMENTS));
+#undef STEP_ARGUMENTS
+    return CP_OK;
+}
+
+/* Checks what all the schemes take, and starts their scalars. */
+static cp_status prepare(cp_step *step, double tolerance, StepWork *work, cp_error *error) {
+    const Runtime *runtime = &step->host.runtime;
+    step->host.runtime.error = error;
+    REQUIRE(tolerance >= 0, "the constraint tolerance must not be negative, but it is %g", tolerance);
+    *work = step->constants;
+    work->length_tolerance = work->rate_tolerance = tolerance;
+    /* Newton's step squares the miss. Water ends within 1e-8 whatever the tolerance, as it would by SETTLE.
+     */
+    const double least = runtime->mixed_size == sizeof(double) ? 1e-8 : 1e-5;
+    work->last_miss = fmin(fmax(0.1 * sqrt(tolerance), least), 1e-4);
+    return CP_OK;
+}
+
+static void turn_momentum_slots(cp_step *step, StepWork *work) {
+    work->momentum_slot = step->momentum_slot = (step->momentum_slot + 1) % MOMENTUM_SLOTS;
+    step->knows_momentum = true;
+}
+
+static cp_status read_move(const cp_move *move, StepWork *work, Extras *extras, cp_error *error) {
+    const bool is_langevin = move->scheme == CP_LANGEVIN_MIDDLE;
+    REQUIRE(is_langevin || move->scheme == CP_VERLET, "unknown scheme %d", (int)move->scheme);
+    REQUIRE(move->forces != NULL && move->force_stride >= work->atom_count &&
+                (!is_langevin || move->random != NULL),
+            "the buffer of forces or random numbers is NULL or too short");
+    REQUIRE(isfinite(move->step_size), "the step size must be finite, but it is %g", move->step_size);
+    *extras = (Extras){.forces = move->forces, .random = is_langevin ? move->random : NULL};
+    work->force_stride = move->force_stride;
+    work->step_size = move->step_size;
+    work->inverse_step_size = move->step_size != 0 ? 1 / move->step_size : 0;
+    work->removes_drift = move->removes_drift;
+    work->clears_forces = move->clears_forces;
+    for (int i = 0; i < CLEARED_BUFFERS && move->clears_forces; i++) {
+        extras->cleared[i] = move->cleared[i].memory;
+        work->cleared_words[i] = move->cleared[i].memory != NULL ? move->cleared[i].words : 0;
+    }
+    if (!is_langevin)
+        return CP_OK;
+    work->first_random = move->first_random;
+    work->decay = exp(-move->friction * move->step_size);
+    work->noise = sqrt(move->thermal_energy * (1 - square(work->decay)));
+    /* The solve for the lengths mends all but (1 - decay) / 2 of what the one for the velocities leaves. */
+    work->rate_tolerance = move->tolerance * 2 / fmax(fabs(1 - work->decay), 1e-6);
+    return CP_OK;
+}
+
+cp_status cp_step_advance(cp_step *step, const cp_move *move, cp_error *error) {
+    StepWork work;
+    Extras extras;
+    TRY(prepare(step, move->tolerance, &work, error));
+    TRY(read_move(move, &work, &extras, error));
+    TRY(build_kernels(step, (int)move->scheme));
+    work.momentum_slot = step->momentum_slot;
+    if (move->removes_drift && !step->knows_momentum) {
+        const Kernel *measure = &step->kernels[move->scheme].measure_momentum;
+        TRY(LAUNCH(&step->host.queue, measure, groups_for(measure, work.atom_count),
+                   step_scalars(&step->host.runtime, &work), BUFFER(step->tables),
+                   MEMORY(step->host.buffers.velocities)));
+        turn_momentum_slots(step, &work);
+    }
+    TRY(launch(step, (int)move->scheme, &work, extras));
+    step->knows_momentum = false;
+    if (move->removes_drift)
+        turn_momentum_slots(step, &work);
+    return count_launch(step);
+}
+
+/* Loose atoms take part only if forces act. */
+static cp_status constrain(cp_step *step, int scheme, StepWork work, Extras extras) {
+    if (work.step_size == 0) {
+        if (!has_constraints(work.counts))
+            return CP_OK;
+        work.counts.loose_atoms = 0;
+    }
+    TRY(build_kernels(step, scheme));
+    TRY(launch(step, scheme, &work, extras));
+    return count_launch(step);
+}
+
+cp_status cp_step_constrain_displacements(cp_step *step, cl_mem displacements, double tolerance,
+                                          cp_error *error) {
+    StepWork work;
+    REQUIRE(displacements != NULL, "the buffer of displacements is NULL");
+    TRY(prepare(step, tolerance, &work, error));
+    return constrain(step, SCHEME_DISPLACEMENTS, work, (Extras){.displacements = displacements});
+}
+
+cp_status cp_step_constrain_velocities(cp_step *step, double tolerance, cp_error *error) {
+    return cp_step_shift_velocities(step, NULL, 0, 0, tolerance, error);
+}
+
+cp_status cp_step_shift_velocities(cp_step *step, cl_mem forces, int force_stride, double time,
+                                   double tolerance, cp_error *error) {
+    StepWork work;
+    TRY(prepare(step, tolerance, &work, error));
+    REQUIRE(time == 0 || (forces != NULL && force_stride >= work.atom_count),
+            "the buffer of forces is NULL or too short");
+    work.step_size = time;
+    work.force_stride = force_stride;
+    step->knows_momentum = false;
+    return constrain(step, SCHEME_VELOCITIES, work, (Extras){.forces = forces});
+}
+
+static cp_status collect_reports(cp_step *step, int reports[REPORT_KINDS]) {
+    TRY(cp_watch_check(&step->host.queue, &step->watch, &step->tables));
+    memcpy(reports, step->watch.reports, sizeof step->watch.reports);
+    memset(step->watch.reports, 0, sizeof step->watch.reports);
+    return CP_OK;
+}
+
+cp_status cp_step_correct_positions(cp_step *step, double tolerance, cp_error *error) {
+    StepWork work;
+    TRY(prepare(step, tolerance, &work, error));
+    return constrain(step, SCHEME_POSITIONS, work, (Extras){0});
+}
+
+/* A correction along the present directions, as a move makes it, may not exist if the atoms are far off.
+ * Rough rounds then bring them closer, each along new directions. */
+cp_status cp_step_constrain_positions(cp_step *step, double tolerance, cp_error *error) {
+    enum { ATTEMPTS = 8, ROUGH_ROUNDS = 6 };
+    StepWork work;
+    TRY(prepare(step, tolerance, &work, error));
+    StepWork rough = work;
+    rough.is_rough = true;
+    int earlier[REPORT_KINDS], found[REPORT_KINDS], culprit = 0;
+    TRY(collect_reports(step, earlier));
+    for (int attempt = 0; attempt == 0 || (culprit != 0 && attempt < ATTEMPTS); attempt++) {
+        for (int round = 0; attempt > 0 && round < ROUGH_ROUNDS; round++)
+            TRY(constrain(step, SCHEME_POSITIONS, rough, (Extras){0}));
+        TRY(constrain(step, SCHEME_POSITIONS, work, (Extras){0}));
+        TRY(collect_reports(step, found));
+        culprit = found[REPORT_BROKEN] != 0 ? found[REPORT_BROKEN] : found[REPORT_STRAINED];
+    }
+    if (culprit != 0)
+        earlier[REPORT_STRAINED] = culprit;
+    memcpy(step->watch.reports, earlier, sizeof earlier);
+    return CP_OK;
+}
+
+cp_status cp_step_lend(cp_step *step, double tolerance, Loan *loan, cp_error *error) {
+    TRY(prepare(step, tolerance, &loan->work, error));
+    loan->work.momentum_slot = step->momentum_slot;
+    loan->tables = step->tables.memory;
+    loan->knows_momentum = step->knows_momentum;
+    return CP_OK;
+}
+
+cp_status cp_step_note_launch(cp_step *step, Loan *loan, bool left_momentum) {
+    step->knows_momentum = left_momentum;
+    if (left_momentum)
+        turn_momentum_slots(step, &loan->work);
+    return count_launch(step);
+}
+
+void cp_step_keep_broken_moves(cp_step *step, bool keeps) {
+    step->constants.keeps_broken_moves = keeps;
+}
+
+cp_status cp_step_check(cp_step *step, cp_step_findings *findings, cp_error *error) {
+    int reports[REPORT_KINDS];
+    step->host.runtime.error = error;
+    TRY(collect_reports(step, reports));
+    *findings = (cp_step_findings){reports[REPORT_BROKEN] - 1, reports[REPORT_STRAINED] - 1,
+                                   reports[REPORT_RUNAWAY] - 1};
+    return CP_OK;
+}
+
+bool cp_step_has_findings(const cp_step *step) {
+    const int *reports = step->watch.reports;
+    return reports[REPORT_BROKEN] != 0 || reports[REPORT_STRAINED] != 0 || reports[REPORT_RUNAWAY] != 0;
+}
+
+void cp_step_forget_momentum(cp_step *step) {
+    step->knows_momentum = false;
+}
+
+void cp_step_describe(const cp_step *step, cp_step_description *description) {
+    const StepCounts counts = step->constants.counts;
+    *description = (cp_step_description){counts.loose_atoms,      counts.triangles, counts.stars,
+                                         counts.patches,          counts.networks,  counts.pieces,
+                                         step->watch.whole_solves};
+}

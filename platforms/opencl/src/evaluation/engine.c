@@ -1,0 +1,147 @@
+/* Creating, updating, describing and destroying an engine. */
+#include "evaluation/state.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* With fewer atoms than this for each compute unit, a GPU finishes a step sooner than the CPU can queue it,
+ * and further queues only add to the CPU's work. The choice changes no sum. */
+enum { ATOMS_WORTH_QUEUES = 80 };
+
+static cp_status create_side_queues(cp_engine *engine) {
+    Runtime *runtime = &engine->runtime;
+    const cp_options *options = &engine->options;
+    const Forces *forces = &engine->forces;
+    const bool is_small = runtime->device.is_gpu && !options->host_is_busy &&
+                          forces->atoms.count < ATOMS_WORTH_QUEUES * cp_device_units(&runtime->device);
+    const bool has_side_queues =
+        !options->timers && !options->single_queue && !is_small && has_tried_queues(&runtime->device);
+    TRY(cp_monitor_create(&engine->main_queue, has_side_queues, forces->list_count, &engine->monitor));
+    for (int k = 0; has_side_queues && k < forces->count; k++) {
+        if (forces->items[k].reciprocal.force != NULL)
+            return cp_queue_create(runtime, true, NULL, &engine->side_queue);
+    }
+    engine->has_pairs_aside = has_side_queues && options->host_is_busy;
+    return engine->has_pairs_aside ? cp_queue_create(runtime, false, NULL, &engine->side_queue) : CP_OK;
+}
+
+static cp_status assemble(cp_engine *engine, const cp_host *host, const cp_force *models, int count,
+                          cp_error *error) {
+    Runtime *runtime = &engine->runtime;
+    const cp_options *options = &engine->options;
+    Forces *forces = &engine->forces;
+    TRY(cp_runtime_create(host, options->lanes, runtime, error));
+    TRY(cp_queue_borrow(runtime, host->queue, &engine->host_queue));
+    TRY(options->timers ? cp_queue_create(runtime, false, &engine->timers, &engine->main_queue)
+                        : cp_queue_borrow(runtime, host->queue, &engine->main_queue));
+    TRY(cp_forces_create(&engine->main_queue, models, count, options, host->fft, forces));
+    TRY(create_side_queues(engine));
+    engine->pairs = cp_pairs_plan(runtime, &forces->atoms, &forces->constants, &forces->groups, options);
+    for (int k = 0; k < count; k++)
+        engine->outputs.derivative_count =
+            larger(engine->outputs.derivative_count, forces->items[k].term->derivative_count);
+    /* Flags start at zero, which must be neither a pass's number nor the one before it. */
+    engine->pass = (Pass){.number = 1, .status = engine->monitor.status.memory, .outputs = &engine->outputs};
+    return cp_queue_finish(&engine->main_queue);
+}
+
+cp_status cp_engine_create_shared(const cp_host *host, const cp_force *forces, int force_count,
+                                  const cp_options *options, cp_engine **engine, cp_error *error) {
+    static const cp_options defaults;
+    options = options != NULL ? options : &defaults;
+    *engine = NULL;
+    REQUIRE(options->part_count >= 0 && is_within(options->part, 0, larger(options->part_count, 1) - 1),
+            "there is no part %d of %d", options->part, options->part_count);
+    TRY(cp_forces_check(forces, force_count, error));
+    cp_engine *created = calloc(1, sizeof *created);
+    if (created == NULL)
+        return OUT_OF_MEMORY(error);
+    created->options = *options;
+    const cp_status status = assemble(created, host, forces, force_count, error);
+    if (status == CP_OK)
+        *engine = created;
+    else
+        cp_engine_destroy(created);
+    return status;
+}
+
+cp_status cp_engine_create(const cp_host *host, const cp_model *model, const cp_options *options,
+                           cp_engine **engine, cp_error *error) {
+    return cp_engine_create_shared(host, &(cp_force){.nonbonded = model}, 1, options, engine, error);
+}
+
+void cp_engine_destroy(cp_engine *engine) {
+    if (engine == NULL)
+        return;
+    Runtime *runtime = &engine->runtime;
+    cp_queue_release(&engine->main_queue);
+    cp_queue_release(&engine->side_queue);
+    cp_monitor_release(runtime, &engine->monitor);
+    cp_timers_discard(&engine->timers);
+    cp_queries_release(engine);
+    cp_event_release(&engine->lists_ready);
+    cp_event_release(&engine->side_done);
+    cp_kernel_release(&engine->search);
+    cp_kernel_release(&engine->collect);
+    cp_buffer_release(runtime, &engine->outputs.tallies);
+    cp_pairs_release(&engine->pairs);
+    cp_forces_release(runtime, &engine->forces);
+    cp_queue_release(&engine->host_queue);
+    free(engine);
+}
+
+cp_status cp_engine_update_force(cp_engine *engine, int force, cp_force model, const cp_changes *changes,
+                                 cp_error *error) {
+    engine->runtime.error = error;
+    REQUIRE(is_within(force, 0, engine->forces.count - 1), "there is no force %d to update", force);
+    for (int k = 0; changes != NULL && k < changes->particle_count; k++)
+        REQUIRE(is_within(changes->particles[k], 0, engine->forces.atoms.count - 1),
+                "there is no particle %d to change", changes->particles[k]);
+    TRY(cp_engine_settle(engine));
+    engine->holds_evaluation = false;
+    Term *term = engine->forces.items[force].term;
+    return term->kind->update(term, model, changes, error);
+}
+
+cp_status cp_engine_update(cp_engine *engine, const cp_model *model, cp_error *error) {
+    return cp_engine_update_force(engine, 0, (cp_force){.nonbonded = model}, NULL, error);
+}
+
+void cp_engine_forget_list(cp_engine *engine) {
+    engine->forces.atoms.is_forgotten = true;
+}
+
+void cp_engine_expect_jump(cp_engine *engine) {
+    engine->expects_jump = true;
+}
+
+void cp_engine_describe_force(const cp_engine *engine, int force, cp_description *description) {
+    const Runtime *runtime = &engine->runtime;
+    const Atoms *atoms = &engine->forces.atoms;
+    const Force *own = &engine->forces.items[force];
+    *description =
+        (cp_description){.lanes = cp_team_name(runtime->team),
+                         .lane_count = runtime->team.size,
+                         .queues = 1 + engine->monitor.has_own_queue + (engine->side_queue.handle != NULL),
+                         .clusters = atoms->cluster_count,
+                         .traversal = own->traversal,
+                         .evaluations = own->evaluations,
+                         .searches = engine->searches,
+                         .device_bytes = runtime->device_bytes,
+                         .timers = engine->options.timers};
+    if (own->list != NULL) {
+        const double cutoff = own->list->longest_cutoff;
+        description->list_radius = cutoff < MAX_COORDINATE ? cp_atoms_list_radius(atoms, cutoff) : 0;
+        description->list_entries = own->list->entry_count;
+        description->list_capacity = own->list->capacity;
+        description->list_growths = own->list->growths;
+    }
+    (void)snprintf(description->device, sizeof description->device, "%s", runtime->device.name);
+    own->term->kind->write_name(own->term, description->flavour, sizeof description->flavour);
+    memcpy(description->stage_seconds, engine->timers.seconds, sizeof description->stage_seconds);
+}
+
+void cp_engine_describe(const cp_engine *engine, cp_description *description) {
+    cp_engine_describe_force(engine, 0, description);
+}

@@ -1,0 +1,309 @@
+/* One evaluation. Its work is queued on the guess that the lists still hold, and the device's verdict is read
+ * while that work runs. If the guess was wrong the work does nothing, and a second pass searches first. */
+#include "evaluation/state.h"
+#include "model/box.h"
+
+#include <stdlib.h>
+
+cp_status cp_engine_settle(cp_engine *engine) {
+    engine->is_begun = false;
+    if (!engine->is_unsettled)
+        return CP_OK;
+    cp_aside_leave(engine);
+    engine->forces.atoms.is_sorted = false;
+    engine->main_queue.gate = engine->side_queue.gate = engine->monitor.queue.gate = NULL;
+    TRY(cp_queue_finish(&engine->main_queue));
+    if (engine->side_queue.handle != NULL)
+        TRY(cp_queue_finish(&engine->side_queue));
+    TRY(cp_queue_finish(&engine->monitor.queue));
+    cp_event_release(&engine->side_done);
+    cp_timers_discard(&engine->timers);
+    engine->is_unsettled = false;
+    return CP_OK;
+}
+
+/* The test of the first term that the traversals can skip. */
+static InertTest last_in_cluster(const Forces *forces) {
+    for (int k = 0; k < forces->count; k++) {
+        const Term *term = forces->items[k].term;
+        if (forces->items[k].list != NULL && !term->is_idle && term->inert.column >= 0)
+            return (InertTest){term->column + term->inert.column, term->inert.component};
+    }
+    return NEVER_INERT;
+}
+
+static cp_status enqueue_lists(cp_engine *engine) {
+    Queue *queue = &engine->main_queue;
+    Forces *forces = &engine->forces;
+    cl_event *done = engine->monitor.has_own_queue ? &engine->lists_ready : NULL;
+    engine->pass.number++;
+    TRY(cp_aside_protect(engine));
+    TRY(cp_atoms_update(queue, &forces->atoms, &engine->pass, last_in_cluster(forces), forces->list_count,
+                        done));
+    engine->has_searched = !forces->atoms.is_sorted;
+    for (int k = 0; engine->has_searched && k < forces->list_count; k++)
+        TRY(cp_search(queue, &engine->search, &forces->lists[k], k, &forces->atoms, &engine->pass, done));
+    return cp_monitor_request(&engine->monitor, engine->lists_ready);
+}
+
+/* Afterwards the atoms are sorted if the pass holds. If not, the next pass builds lists that do. */
+static cp_status review_lists(cp_engine *engine) {
+    Forces *forces = &engine->forces;
+    TRY(cp_monitor_wait(&engine->monitor));
+    const cl_ulong *words = engine->monitor.words.data;
+    TRY(cp_atoms_review(&engine->runtime, &forces->atoms, &engine->pass, words));
+    for (int k = 0; engine->has_searched && k < forces->list_count; k++)
+        TRY(cp_list_review(&engine->runtime, &forces->lists[k], &forces->atoms,
+                           (size_t)words[STATUS_LIST_SIZES + k]));
+    engine->searches += engine->has_searched && forces->atoms.is_sorted;
+    return CP_OK;
+}
+
+static cp_status close_side_work(cp_engine *engine) {
+    TRY(cp_queue_mark(&engine->side_queue, &engine->side_done));
+    return cp_queue_flush(&engine->side_queue);
+}
+
+static cp_status enqueue_reciprocal(cp_engine *engine) {
+    const bool forks = engine->side_queue.handle != NULL;
+    Queue *queue = forks ? &engine->side_queue : &engine->main_queue;
+    bool has_work = false;
+    for (int k = 0; k < engine->forces.count; k++) {
+        Force *force = &engine->forces.items[k];
+        if (!force->selection.reciprocal || force->reciprocal.force == NULL)
+            continue;
+        if (forks && !has_work)
+            queue->gate = engine->lists_ready;
+        has_work = true;
+        TRY(cp_reciprocal_enqueue(queue, &force->reciprocal, &engine->forces.atoms, &engine->pass,
+                                  &engine->left_mesh));
+    }
+    return forks && has_work ? close_side_work(engine) : CP_OK;
+}
+
+static cp_status enqueue_pairs(cp_engine *engine) {
+    const Forces *forces = &engine->forces;
+    const bool forks = engine->has_pairs_aside && engine->recording == NULL;
+    Queue *queue = forks ? &engine->side_queue : &engine->main_queue;
+    if (forks)
+        queue->gate = engine->lists_ready;
+    for (int k = 0; k < forces->batch_count; k++)
+        TRY(cp_pairs_enqueue(queue, &engine->pairs, forces->batches[k], &engine->pass, engine->recording));
+    engine->outputs.direct_rows = engine->outputs.row_count;
+    if (engine->monitor.has_own_queue)
+        TRY(cp_queue_flush(&engine->main_queue));
+    return forks ? close_side_work(engine) : CP_OK;
+}
+
+static cp_status enqueue_forces(cp_engine *engine) {
+    const Forces *forces = &engine->forces;
+    if (engine->aside.only_places_atoms)
+        return CP_OK;
+    int rows = 0;
+    for (int k = 0; k < forces->batch_count; k++)
+        rows += cp_pairs_max_rows(&engine->runtime, &engine->pairs, &forces->batches[k]);
+    for (int k = 0; k < forces->count; k++)
+        rows += cp_reciprocal_max_rows(&forces->items[k].reciprocal);
+    TRY(cp_outputs_start(&engine->runtime, &engine->outputs, engine->request.want, rows));
+    cp_event_release(&engine->side_done);
+    engine->left_mesh.mesh = NULL;
+    /* The mesh's chain of short kernels ends last, so it starts first, unless the tallies need their order.
+     */
+    const bool is_mesh_first = engine->side_queue.handle != NULL &&
+                               engine->outputs.tally_kind == TALLY_NOTHING &&
+                               engine->outputs.derivative_count == 0;
+    if (is_mesh_first)
+        TRY(enqueue_reciprocal(engine));
+    TRY(enqueue_pairs(engine));
+    return is_mesh_first ? CP_OK : enqueue_reciprocal(engine);
+}
+
+static cp_status enqueue_first_pass(cp_engine *engine) {
+    const bool doubts_lists = engine->expects_jump;
+    engine->expects_jump = false;
+    TRY(enqueue_lists(engine));
+    if (doubts_lists && !engine->has_searched) {
+        TRY(review_lists(engine));
+        if (!engine->forces.atoms.is_sorted)
+            TRY(enqueue_lists(engine));
+    }
+    return enqueue_forces(engine);
+}
+
+/* Ends with a good pass in the queues, and the main queue's next launch gated on the side queue. */
+static cp_status confirm_pass(cp_engine *engine) {
+    for (;;) {
+        TRY(review_lists(engine));
+        engine->main_queue.gate = engine->side_done;
+        if (engine->forces.atoms.is_sorted)
+            return CP_OK;
+        TRY(enqueue_lists(engine));
+        TRY(enqueue_forces(engine));
+    }
+}
+
+static cp_status check_request(const cp_engine *engine, const cp_request *request, cp_error *error) {
+    const unsigned want = request->want;
+    REQUIRE(want <= (CP_WANT_FORCES | CP_WANT_ENERGY | CP_WANT_DETAILS),
+            "the request wants something unknown, %u", want);
+    REQUIRE(request->positions != NULL, "the request has no positions");
+    REQUIRE(request->selections != NULL || engine->forces.count == 1,
+            "the request must select among %d forces", engine->forces.count);
+    if (want & CP_WANT_FORCES)
+        REQUIRE(request->forces != NULL && request->force_stride >= engine->forces.atoms.count,
+                "the request's force buffer is missing, or its stride is too small");
+    if (want & CP_WANT_ENERGY)
+        REQUIRE(request->energies != NULL && request->energy_count > 0, "the request has no energy buffer");
+    if (request->derivatives != NULL)
+        REQUIRE(request->host_derivatives != NULL && request->energy_count > 0 &&
+                    request->derivative_count >= engine->outputs.derivative_count,
+                "the request has no room for %d derivatives", engine->outputs.derivative_count);
+    return CP_OK;
+}
+
+/* The timers' queue takes turns with the host's, so that each stage is timed alone. */
+static cp_status take_turn(const cp_engine *engine, const Queue *previous) {
+    return engine->options.timers ? cp_queue_finish(previous) : CP_OK;
+}
+
+static cp_status select_forces(cp_engine *engine, const cp_request *request) {
+    Forces *forces = &engine->forces;
+    const Site site = {&engine->main_queue, &forces->atoms, &forces->constants};
+    const cp_selection only = {request->direct, request->reciprocal, request->globals};
+    for (int k = 0; k < forces->count; k++) {
+        Force *force = &forces->items[k];
+        force->selection = request->selections != NULL ? request->selections[k] : only;
+        if (is_selected(force))
+            TRY(force->term->kind->prepare(force->term, site, force->selection.globals));
+    }
+    cp_form_batches(forces);
+    return CP_OK;
+}
+
+static cp_status begin(cp_engine *engine, const cp_request *request, const Recording *recording) {
+    cp_error *error = engine->runtime.error;
+    const Atoms *atoms = &engine->forces.atoms;
+    TRY(cp_engine_settle(engine));
+    TRY(check_request(engine, request, error));
+    TRY(cp_box_from_vectors(atoms->periodic, atoms->longest_cutoff, request->box, &engine->pass.box, error));
+    TRY(take_turn(engine, &engine->host_queue));
+    engine->request = *request;
+    engine->recording = recording;
+    engine->pass.host_positions = request->positions;
+    engine->is_unsettled = true;
+    engine->holds_evaluation = false;
+    if (request->is_aside)
+        cp_aside_enter(engine);
+    TRY(select_forces(engine, request));
+    TRY(enqueue_first_pass(engine));
+    return take_turn(engine, &engine->main_queue);
+}
+
+cp_status cp_engine_begin(cp_engine *engine, const cp_request *request, cp_error *error) {
+    engine->runtime.error = error;
+    TRY(begin(engine, request, NULL));
+    engine->is_begun = true;
+    return CP_OK;
+}
+
+cp_status cp_engine_run_pass(cp_engine *engine, const cp_request *request) {
+    TRY(begin(engine, request, NULL));
+    return confirm_pass(engine);
+}
+
+static cp_status deliver(cp_engine *engine, cp_result *result) {
+    const cp_request *request = &engine->request;
+    if (request->want != CP_WANT_DETAILS || request->derivatives != NULL)
+        TRY(cp_collect(engine));
+    if (!(request->want & CP_WANT_DETAILS))
+        return CP_OK;
+    if (engine->side_done != NULL)
+        TRY_CL(engine->runtime.error, clWaitForEvents, 1, &engine->side_done);
+    engine->main_queue.gate = NULL;
+    return cp_outputs_add_details(&engine->main_queue, &engine->outputs, result);
+}
+
+/* This comes last, so that a long-range correction is integrated while the device works. */
+static cp_status add_constants(cp_engine *engine, cp_result *result) {
+    const cp_request *request = &engine->request;
+    Constants sum = {.volume = box_volume(&engine->pass.box),
+                     .wants_energy = (request->want & (CP_WANT_ENERGY | CP_WANT_DETAILS)) != 0,
+                     .derivatives = request->derivatives != NULL ? request->host_derivatives : NULL};
+    TRY(cp_forces_add_constants(&engine->forces, &sum, engine->runtime.error));
+    if (request->want & CP_WANT_ENERGY) {
+        for (int term = 0; term < CP_TERM_COUNT; term++)
+            result->host_energy += sum.terms[term];
+        result->host_energy += sum.custom_energy;
+    }
+    if (request->want & CP_WANT_DETAILS) {
+        for (int term = 0; term < CP_TERM_COUNT; term++)
+            result->terms[term] += sum.terms[term];
+        result->custom_energy += sum.custom_energy;
+        for (int axis = 0; axis < 3; axis++)
+            result->virial[axis][axis] += sum.virial;
+    }
+    return CP_OK;
+}
+
+cp_status cp_engine_finish(cp_engine *engine, cp_result *result, cp_error *error) {
+    engine->runtime.error = error;
+    *result = (cp_result){0};
+    REQUIRE(engine->is_begun, "there is no evaluation to finish");
+    engine->is_begun = false;
+    TRY(take_turn(engine, &engine->host_queue));
+    TRY(confirm_pass(engine));
+    const cp_status status = deliver(engine, result);
+    if (engine->options.timers) {
+        /* Even after a failure, the timers' queue must not write to the host's buffers later. */
+        const cl_int drained = clFinish(engine->main_queue.handle);
+        TRY(status);
+        TRY(cp_check_opencl(error, drained, "clFinish"));
+        TRY(cp_timers_settle(&engine->timers, error));
+    }
+    TRY(status);
+    if (engine->options.part == 0)
+        TRY(add_constants(engine, result));
+    engine->is_unsettled = false;
+    engine->holds_evaluation = !engine->request.is_aside;
+    cp_aside_leave(engine);
+    for (int k = 0; k < engine->forces.count; k++)
+        engine->forces.items[k].evaluations += is_selected(&engine->forces.items[k]);
+    return CP_OK;
+}
+
+static cp_status record_pairs(cp_engine *engine, const cp_request *request, Recording *recording,
+                              cp_selection *selections, int (*pairs)[2], size_t *count) {
+    const Queue *queue = &engine->main_queue;
+    cp_request first_only = *request;
+    first_only.want = 0;
+    first_only.is_aside = false;
+    first_only.derivatives = NULL;
+    first_only.selections = selections;
+    selections[0] = (cp_selection){
+        true, false, request->selections != NULL ? request->selections->globals : request->globals};
+    cl_ulong found = 0;
+    TRY(cp_buffer_reserve_zeroed(queue, &recording->buffer,
+                                 sizeof found + recording->capacity * sizeof *pairs));
+    TRY(begin(engine, &first_only, recording));
+    TRY(confirm_pass(engine));
+    TRY(cp_buffer_read(queue, &recording->buffer, 0, sizeof found, &found));
+    *count = (size_t)found;
+    const size_t bytes = (*count < recording->capacity ? *count : recording->capacity) * sizeof *pairs;
+    TRY(cp_buffer_read(queue, &recording->buffer, sizeof found, bytes, pairs));
+    cp_timers_discard(&engine->timers);
+    engine->is_unsettled = false;
+    return CP_OK;
+}
+
+cp_status cp_engine_list_pairs(cp_engine *engine, const cp_request *request, int (*pairs)[2], size_t capacity,
+                               size_t *count, cp_error *error) {
+    engine->runtime.error = error;
+    cp_selection *selections = NULL;
+    TRY(ALLOCATE(error, selections, engine->forces.count));
+    Recording recording = {.capacity = capacity};
+    const cp_status status = record_pairs(engine, request, &recording, selections, pairs, count);
+    engine->recording = NULL;
+    cp_buffer_release(&engine->runtime, &recording.buffer);
+    free(selections);
+    return status;
+}

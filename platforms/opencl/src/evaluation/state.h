@@ -1,0 +1,53 @@
+/* What an engine is made of. engine.c manages its life, and step/evaluation.c runs it. */
+#ifndef CLUSTERPAIR_EVALUATION_STATE_H
+#define CLUSTERPAIR_EVALUATION_STATE_H
+
+#include "atoms/monitor.h"
+#include "evaluation/forces.h"
+#include "queries/aside.h"
+
+typedef struct Queries Queries;
+
+struct cp_engine {
+    Runtime runtime;
+    cp_options options;
+    Timers timers;
+    Queue host_queue;
+    Queue main_queue; /* the host's, or a profiling one if the timers are on */
+    /* For the reciprocal work, or else the pairs. It has no handle if all stays on the main queue. */
+    Queue side_queue;
+    bool has_pairs_aside;
+
+    Forces forces;
+    PairKernels pairs;
+    Kernel search, collect;
+    Outputs outputs;
+    Monitor monitor;
+
+    cp_request request;
+    const Recording *recording;
+    Pass pass;
+    MeshJob left_mesh; /* whose forces collect.cl gathers, if it has a mesh */
+    cl_event lists_ready, side_done;
+    bool has_searched; /* in this pass */
+    bool expects_jump;
+    bool is_begun;     /* a begin has succeeded, and awaits its finish */
+    bool is_unsettled; /* the queues may hold work that no finish has accounted for */
+    long long searches;
+
+    Aside aside;
+    Queries *queries;      /* NULL until the first */
+    bool holds_evaluation; /* the slots and the meshes are as the last finish left them */
+};
+
+/* Waits for whatever an unfinished or failed evaluation left in the queues. */
+cp_status cp_engine_settle(cp_engine *engine);
+
+/* An evaluation up to where its results would be delivered, for a query to go on from. */
+cp_status cp_engine_run_pass(cp_engine *engine, const cp_request *request);
+void cp_queries_release(cp_engine *engine);
+
+/* In step/collect.c: adds the pass's results to the request's buffers. */
+cp_status cp_collect(cp_engine *engine);
+
+#endif

@@ -1,0 +1,33 @@
+/* What each operation of an expression means, on the CPU and as OpenCL C. */
+#ifndef CLUSTERPAIR_FORMULA_OPERATIONS_H
+#define CLUSTERPAIR_FORMULA_OPERATIONS_H
+
+#include "clusterpair/expression.h"
+#include "device/error.h"
+
+#include <stdbool.h>
+
+/* A place outside every table. Four of them still add up within 32 bits. */
+#define NOWHERE (1 << 29)
+
+typedef struct {
+    int arity;                /* -1 if there is no such operation */
+    const char *source;       /* with a, b and c in upper case for the arguments; NULL if it has no formula */
+    double (*of_one)(double); /* one of these two, or neither for the rest */
+    double (*of_two)(double, double);
+} Operation;
+
+Operation cp_operation_of(cp_operation operation);
+
+static inline bool gives_place(cp_operation operation) {
+    return operation == CP_OP_PLACE || operation == CP_OP_PLACE_SUM;
+}
+
+/* The value of a node that is no leaf, from its arguments' values. */
+double cp_operate(const cp_node *node, double a, double b, double c, const double *table);
+
+/* Also makes sure that no look-up can leave the table. */
+cp_status cp_expression_check(const cp_expression *expression, int parameter_count, int global_count,
+                              cp_error *error);
+
+#endif
