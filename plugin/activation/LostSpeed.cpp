@@ -1,8 +1,8 @@
 #include "LostSpeed.h"
 
 #include "Activation.h"
-#include "ListReaders.h"
 #include "Minimizing.h"
+#include "OpenMMClasses.h"
 #include "PlatformChoice.h"
 #include "PrivateMembers.h"
 #include "Suitability.h"
@@ -43,9 +43,13 @@ void warnOnce(const std::string &message) {
 // OpenMM does not mark a nested Context, but it creates them all right after the outermost.
 bool isNested(const System &system) {
     thread_local int expected = 0;
-    const bool isExpected = expected > 0;
-    expected = isExpected ? expected - 1 : countNestedContexts(system);
-    return isExpected;
+    if (expected > 0) {
+        expected--;
+        return true;
+    }
+    for (int i = 0; i < system.getNumForces(); i++)
+        expected += countContextsInside(system.getForce(i));
+    return false;
 }
 
 void tellOfPlatform(ContextImpl &context) {

@@ -3,12 +3,10 @@
 #include "Abandon.h"
 #include "Backend.h"
 #include "Derivatives.h"
-#include "ListReaders.h"
+#include "OpenMMClasses.h"
 #include "Options.h"
 #include "ProtectedMembers.h"
 
-#include "openmm/ATMForce.h"
-#include "openmm/CustomCVForce.h"
 #include "openmm/internal/ForceImpl.h"
 
 #include <algorithm>
@@ -18,26 +16,6 @@ using namespace OpenMM;
 
 namespace clusterpair {
 namespace {
-
-std::vector<const Force *> forcesInside(const Force &force) {
-    std::vector<const Force *> inner;
-    if (const auto *holder = dynamic_cast<const CustomCVForce *>(&force))
-        for (int i = 0; i < holder->getNumCollectiveVariables(); i++)
-            inner.push_back(&holder->getCollectiveVariable(i));
-    if (const auto *holder = dynamic_cast<const ATMForce *>(&force))
-        for (int i = 0; i < holder->getNumForces(); i++)
-            inner.push_back(&holder->getForce(i));
-    return inner;
-}
-
-int countContextsInside(const Force &force) {
-    int count = 1;
-    for (const Force *inner : forcesInside(force))
-        count += countContextsInside(*inner);
-    if (dynamic_cast<const ATMForce *>(&force) != nullptr)
-        return 2 * count; // one for each end state
-    return dynamic_cast<const CustomCVForce *>(&force) != nullptr ? count : 0;
-}
 
 bool needsEngine(const Force &force) {
     return isClusterPairForce(force) && (usesExtensions(*optionsOf(force)) || !derivativesOf(force).empty());
@@ -52,7 +30,7 @@ public:
             for (const Force *inner : forcesInside(impls[i]->getOwner())) {
                 std::unique_ptr<ForceImpl> impl(createImplOf(*inner));
                 impls.push_back(impl.get());
-                if (isOpenMMs(*inner))
+                if (factsOf(*inner).runner != ClassFacts::Plugin)
                     owned.push_back(std::move(impl));
                 else
                     abandon(std::move(impl));
@@ -75,19 +53,12 @@ bool hasPairForce(const ContextImpl &context) {
                        [](ForceImpl *impl) { return isPairForce(impl->getOwner()); });
 }
 
-int countNestedContexts(const System &system) {
-    int count = 0;
-    for (int i = 0; i < system.getNumForces(); i++)
-        count += countContextsInside(system.getForce(i));
-    return count;
-}
-
 std::string whyEngineWouldLose(const ContextImpl &context) {
     for (ForceImpl *impl : AllImpls(context)) {
-        const Evaluator evaluator = evaluatorOf(*impl);
-        if (evaluator == Evaluator::OpenMMPairs)
+        const ClassFacts facts = factsOf(*impl);
+        if (facts.kind == ClassFacts::Pairs && facts.runner == ClassFacts::Stock)
             return "the engine has no kernel for its " + className(impl->getOwner());
-        if (evaluator == Evaluator::PluginKernel)
+        if (facts.runner == ClassFacts::Plugin)
             return "its " + className(impl->getOwner()) + " has another plugin's GPU kernels";
     }
     return "";

@@ -3,7 +3,6 @@
 #define CLUSTERPAIR_SUITABILITY_H
 
 #include "openmm/Platform.h"
-#include "openmm/System.h"
 #include "openmm/internal/ContextImpl.h"
 
 #include <string>
@@ -11,9 +10,6 @@
 namespace clusterpair {
 
 bool hasPairForce(const OpenMM::ContextImpl &context);
-
-// How many Contexts OpenMM makes for the forces inside CustomCVForces and ATMForces.
-int countNestedContexts(const OpenMM::System &system);
 
 // Names a force that makes OpenCL slower than CUDA or HIP, even with the engine. Empty if there is none.
 std::string whyEngineWouldLose(const OpenMM::ContextImpl &context);

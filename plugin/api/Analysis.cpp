@@ -4,7 +4,7 @@
 #include "ClusterPair.h"
 #include "ClusterPairForceImpl.h"
 #include "Errors.h"
-#include "ListReaders.h"
+#include "OpenMMClasses.h"
 #include "Survey.h"
 #include "clusterpair/queries.h"
 

@@ -1,5 +1,6 @@
 #include "Description.h"
 
+#include "OpenMMClasses.h"
 #include "Survey.h"
 
 #include "openmm/NonbondedForce.h"
@@ -133,8 +134,8 @@ Object describeKernel(const KernelReport &report, ContextImpl &context, bool wit
 
 // These are a part of the step, so they stand in the integrator's entry.
 bool isBonded(const KernelReport &report) {
-    const std::string kind = kindOf(report);
-    return kind == "HarmonicBondForce" || kind == "HarmonicAngleForce" || kind == "PeriodicTorsionForce";
+    return report.force != nullptr && factsOf(*report.force).kind == ClassFacts::Bonded &&
+           factsOf(*report.force).runner == ClassFacts::Engine;
 }
 
 } // namespace

@@ -1,10 +1,10 @@
 #include "Survey.h"
 
-#include "ListReaders.h"
+#include "OpenMMClasses.h"
 #include "Options.h"
 #include "Suitability.h"
+#include "Variables.h"
 
-#include "openmm/CompoundIntegrator.h"
 #include "openmm/internal/ForceImpl.h"
 
 #include <algorithm>
@@ -66,7 +66,8 @@ public:
             if (isOfContext(whole))
                 addForces(whole);
         addMinimizer(context);
-        addIntegrator(context.getIntegrator());
+        for (const Integrator *member : membersOf(context.getIntegrator()))
+            add(listed.front(), nullptr, member);
         return std::move(reports);
     }
 
@@ -76,10 +77,11 @@ private:
             const Force &force = impl->getOwner();
             if (!isInSystem(force, whole.context->getSystem()))
                 continue;
-            const Evaluator evaluator = evaluatorOf(*impl);
-            if (evaluator != Evaluator::Other || find(whole, &force, nullptr) != nullptr)
+            const ClassFacts facts = factsOf(*impl);
+            if (facts.kind == ClassFacts::Pairs || facts.runner == ClassFacts::Cpu ||
+                facts.runner == ClassFacts::Plugin || find(whole, &force, nullptr) != nullptr)
                 add(whole, &force, nullptr);
-            if (evaluator == Evaluator::Cpu)
+            if (facts.runner == ClassFacts::Cpu)
                 reports.back().reason = "it is computed on the CPU";
         }
     }
@@ -89,16 +91,8 @@ private:
         KernelReport &report = reports.emplace_back();
         report.context = whole.context;
         report.onEngine = whole.onEngine && backend().minimizesOnEngine(context);
-        report.reason = whole.onEngine && !report.onEngine ? "CLUSTERPAIR_STEP is 0"
-                                                           : deriveReason(report, whole, platform);
-    }
-
-    void addIntegrator(const Integrator &integrator) {
-        const auto *compound = dynamic_cast<const CompoundIntegrator *>(&integrator);
-        if (compound == nullptr)
-            return add(listed.front(), nullptr, &integrator);
-        for (int i = 0; i < compound->getNumIntegrators(); i++)
-            addIntegrator(compound->getIntegrator(i));
+        report.reason =
+            whole.onEngine && !report.onEngine ? stepIsSwitchedOff : deriveReason(report, whole, platform);
     }
 
     const KernelReport *find(const KernelReport &whole, const Force *force,

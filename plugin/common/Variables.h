@@ -9,6 +9,9 @@
 
 namespace clusterpair {
 
+// A reason that describe() gives.
+constexpr const char *stepIsSwitchedOff = "CLUSTERPAIR_STEP is 0";
+
 inline std::string readVariable(const char *name) {
     const char *value = std::getenv(name);
     return value == nullptr ? "" : value;

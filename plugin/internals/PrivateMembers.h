@@ -11,18 +11,7 @@
 #include <string>
 #include <vector>
 
-namespace cl {
-class Memory;
-}
-namespace OpenMM {
-class OpenCLContext;
-}
-
 namespace clusterpair {
-
-// What OpenMM zeroes before each evaluation, and the size of each in words of 32 bits.
-const std::vector<cl::Memory *> &clearedBuffersOf(const OpenMM::OpenCLContext &device);
-const std::vector<int> &clearedWordsOf(const OpenMM::OpenCLContext &device);
 
 // NonbondedForce's updates and queries go to this kernel through functions that are not virtual.
 OpenMM::Kernel &kernelOf(OpenMM::NonbondedForceImpl &impl);

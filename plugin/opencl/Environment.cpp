@@ -43,7 +43,7 @@ bool usesEngine(const OpenMM::ContextImpl &context) {
 
 std::string whyStepIsOpenMMs(const OpenMM::ContextImpl &context) {
     if (!readVariable("CLUSTERPAIR_STEP").empty() && !readSwitch("CLUSTERPAIR_STEP"))
-        return "CLUSTERPAIR_STEP is 0";
+        return stepIsSwitchedOff;
     const auto *data = static_cast<const OpenMM::OpenCLPlatform::PlatformData *>(context.getPlatformData());
     return data->contexts.size() > 1 ? "the Context has several devices" : "";
 }

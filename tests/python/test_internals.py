@@ -32,15 +32,15 @@ def test_openmm_has_the_functions_that_run_takes_the_place_of():
 
 
 def test_every_force_and_integrator_of_openmm_has_been_classified():
-    """For a new class, see whether its OpenCL kernel uses getNonbondedUtilities(), and add it."""
-    listed = set(re.findall(r'"(\w+)"', (INTERNALS / "ListReaders.cpp").read_text()))
-    others = {"DPDIntegrator", "CompoundIntegrator", "DrudeIntegrator"}
+    """For a new class, see whether its OpenCL kernel uses getNonbondedUtilities(), and add its row."""
+    listed = set(re.findall(r'{"(\w+)",', (INTERNALS / "OpenMMClasses.cpp").read_text()))
+    others = {"CompoundIntegrator", "DrudeIntegrator"}
     classes = {
         name
         for name, each in vars(openmm.openmm).items()
         if isinstance(each, type) and issubclass(each, openmm.Force | openmm.Integrator)
     }
-    assert classes - others - {"Force", "Integrator"} == listed - {"ClusterPairForce", "Impl"}
+    assert classes - others - {"Force", "Integrator"} == listed - {"ClusterPairForce"}
 
 
 def gas(kind):

@@ -3,7 +3,7 @@
 #include "Environment.h"
 #include "HostBuffers.h"
 #include "IdleList.h"
-#include "ListReaders.h"
+#include "OpenMMClasses.h"
 
 #include "openmm/internal/ForceImpl.h"
 
@@ -13,7 +13,7 @@ namespace clusterpair {
 
 bool anyMayReadList(ContextImpl &context) {
     for (ForceImpl *impl : context.getForceImpls())
-        if (!belongsOnEngine(context, impl->getOwner()) && mayReadList(*impl))
+        if (!belongsOnEngine(context, impl->getOwner()) && factsOf(*impl).readsList)
             return true;
     return mayReadList(context.getIntegrator());
 }

@@ -1,10 +1,9 @@
 #include "MoleculeSurvey.h"
 
 #include "Errors.h"
+#include "OpenMMClasses.h"
 #include "TermAtoms.h"
 
-#include "openmm/ATMForce.h"
-#include "openmm/CustomCVForce.h"
 #include "openmm/CustomCentroidBondForce.h"
 #include "openmm/VirtualSite.h"
 #include "openmm/internal/ForceImpl.h"
@@ -44,8 +43,7 @@ void linkBonded(const ForceImpl &impl, Neighbours &neighbours) {
                 for (size_t i = 1; i < atoms.size(); i++)
                     link(neighbours, atoms[i - 1], atoms[i]);
             });
-    } else if (dynamic_cast<const CustomCVForce *>(&force) == nullptr &&
-               dynamic_cast<const ATMForce *>(&force) == nullptr) {
+    } else if (forcesInside(force).empty()) {
         for (const auto &[first, second] : impl.getBondedParticles())
             link(neighbours, first, second);
     }

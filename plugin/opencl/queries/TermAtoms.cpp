@@ -1,6 +1,6 @@
 #include "TermAtoms.h"
 
-#include "ListReaders.h"
+#include "OpenMMClasses.h"
 
 #include "openmm/CMAPTorsionForce.h"
 #include "openmm/CustomAngleForce.h"
@@ -15,7 +15,6 @@
 #include "openmm/RBTorsionForce.h"
 
 #include <cctype>
-#include <set>
 
 using namespace OpenMM;
 
@@ -106,21 +105,11 @@ void visitCentroids(const CustomCentroidBondForce &force, const TermVisitor &vis
     }
 }
 
-bool hasNoEnergy(const Force &force) {
-    static const std::set<std::string> classes = {"AndersenThermostat",
-                                                  "CMMotionRemover",
-                                                  "MonteCarloAnisotropicBarostat",
-                                                  "MonteCarloBarostat",
-                                                  "MonteCarloFlexibleBarostat",
-                                                  "MonteCarloMembraneBarostat"};
-    return classes.count(className(typeid(force))) > 0;
-}
-
 } // namespace
 
 std::string visitTerms(const Force &force, const TermVisitor &visit) {
     constexpr const char *isAbsolute = "it depends on where the molecules are in the box";
-    if (hasNoEnergy(force) || visitChains(force, visit))
+    if (factsOf(force).kind == ClassFacts::NoEnergy || visitChains(force, visit))
         return "";
     if (const auto *compound = dynamic_cast<const CustomCompoundBondForce *>(&force)) {
         visitCompound(*compound, visit);

@@ -2,7 +2,7 @@
 
 #include "BondedTerms.h"
 #include "Directory.h"
-#include "StepHabits.h"
+#include "OpenMMClasses.h"
 #include "Stepper.h"
 #include "StockKernels.h"
 

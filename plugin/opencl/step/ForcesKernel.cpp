@@ -1,7 +1,8 @@
 // Frames an evaluation as OpenMM does, less two launches: the reduction of floating-point forces that nothing
 // adds to, and the clearing that the last move has done.
 #include "Environment.h"
-#include "StepHabits.h"
+#include "ForceBuffers.h"
+#include "OpenMMClasses.h"
 #include "StepKernels.h"
 #include "Stepper.h"
 #include "StockKernels.h"

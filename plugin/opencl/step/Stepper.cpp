@@ -3,9 +3,10 @@
 #include "DriverCheck.h"
 #include "Environment.h"
 #include "Errors.h"
+#include "ForceBuffers.h"
 #include "HostBuffers.h"
+#include "OpenMMClasses.h"
 #include "StateKernel.h"
-#include "StepHabits.h"
 
 #include <algorithm>
 
@@ -23,7 +24,7 @@ constexpr double shiftedVelocityTolerance = 1e-4; // OpenMM's
 
 Stepper::Stepper(ContextImpl &context)
     : context(context), device(firstDeviceOf(context)), topology(context.getSystem()),
-      areForcesPlain(hasPlainForces(context)), isPlain(takesPlainSteps(context)) {}
+      areForcesPlain(forcesAllowFusedSteps(context)), isPlain(allowsFusedSteps(context)) {}
 
 Stepper &Stepper::attachTo(ContextImpl &context) {
     auto *stepper = new Stepper(context);
