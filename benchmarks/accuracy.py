@@ -81,7 +81,7 @@ def main() -> None:
     exact = np.load(path)
     print(f"{arguments.name}: the Ewald sum has converged to {exact['uncertainty']:.1e}")
     for engine in [] if arguments.prepare else arguments.engines:
-        variant = engines.adapt(nonbonded_only(system, force), engine)
+        variant = nonbonded_only(system, force)
         properties = {"Precision": arguments.precision}
         context = engines.create_context(engine, variant, positions, openmm.VerletIntegrator(1), properties)
         forces = engines.forces_of(context)

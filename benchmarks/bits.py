@@ -22,7 +22,6 @@ METHODS = ["NoCutoff", "CutoffNonPeriodic", "CutoffPeriodic", "Ewald", "PME", "L
 
 
 def digest(system: openmm.System, positions: Positions, precision: str) -> str:
-    engines.adapt(system, "clusterpair")
     integrator, properties = openmm.VerletIntegrator(1), {"Precision": precision}
     context = engines.create_context("clusterpair", system, positions, integrator, properties)
     alone = engines.forces_of(context)

@@ -101,7 +101,7 @@ def main() -> None:
     for engine in arguments.engines:
         context = engines.create_context(
             engine,
-            engines.adapted_copy(system, engine),
+            system,
             positions,
             create_integrator(arguments),
             {"Precision": arguments.precision},

@@ -16,7 +16,6 @@ apoa1@2x2x3 --engines opencl cuda clusterpair
 apoa1-rf
 apoa1-ljpme
 apoa1-charmm
-apoa1-charmm --accelerate
 dhfr@alchemical
 dhfr@alchemical --work switching
 dhfr@alchemical --work states

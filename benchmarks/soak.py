@@ -29,7 +29,7 @@ def resident_megabytes() -> float:
 
 def stock_twin(context: openmm.Context, system: openmm.System, positions: Positions) -> openmm.Context:
     """OpenMM's own kernels on the same mesh, so that the forces differ only by rounding."""
-    twin = engines.adapted_copy(system, "opencl")
+    twin = openmm.XmlSerializer.clone(system)
     force = nonbonded_force_of(context.getSystem())
     if force.getNonbondedMethod() in (force.PME, force.LJPME):
         nonbonded_force_of(twin).setPMEParameters(*force.getPMEParametersInContext(context))
@@ -46,7 +46,7 @@ def force_difference(context: openmm.Context, twin: openmm.Context) -> float:
 
 def simulate(arguments: argparse.Namespace) -> Iterator[dict[str, Any]]:
     system, positions = systems.load(arguments.directory, arguments.name)
-    variant = engines.adapted_copy(system, arguments.engine)
+    variant = openmm.XmlSerializer.clone(system)
     variant.addForce(openmm.MonteCarloBarostat(1, engines.TEMPERATURE))
     integrator = openmm.LangevinMiddleIntegrator(engines.TEMPERATURE, 1, STEP_PS)
     context = engines.create_context(arguments.engine, variant, positions, integrator, {"Precision": "mixed"})

@@ -11,7 +11,6 @@ from dataclasses import replace
 from pathlib import Path
 
 import systems
-from clusterpair import accelerate
 from clusterpair._bench import engines, output
 from clusterpair._bench.timing import Comparison, Result, Trial
 from work import STEP_FS, WORK, Startup
@@ -25,12 +24,9 @@ def compare(name: str, arguments: argparse.Namespace, lock: int) -> list[Result]
     properties = {"Precision": arguments.precision}
     trials = []
     for engine in engines.in_order(arguments.engines):
-        if engine == "clusterpair" and arguments.accelerate:
-            accelerate(system)
         trials.append(Trial(engine, system, positions, STEP_FS, properties, kind().create_integrator()))
     fcntl.flock(lock, fcntl.LOCK_EX)
     settings = [each for each in (arguments.work, arguments.precision) if each not in ("dynamics", "mixed")]
-    settings += ["accelerate"] if arguments.accelerate else []
     comparison = Comparison(", ".join([name, *settings]))
     results = [comparison.add(trial, kind().sample(trial, positions, arguments.seconds)) for trial in trials]
     trials.clear()  # destroying a Context disturbs the device too
@@ -43,7 +39,6 @@ def main() -> None:
     parser.add_argument("directory", type=Path, help="where systems.py stores its systems")
     parser.add_argument("names", metavar="NAME[@VARIANT]", nargs="+")
     parser.add_argument("--work", choices=WORK, default="dynamics")
-    parser.add_argument("--accelerate", action="store_true", help="do not leave the System unchanged")
     parser.add_argument("--engines", nargs="+", choices=engines.PLATFORMS, default=["opencl", "clusterpair"])
     parser.add_argument("--precision", choices=["single", "mixed", "double"], default="mixed")
     parser.add_argument("--seconds", type=float, default=4, help="of dynamics for each engine")

@@ -3,6 +3,8 @@
 import gzip
 import json
 import lzma
+from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import openmm
@@ -11,7 +13,7 @@ from openmm import app
 
 import clusterpair
 from clusterpair.__main__ import main
-from clusterpair._bench import engines
+from clusterpair._bench import engines, timing
 from clusterpair._bench.systems import BUILT_IN, read_system
 from samples import ATOMS, RECTANGULAR_BOX, add_bonds, chains_and_ions
 from support import create_context, plain
@@ -45,6 +47,31 @@ def test_table_json_and_plot(sample, tmp_path, capsys):
     for result in results:
         assert result["atoms"] == ATOMS and result["device"] in table
         assert f"{result['microseconds_per_step']:.1f}" in table and f"{result['ns_per_day']:.4g}" in plot
+
+
+@pytest.mark.parametrize(("engine", "period"), [("opencl", 250), ("clusterpair", 5000)])
+@pytest.mark.parametrize("seconds", [0.3, 3, 11, 50])
+def test_a_step_includes_its_share_of_the_reordering(engine, period, seconds, monkeypatch):
+    class Run:
+        """A step takes 1 ms, and the last of each period 30 ms more."""
+
+        count = clock = 0
+
+        def step(self, steps):
+            self.clock += 1e-3 * steps + 0.03 * ((self.count + steps) // period - self.count // period)
+            self.count += steps
+
+        def getStepCount(self):
+            return self.count
+
+        def setStepCount(self, count):
+            self.count = count
+
+    run = Run()
+    monkeypatch.setattr(timing, "time", SimpleNamespace(perf_counter=lambda: run.clock))
+    monkeypatch.setattr(engines, "energy_of", lambda context: 0)
+    samples = timing.Trial.sample(SimpleNamespace(engine=engine, context=run, integrator=run), seconds)
+    assert samples == pytest.approx(timing.SAMPLES * [1e-3 + 0.03 / period], rel=1e-9)
 
 
 @pytest.mark.parametrize(("name", "atoms"), [("villin", 8867), ("membrane", 32512)])
@@ -116,7 +143,8 @@ def test_stock_run_must_not_be_on_the_engine(sample, monkeypatch, capsys):
 
 
 def test_plugin_run_must_be_on_the_engine(sample, monkeypatch, capsys):
-    monkeypatch.setattr(engines, "accelerate", clusterpair.restore)
+    clusterpair.restore(sample[0])
+    Path("system.xml").write_text(openmm.XmlSerializer.serialize(sample[0]))
     monkeypatch.setattr(engines, "enable", clusterpair.disable)
     assert main(["bench", *FILES, *QUICK, "--engines", "clusterpair"]) == 1
     assert "would use openmm's kernels" in capsys.readouterr().err

@@ -4,7 +4,7 @@ import numpy as np
 import openmm
 from numpy.typing import NDArray
 
-from .. import accelerate, describe, disable, enable, restore
+from .. import ClusterPairForce, describe, disable, enable, restore
 from . import BenchmarkError
 from .systems import Positions
 
@@ -13,21 +13,17 @@ TEMPERATURE = 300  # K
 
 
 def in_order(engines: list[str]) -> list[str]:
-    """ClusterPair last, so that all can use one System. Copying a large one takes minutes."""
+    """ClusterPair last, since speed-ups are relative to the first."""
     return [engine for engine in PLATFORMS if engine in engines]
 
 
-def adapt(system: openmm.System, engine: str) -> openmm.System:
-    """Give the System the forces that a user of this engine would have, in place."""
-    if engine == "clusterpair":
-        accelerate(system)
-    else:
-        restore(system)
-    return system
-
-
-def adapted_copy(system: openmm.System, engine: str) -> openmm.System:
-    return adapt(openmm.XmlSerializer.clone(system), engine)
+def system_for(engine: str, system: openmm.System) -> openmm.System:
+    """The System itself, or a restored copy if it would bring the engine into a run of OpenMM's kernels."""
+    if engine == "clusterpair" or not any(map(ClusterPairForce.isinstance, system.getForces())):
+        return system
+    plain = openmm.XmlSerializer.clone(system)
+    restore(plain)
+    return plain
 
 
 def create_context(

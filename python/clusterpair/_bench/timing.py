@@ -1,5 +1,6 @@
 """Times Langevin dynamics on one engine."""
 
+import math
 import statistics
 import time
 from collections.abc import Callable
@@ -13,6 +14,9 @@ from .systems import Positions
 
 SAMPLES = 3
 FRICTION = 1  # 1/ps
+# OpenMM reorders its atoms once in the first many steps. The engine lets it do so only in the last such
+# stretch before the step count is a multiple of the second.
+STOCK_REORDER_STEPS, ENGINE_REORDER_STEPS = 250, 5000
 
 
 @dataclass(frozen=True)
@@ -64,21 +68,38 @@ class Trial:
     ) -> list[float]:
         """Seconds per step in each sample, after a warm-up. All of it takes about the given time.
 
-        Each sample is a multiple of `period` steps.
+        Each sample is a multiple of `period` steps. Dynamics includes its share of the reordering of atoms,
+        unless one of OpenMM's periods would take longer than all the time there is.
         """
+        context = self.context
 
-        def time_steps(count: int) -> float:
+        def time_steps(count: int, first_step: int) -> float:
+            context.setStepCount(first_step)
             start = time.perf_counter()
             (advance or self.integrator.step)(count)
-            engines.energy_of(self.context)
+            engines.energy_of(context)
             return time.perf_counter() - start
 
         share = seconds / (SAMPLES + 1)
         steps = period
-        while (elapsed := time_steps(steps)) < share / 3:
+        while (elapsed := time_steps(steps, 0)) < share / 3:
             steps *= 2
-        steps = max(steps, period * round(steps * share / elapsed / period))
-        return [time_steps(steps) / steps for _ in range(SAMPLES)]
+        step_seconds = elapsed / steps
+        is_dynamics = context.getStepCount() == steps
+        reorders = is_dynamics and STOCK_REORDER_STEPS * step_seconds <= max(seconds, period * step_seconds)
+        is_rare = reorders and self.engine == "clusterpair"
+        spans_rare = is_rare and ENGINE_REORDER_STEPS * step_seconds <= 2 * share
+        if reorders:
+            period = math.lcm(period, ENGINE_REORDER_STEPS if spans_rare else STOCK_REORDER_STEPS)
+        steps = period * max(1, round(share / step_seconds / period))
+        samples = [time_steps(steps, 0) for _ in range(SAMPLES)]
+        reordering = 0.0
+        if is_rare and not spans_rare:  # no sample held one, so time another that does
+            last_stretch = ENGINE_REORDER_STEPS - STOCK_REORDER_STEPS
+            context.setStepCount(last_stretch - 1)
+            self.integrator.step(1)  # OpenMM's count of steps since a reordering starts here
+            reordering = max(0, time_steps(steps, last_stretch) - statistics.median(samples))
+        return [sample / steps + reordering / ENGINE_REORDER_STEPS for sample in samples]
 
 
 class Comparison:

@@ -118,7 +118,7 @@ def _measure(arguments: argparse.Namespace) -> Iterator[Result]:
     for name, step_fs, system, positions in systems:
         comparison = Comparison(name)
         for engine in engines.in_order(names):
-            engines.adapt(system, engine)
-            trial = Trial(engine, system, positions, arguments.step_fs or step_fs, properties)
+            variant = engines.system_for(engine, system)
+            trial = Trial(engine, variant, positions, arguments.step_fs or step_fs, properties)
             yield comparison.add(trial, trial.sample(arguments.seconds))
             del trial  # frees the device for the next engine
