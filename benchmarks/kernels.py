@@ -148,7 +148,7 @@ def unreached_files(folder: Path) -> list[str]:
     reached = set()
     for path in folder.glob("*/*.cl"):
         reached.update(re.findall(r'#line 1 "(.*)"', path.read_text()))
-    files = (f"{path.parent.name}/{path.name}" for path in ROOT.glob("kernels/*/*.cl"))
+    files = (f"{path.parent.name}/{path.name}" for path in ROOT.glob("kernels/**/*.cl"))
     return sorted(set(files) - reached)
 
 

@@ -123,7 +123,7 @@ TEST(BadInput, RequestsAreRefused) {
     rig *r = rig_open(&s, MIXED_SETUP);
     cp_result result;
     CHECK_EQUAL(WATCHED(r, cp_engine_finish(r->engine, &result, &r->error)), CP_BAD_INPUT);
-    const char *const words[] = {"unknown", "positions", "force", "stride", "energy"};
+    const char *const words[] = {"unknown", "positions", "force", "stride", "energy", "selection"};
     for (int k = 0; k < COUNT_OF(words); k++) {
         cp_request request = rig_request(r, &s, FORCES_AND_ENERGY, BOTH_GROUPS);
         request.want |= k == 0 ? 2 * CP_WANT_DETAILS : 0;
@@ -131,6 +131,7 @@ TEST(BadInput, RequestsAreRefused) {
         request.forces = k == 2 ? NULL : request.forces;
         request.force_stride = k == 3 ? 39 : request.force_stride;
         request.energy_count = k == 4 ? 0 : request.energy_count;
+        request.selections = k == 5 ? NULL : request.selections;
         CHECK_EQUAL(rig_try(r, &request, &result), CP_BAD_INPUT);
         CHECK_CONTAINS(r->error.message, words[k]);
     }

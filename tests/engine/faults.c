@@ -69,7 +69,7 @@ static cp_status try_step(rig *r, const life *plan, step which) {
     case DETAIL:
         return try_evaluation(r, &plan->first, &plan->expected_first, CP_WANT_DETAILS);
     case UPDATE:
-        return WATCHED(r, cp_engine_update(r->engine, &plan->later.model, &r->error));
+        return rig_try_update(r, &plan->later);
     case EVALUATE_ELSEWHERE:
         return try_evaluation(r, &plan->later, &plan->expected_later, FORCES_AND_ENERGY);
     default:

@@ -184,7 +184,7 @@ TEST(Updates, ThatAreRefusedChangeNothing) {
         bad.particles[FLUID_ATOMS - 1].sigma *= k == 3 ? -1 : 1;
         if (k == 4)
             add_offsets(&bad);
-        CHECK_EQUAL(WATCHED(r, cp_engine_update(r->engine, &bad.model, &r->error)), CP_BAD_INPUT);
+        CHECK_EQUAL(rig_try_update(r, &bad), CP_BAD_INPUT);
         CHECK_CONTAINS(r->error.message, causes[k]);
         outcome after = rig_evaluate(r, &s, FORCES_AND_ENERGY);
         CHECK(same_bits(&before, &after));

@@ -184,8 +184,7 @@ static void write_custom(const target *t, const char *label, const formula *f, b
     model.exclusion_count = s.model.exception_count;
     const cp_force forces[] = {{.custom = &model}, {.nonbonded = &s.model}};
     rig *r = dry_rig(t, label, (cp_options){0});
-    CHECK_OK(r,
-             WATCHED(r, cp_engine_create_shared(&r->host, forces, 1 + joins, NULL, &r->engine, &r->error)));
+    CHECK_OK(r, WATCHED(r, cp_engine_create(&r->host, forces, 1 + joins, NULL, &r->engine, &r->error)));
     cp_request request = rig_request(r, &s, want, BOTH_GROUPS);
     request.selections = (cp_selection[]){{.direct = true}, {.direct = true}};
     request.derivatives =

@@ -21,7 +21,7 @@ TEST(SharedForces, TwoNonbondedForcesTakeOneSort) {
         second.particles[i].charge *= -0.5;
     rig *r = rig_without_engine(FLUID_ATOMS, MIXED_SETUP);
     const cp_force forces[] = {{.nonbonded = &first.model}, {.nonbonded = &second.model}};
-    CHECK_OK(r, WATCHED(r, cp_engine_create_shared(&r->host, forces, 2, &r->options, &r->engine, &r->error)));
+    CHECK_OK(r, WATCHED(r, cp_engine_create(&r->host, forces, 2, &r->options, &r->engine, &r->error)));
     outcome apart[2], together = {0};
     for (int k = 0; k < 3; k++) {
         const cp_selection selections[] = {{k != 1, k != 1, NULL}, {k != 0, k != 0, NULL}};
@@ -93,7 +93,7 @@ static cp_status live(rig *r, mixture *m, outcome *found) {
         status = mixture_try(r, m, ~0U, found);
     m->a[particle] = m->s->particles[particle].charge = 2;
     for (int k = 0; status == CP_OK && k < MIXTURE_FORCES; k++)
-        status = WATCHED(r, cp_engine_update_force(r->engine, k, m->forces[k], &changes, &r->error));
+        status = WATCHED(r, cp_engine_update(r->engine, k, m->forces[k], &changes, &r->error));
     return status == CP_OK ? mixture_try(r, m, ~0U, found) : status;
 }
 

@@ -57,8 +57,8 @@ mixture *mixture_of(sample *s) {
 }
 
 cp_status mixture_try_start(rig *r, const mixture *m) {
-    return WATCHED(
-        r, cp_engine_create_shared(&r->host, m->forces, MIXTURE_FORCES, &r->options, &r->engine, &r->error));
+    return WATCHED(r,
+                   cp_engine_create(&r->host, m->forces, MIXTURE_FORCES, &r->options, &r->engine, &r->error));
 }
 
 cp_status mixture_try(rig *r, const mixture *m, unsigned mask, outcome *found) {

@@ -62,7 +62,8 @@ rig *rig_without_engine(int count, setup how) {
 }
 
 cp_status rig_try_start(rig *r, const sample *s) {
-    return WATCHED(r, cp_engine_create(&r->host, &s->model, &r->options, &r->engine, &r->error));
+    const cp_force force = {.nonbonded = &s->model};
+    return WATCHED(r, cp_engine_create(&r->host, &force, 1, &r->options, &r->engine, &r->error));
 }
 
 rig *rig_open(const sample *s, setup how) {
@@ -71,13 +72,18 @@ rig *rig_open(const sample *s, setup how) {
     return r;
 }
 
+cp_status rig_try_update(rig *r, const sample *s) {
+    const cp_force force = {.nonbonded = &s->model};
+    return WATCHED(r, cp_engine_update(r->engine, 0, force, NULL, &r->error));
+}
+
 void rig_update(rig *r, const sample *s) {
-    CHECK_OK(r, WATCHED(r, cp_engine_update(r->engine, &s->model, &r->error)));
+    CHECK_OK(r, rig_try_update(r, s));
 }
 
 cp_description rig_describe(const rig *r) {
     cp_description description;
-    cp_engine_describe(r->engine, &description);
+    cp_engine_describe(r->engine, 0, &description);
     return description;
 }
 
@@ -98,10 +104,10 @@ cp_request rig_request(rig *r, const sample *s, unsigned want, force_groups grou
         energies[k] = ENERGY_START;
     write_reals(queue, r->energies, energy_size(r), COUNT_OF(energies), energies);
 
+    cp_selection *selection = test_alloc(1, sizeof *selection);
+    *selection = (cp_selection){groups & DIRECT_GROUP, groups & RECIPROCAL_GROUP, s->globals};
     cp_request request = {.want = want,
-                          .direct = groups & DIRECT_GROUP,
-                          .reciprocal = groups & RECIPROCAL_GROUP,
-                          .globals = s->globals,
+                          .selections = selection,
                           .positions = r->positions,
                           .forces = r->forces,
                           .force_stride = r->stride,

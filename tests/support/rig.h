@@ -49,10 +49,12 @@ rig *rig_without_engine(int count, setup how);
 cp_status rig_try_start(rig *r, const sample *s);
 void rig_stop(rig *r); /* destroys the engine, which must leave nothing behind and can be started again */
 rig *rig_open(const sample *s, setup how);
+cp_status rig_try_update(rig *r, const sample *s);
 void rig_update(rig *r, const sample *s);
 cp_description rig_describe(const rig *r);
 
-/* Fills the buffers. The sums start from values other than zero, since the engine must add to them. */
+/* For an engine of one force. Fills the buffers. The sums start from values other than zero, since the engine
+ * must add to them. */
 cp_request rig_request(rig *r, const sample *s, unsigned want, force_groups groups);
 cp_status rig_try(rig *r, const cp_request *request, cp_result *result);
 /* Also checks that nothing was written that the request did not ask for. */

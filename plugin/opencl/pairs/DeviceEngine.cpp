@@ -25,8 +25,7 @@ DeviceEngine::DeviceEngine(OpenCLContext &device, const std::vector<cp_force> &f
     : device(device) {
     const cp_host host = hostOf(device);
     cp_engine *created = nullptr;
-    callEngine(cp_engine_create_shared, &host, forces.data(), static_cast<int>(forces.size()), &options,
-               &created);
+    callEngine(cp_engine_create, &host, forces.data(), static_cast<int>(forces.size()), &options, &created);
     engine.reset(created);
 }
 

@@ -229,7 +229,7 @@ void SharedEngine::evaluateTogether(cp_result &total) {
 
 void SharedEngine::update(const PairForce &member, cp_force model, const cp_changes *changes) {
     for (DeviceEngine &part : getParts())
-        callEngine(cp_engine_update_force, part.get(), indexOf(member), model, changes);
+        callEngine(cp_engine_update, part.get(), indexOf(member), model, changes);
 }
 
 void SharedEngine::replace(const PairForce &member, cp_force model) {
@@ -256,7 +256,7 @@ void SharedEngine::noteReordering() {
 std::vector<cp_description> SharedEngine::describeParts(const PairForce &member) {
     std::vector<cp_description> descriptions(getParts().size());
     for (size_t i = 0; i < parts.size(); i++)
-        cp_engine_describe_force(parts[i].get(), indexOf(member), &descriptions[i]);
+        cp_engine_describe(parts[i].get(), indexOf(member), &descriptions[i]);
     return descriptions;
 }
 

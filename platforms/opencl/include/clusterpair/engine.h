@@ -87,18 +87,14 @@ typedef enum {
 
 typedef struct {
     unsigned want;
-    bool direct, reciprocal; /* OpenMM's two force groups */
-    double box[3][3];        /* rows a, b, c, in OpenMM's reduced form; unused if not periodic */
-    const double *globals;   /* global_count values, or NULL for the defaults */
-    cl_mem positions;        /* real4 per atom; w is ignored */
-    cl_mem forces;           /* long[3][force_stride], scaled by 2^32 */
+    const cp_selection *selections; /* one for each force */
+    double box[3][3];               /* rows a, b, c, in OpenMM's reduced form; unused if not periodic */
+    cl_mem positions;               /* real4 per atom; w is ignored */
+    cl_mem forces;                  /* long[3][force_stride], scaled by 2^32 */
     int force_stride;
     cl_mem energies; /* energy_count accumulators, whose sum counts */
     int energy_count;
 
-    /* One for each force, in place of `direct`, `reciprocal` and `globals`. An engine of one force takes
-     * NULL. */
-    const cp_selection *selections;
     /* Unless this is NULL, the parameter derivatives are added to [energy_count][derivative_count]
      * accumulators, and what does not depend on the positions to derivative_count `host_derivatives`. */
     cl_mem derivatives;
@@ -153,17 +149,10 @@ typedef struct {
     double stage_seconds[CP_STAGE_COUNT]; /* totals over all evaluations */
 } cp_description;
 
-/* Checks and copies the model. Kernels are compiled when they are first needed. */
-cp_status cp_engine_create(const cp_host *host, const cp_model *model, const cp_options *options,
-                           cp_engine **engine, cp_error *error);
-cp_status cp_engine_create_shared(const cp_host *host, const cp_force *forces, int force_count,
-                                  const cp_options *options, cp_engine **engine, cp_error *error);
+/* Checks and copies the models. Kernels are compiled when they are first needed. */
+cp_status cp_engine_create(const cp_host *host, const cp_force *forces, int force_count,
+                           const cp_options *options, cp_engine **engine, cp_error *error);
 void cp_engine_destroy(cp_engine *engine); /* accepts NULL */
-
-/* Takes new particles, exception parameters, type pairs, offsets and global defaults, and ignores the model's
- * other settings. The counts of particles, exceptions, types and globals, and each exception's two
- * particles, must be unchanged. A refused update changes nothing. */
-cp_status cp_engine_update(cp_engine *engine, const cp_model *model, cp_error *error);
 
 /* The particles and exceptions that differ from what the engine has. Nothing else may. */
 typedef struct {
@@ -171,10 +160,15 @@ typedef struct {
     const int *particles, *exceptions;
 } cp_changes;
 
-/* The same for any force. A custom force takes new parameters, table values and global defaults. With
- * `changes` the cost is in proportion to their number; NULL takes everything. */
-cp_status cp_engine_update_force(cp_engine *engine, int force, cp_force model, const cp_changes *changes,
-                                 cp_error *error);
+/* A nonbonded force takes new particles, exception parameters, type pairs, offsets and global defaults, and
+ * ignores the model's other settings. The counts of particles, exceptions, types and globals, and each
+ * exception's two particles, must be unchanged. A custom force takes new parameters, table values and global
+ * defaults.
+ *
+ * With `changes` the cost is in proportion to their number; NULL takes everything. A refused update changes
+ * nothing. */
+cp_status cp_engine_update(cp_engine *engine, int force, cp_force model, const cp_changes *changes,
+                           cp_error *error);
 
 /* One evaluation is a begin and a finish. Between them the host may queue work that leaves the positions
  * alone. Finish orders the results on the host's queue. An evaluation that failed or was never finished
@@ -192,8 +186,7 @@ void cp_engine_forget_list(cp_engine *engine);
  * queues the rest. This changes no bits. */
 void cp_engine_expect_jump(cp_engine *engine);
 
-void cp_engine_describe(const cp_engine *engine, cp_description *description); /* the first force */
-void cp_engine_describe_force(const cp_engine *engine, int force, cp_description *description);
+void cp_engine_describe(const cp_engine *engine, int force, cp_description *description);
 const char *cp_stage_name(cp_stage stage);
 
 /* Runs the first force's own traversal for the request's positions and box, and returns the atom pairs that

@@ -46,8 +46,8 @@ static cp_status assemble(cp_engine *engine, const cp_host *host, const cp_force
     return cp_queue_finish(&engine->main_queue);
 }
 
-cp_status cp_engine_create_shared(const cp_host *host, const cp_force *forces, int force_count,
-                                  const cp_options *options, cp_engine **engine, cp_error *error) {
+cp_status cp_engine_create(const cp_host *host, const cp_force *forces, int force_count,
+                           const cp_options *options, cp_engine **engine, cp_error *error) {
     static const cp_options defaults;
     options = options != NULL ? options : &defaults;
     *engine = NULL;
@@ -64,11 +64,6 @@ cp_status cp_engine_create_shared(const cp_host *host, const cp_force *forces, i
     else
         cp_engine_destroy(created);
     return status;
-}
-
-cp_status cp_engine_create(const cp_host *host, const cp_model *model, const cp_options *options,
-                           cp_engine **engine, cp_error *error) {
-    return cp_engine_create_shared(host, &(cp_force){.nonbonded = model}, 1, options, engine, error);
 }
 
 void cp_engine_destroy(cp_engine *engine) {
@@ -91,8 +86,8 @@ void cp_engine_destroy(cp_engine *engine) {
     free(engine);
 }
 
-cp_status cp_engine_update_force(cp_engine *engine, int force, cp_force model, const cp_changes *changes,
-                                 cp_error *error) {
+cp_status cp_engine_update(cp_engine *engine, int force, cp_force model, const cp_changes *changes,
+                           cp_error *error) {
     engine->runtime.error = error;
     REQUIRE(is_within(force, 0, engine->forces.count - 1), "there is no force %d to update", force);
     for (int k = 0; changes != NULL && k < changes->particle_count; k++)
@@ -104,10 +99,6 @@ cp_status cp_engine_update_force(cp_engine *engine, int force, cp_force model, c
     return term->kind->update(term, model, changes, error);
 }
 
-cp_status cp_engine_update(cp_engine *engine, const cp_model *model, cp_error *error) {
-    return cp_engine_update_force(engine, 0, (cp_force){.nonbonded = model}, NULL, error);
-}
-
 void cp_engine_forget_list(cp_engine *engine) {
     engine->forces.atoms.is_forgotten = true;
 }
@@ -116,7 +107,7 @@ void cp_engine_expect_jump(cp_engine *engine) {
     engine->expects_jump = true;
 }
 
-void cp_engine_describe_force(const cp_engine *engine, int force, cp_description *description) {
+void cp_engine_describe(const cp_engine *engine, int force, cp_description *description) {
     const Runtime *runtime = &engine->runtime;
     const Atoms *atoms = &engine->forces.atoms;
     const Force *own = &engine->forces.items[force];
@@ -140,8 +131,4 @@ void cp_engine_describe_force(const cp_engine *engine, int force, cp_description
     (void)snprintf(description->device, sizeof description->device, "%s", runtime->device.name);
     own->term->kind->write_name(own->term, description->flavour, sizeof description->flavour);
     memcpy(description->stage_seconds, engine->timers.seconds, sizeof description->stage_seconds);
-}
-
-void cp_engine_describe(const cp_engine *engine, cp_description *description) {
-    cp_engine_describe_force(engine, 0, description);
 }

@@ -147,8 +147,7 @@ static cp_status check_request(const cp_engine *engine, const cp_request *reques
     REQUIRE(want <= (CP_WANT_FORCES | CP_WANT_ENERGY | CP_WANT_DETAILS),
             "the request wants something unknown, %u", want);
     REQUIRE(request->positions != NULL, "the request has no positions");
-    REQUIRE(request->selections != NULL || engine->forces.count == 1,
-            "the request must select among %d forces", engine->forces.count);
+    REQUIRE(request->selections != NULL, "the request has no selection of its forces");
     if (want & CP_WANT_FORCES)
         REQUIRE(request->forces != NULL && request->force_stride >= engine->forces.atoms.count,
                 "the request's force buffer is missing, or its stride is too small");
@@ -169,10 +168,9 @@ static cp_status take_turn(const cp_engine *engine, const Queue *previous) {
 static cp_status select_forces(cp_engine *engine, const cp_request *request) {
     Forces *forces = &engine->forces;
     const Site site = {&engine->main_queue, &forces->atoms, &forces->constants};
-    const cp_selection only = {request->direct, request->reciprocal, request->globals};
     for (int k = 0; k < forces->count; k++) {
         Force *force = &forces->items[k];
-        force->selection = request->selections != NULL ? request->selections[k] : only;
+        force->selection = request->selections[k];
         if (is_selected(force))
             TRY(force->term->kind->prepare(force->term, site, force->selection.globals));
     }
@@ -278,9 +276,9 @@ static cp_status record_pairs(cp_engine *engine, const cp_request *request, Reco
     first_only.want = 0;
     first_only.is_aside = false;
     first_only.derivatives = NULL;
+    TRY(check_request(engine, &first_only, engine->runtime.error));
     first_only.selections = selections;
-    selections[0] = (cp_selection){
-        true, false, request->selections != NULL ? request->selections->globals : request->globals};
+    selections[0] = (cp_selection){true, false, request->selections->globals};
     cl_ulong found = 0;
     TRY(cp_buffer_reserve_zeroed(queue, &recording->buffer,
                                  sizeof found + recording->capacity * sizeof *pairs));

@@ -48,8 +48,7 @@ static cp_status evaluate(Trial *trial, unsigned want, Verdict *verdict) {
     TRY(cp_buffer_reserve_zeroed(&trial->queue, &trial->forces, sizeof trial->found));
     TRY(cp_buffer_reserve_zeroed(&trial->queue, &trial->energy, runtime->mixed_size));
     cp_request request = {.want = want,
-                          .direct = true,
-                          .reciprocal = true,
+                          .selections = &(cp_selection){.direct = true, .reciprocal = true},
                           .positions = trial->positions.memory,
                           .forces = trial->forces.memory,
                           .force_stride = CP_PROBLEM_ATOMS,
@@ -72,8 +71,8 @@ static cp_status run(Trial *trial, Runtime *runtime, const cp_host *host, cp_lan
     TRY(cp_queue_borrow(runtime, host->queue, &trial->queue));
     TRY(cp_buffer_assign_reals(&trial->queue, &trial->positions, (size_t)4 * CP_PROBLEM_ATOMS,
                                (const double *)trial->padded_positions));
-    TRY(cp_engine_create(host, &trial->problem.model, &(cp_options){.lanes = lanes}, &trial->engine,
-                         runtime->error));
+    TRY(cp_engine_create(host, &(cp_force){.nonbonded = &trial->problem.model}, 1,
+                         &(cp_options){.lanes = lanes}, &trial->engine, runtime->error));
     TRY(evaluate(trial, CP_WANT_FORCES, verdict));
     return verdict->mismatch[0] != '\0' ? CP_OK : evaluate(trial, CP_WANT_FORCES | CP_WANT_ENERGY, verdict);
 }
