@@ -1,8 +1,8 @@
 #include "terms/custom.h"
 
+#include "formula/custom_unused.h"
 #include "model/copy.h"
-#include "model/custom_check.h"
-#include "model/custom_unused.h"
+#include "model/custom.h"
 #include "model/method.h"
 
 #include <stdio.h>

@@ -4,7 +4,7 @@
 #include "terms/integral.h"
 
 #include "device/shared.h"
-#include "model/custom_check.h"
+#include "model/custom.h"
 
 #include <stdlib.h>
 

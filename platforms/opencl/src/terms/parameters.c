@@ -4,7 +4,7 @@
 #include "model/check.h"
 #include "model/copy.h"
 #include "model/method.h"
-#include "model/offsets.h"
+#include "terms/cpu_offsets.h"
 
 #include <stdlib.h>
 

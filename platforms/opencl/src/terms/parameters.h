@@ -3,8 +3,8 @@
 #ifndef CLUSTERPAIR_TERMS_PARAMETERS_H
 #define CLUSTERPAIR_TERMS_PARAMETERS_H
 
-#include "model/correction.h"
 #include "terms/blocks.h"
+#include "terms/correction.h"
 #include "terms/flavour.h"
 
 enum { GRID_POWERS = 7 }; /* the terms of (a + b)^6 */

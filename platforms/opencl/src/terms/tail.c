@@ -1,8 +1,8 @@
 #include "terms/tail.h"
 
-#include "model/correction.h"
-#include "model/custom_check.h"
+#include "model/custom.h"
 #include "model/hash.h"
+#include "terms/correction.h"
 
 #include <stdlib.h>
 

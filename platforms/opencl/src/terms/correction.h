@@ -1,6 +1,6 @@
 /* The dispersion correction, from sums over the particles that an update can amend. */
-#ifndef CLUSTERPAIR_MODEL_CORRECTION_H
-#define CLUSTERPAIR_MODEL_CORRECTION_H
+#ifndef CLUSTERPAIR_TERMS_CORRECTION_H
+#define CLUSTERPAIR_TERMS_CORRECTION_H
 
 #include "clusterpair/model.h"
 #include "device/shared.h"

@@ -1,5 +1,5 @@
 /* Refuses a custom model that the engine cannot evaluate. */
-#include "model/custom_check.h"
+#include "model/custom.h"
 
 #include "formula/operations.h"
 

@@ -1,4 +1,4 @@
-#include "model/offsets.h"
+#include "terms/cpu_offsets.h"
 
 #include "device/error.h"
 #include "device/shared.h"

@@ -1,4 +1,4 @@
-#include "model/correction.h"
+#include "terms/correction.h"
 
 #include "device/error.h"
 #include "model/method.h"

@@ -1,6 +1,6 @@
 /* Where a NaN among a custom force's inputs ends up. */
-#ifndef CLUSTERPAIR_MODEL_CUSTOM_UNUSED_H
-#define CLUSTERPAIR_MODEL_CUSTOM_UNUSED_H
+#ifndef CLUSTERPAIR_FORMULA_CUSTOM_UNUSED_H
+#define CLUSTERPAIR_FORMULA_CUSTOM_UNUSED_H
 
 #include "formula/formula.h"
 

@@ -1,6 +1,6 @@
 /* Questions about a custom model. */
-#ifndef CLUSTERPAIR_MODEL_CUSTOM_CHECK_H
-#define CLUSTERPAIR_MODEL_CUSTOM_CHECK_H
+#ifndef CLUSTERPAIR_MODEL_CUSTOM_H
+#define CLUSTERPAIR_MODEL_CUSTOM_H
 
 #include "clusterpair/custom.h"
 #include "model/check.h"

@@ -1,6 +1,6 @@
 /* The particles' parameter offsets, as the CPU checks and sums them. */
-#ifndef CLUSTERPAIR_MODEL_OFFSETS_H
-#define CLUSTERPAIR_MODEL_OFFSETS_H
+#ifndef CLUSTERPAIR_TERMS_CPU_OFFSETS_H
+#define CLUSTERPAIR_TERMS_CPU_OFFSETS_H
 
 #include "clusterpair/model.h"
 

@@ -1,6 +1,6 @@
-#include "model/custom_unused.h"
+#include "formula/custom_unused.h"
 
-#include "model/custom_check.h"
+#include "model/custom.h"
 
 #include <math.h>
 #include <stdlib.h>
