@@ -22,8 +22,8 @@ static cp_status create_side_queues(cp_engine *engine) {
         if (forces->items[k].reciprocal.force != NULL)
             return cp_queue_create(runtime, true, NULL, &engine->side_queue);
     }
-    engine->has_pairs_aside = has_side_queues && options->host_is_busy;
-    return engine->has_pairs_aside ? cp_queue_create(runtime, false, NULL, &engine->side_queue) : CP_OK;
+    engine->side_takes_pairs = has_side_queues && options->host_is_busy;
+    return engine->side_takes_pairs ? cp_queue_create(runtime, false, NULL, &engine->side_queue) : CP_OK;
 }
 
 static cp_status assemble(cp_engine *engine, const cp_host *host, const cp_force *models, int count,
@@ -74,7 +74,9 @@ void cp_engine_destroy(cp_engine *engine) {
     cp_queue_release(&engine->side_queue);
     cp_monitor_release(runtime, &engine->monitor);
     cp_timers_discard(&engine->timers);
-    cp_queries_release(engine);
+    cp_aside_release(engine);
+    if (engine->attachment.data != NULL)
+        engine->attachment.release(engine->attachment.data, &engine->host_queue);
     cp_event_release(&engine->lists_ready);
     cp_event_release(&engine->side_done);
     cp_kernel_release(&engine->search);

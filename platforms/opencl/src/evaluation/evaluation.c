@@ -83,7 +83,7 @@ static cp_status enqueue_reciprocal(cp_engine *engine) {
 
 static cp_status enqueue_pairs(cp_engine *engine) {
     const Forces *forces = &engine->forces;
-    const bool forks = engine->has_pairs_aside && engine->recording == NULL;
+    const bool forks = engine->side_takes_pairs && engine->recording == NULL;
     Queue *queue = forks ? &engine->side_queue : &engine->main_queue;
     if (forks)
         queue->gate = engine->lists_ready;

@@ -39,7 +39,7 @@ static inline bool is_selected(const Force *force) {
 /* What the selected forces add on the CPU. */
 cp_status cp_forces_add_constants(const Forces *forces, Constants *sum, cp_error *error);
 
-/* In pairs/batches.c: forms the batches from the forces' selections. */
+/* In batches.c: forms the batches from the forces' selections. */
 void cp_form_batches(Forces *forces);
 
 static inline int particle_count_of(cp_force model) {

@@ -1,12 +1,10 @@
-/* What an engine is made of. engine.c manages its life, and step/evaluation.c runs it. */
+/* What an engine is made of. engine.c manages its life, and evaluation.c runs it. */
 #ifndef CLUSTERPAIR_EVALUATION_STATE_H
 #define CLUSTERPAIR_EVALUATION_STATE_H
 
 #include "atoms/monitor.h"
-#include "evaluation/forces.h"
-#include "queries/aside.h"
-
-typedef struct Queries Queries;
+#include "evaluation/aside.h"
+#include "evaluation/view.h"
 
 struct cp_engine {
     Runtime runtime;
@@ -16,7 +14,7 @@ struct cp_engine {
     Queue main_queue; /* the host's, or a profiling one if the timers are on */
     /* For the reciprocal work, or else the pairs. It has no handle if all stays on the main queue. */
     Queue side_queue;
-    bool has_pairs_aside;
+    bool side_takes_pairs;
 
     Forces forces;
     PairKernels pairs;
@@ -36,7 +34,7 @@ struct cp_engine {
     long long searches;
 
     Aside aside;
-    Queries *queries;      /* NULL until the first */
+    Attachment attachment;
     bool holds_evaluation; /* the slots and the meshes are as the last finish left them */
 };
 
@@ -45,9 +43,8 @@ cp_status cp_engine_settle(cp_engine *engine);
 
 /* An evaluation up to where its results would be delivered, for a query to go on from. */
 cp_status cp_engine_run_pass(cp_engine *engine, const cp_request *request);
-void cp_queries_release(cp_engine *engine);
 
-/* In step/collect.c: adds the pass's results to the request's buffers. */
+/* In collect.c: adds the pass's results to the request's buffers. */
 cp_status cp_collect(cp_engine *engine);
 
 #endif

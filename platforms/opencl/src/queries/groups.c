@@ -12,7 +12,8 @@
 _Static_assert(CELL_TERMS == CP_GROUP_TERM_COUNT, "a cell has each term");
 
 typedef struct {
-    cp_engine *engine;
+    const View *view;
+    Queries *queries;
     const cp_grouping *grouping;
     double *energies;
     bool adds;
@@ -20,6 +21,7 @@ typedef struct {
     int *twins[2];                       /* for each group, the same in the other list, or -1 */
     double *charges[2];                  /* for each group, packed */
     size_t cell_count;
+    int huge_cell; /* where a pair's energy was past the limit, or -1 */
 } Job;
 
 static int group_of(const cp_member *member, int list) {
@@ -27,8 +29,7 @@ static int group_of(const cp_member *member, int list) {
 }
 
 static Offset list_place(const Job *job, int list) {
-    return (2 * (size_t)job->engine->forces.atoms.count + (size_t)(list * job->atom_counts[0])) *
-           sizeof(cl_int);
+    return (2 * (size_t)job->view->atoms->count + (size_t)(list * job->atom_counts[0])) * sizeof(cl_int);
 }
 
 static cp_status survey_groups(Job *job, cp_error *error) {
@@ -43,8 +44,8 @@ static cp_status survey_groups(Job *job, cp_error *error) {
         for (int k = 0; k < grouping->member_count; k++) {
             const cp_member *member = &grouping->members[k];
             const int group = group_of(member, list), twin = group_of(member, 1 - list);
-            REQUIRE(member->atom > previous && member->atom < job->engine->forces.atoms.count &&
-                        group >= -1 && group < job->group_counts[list],
+            REQUIRE(member->atom > previous && member->atom < job->view->atoms->count && group >= -1 &&
+                        group < job->group_counts[list],
                     "member %d of the groups is out of order or out of range", k);
             previous = member->atom;
             if (group < 0)
@@ -59,8 +60,8 @@ static cp_status survey_groups(Job *job, cp_error *error) {
 }
 
 static cp_status upload_labels(const Job *job, cp_error *error) {
-    cp_engine *engine = job->engine;
-    Queries *queries = engine->queries;
+    const View *view = job->view;
+    Queries *queries = job->queries;
     const cp_member *members = job->grouping->members;
     const size_t member_bytes = (size_t)job->grouping->member_count * sizeof *members;
     if (cp_memo_has(&queries->members, members, member_bytes))
@@ -77,8 +78,8 @@ static cp_status upload_labels(const Job *job, cp_error *error) {
         }
     }
     queries->members.bytes = 0;
-    TRY(cp_buffer_reserve(&engine->runtime, &queries->labels, bytes));
-    TRY(cp_buffer_write(&engine->main_queue, &queries->labels, 0, bytes, words));
+    TRY(cp_buffer_reserve(view->runtime, &queries->labels, bytes));
+    TRY(cp_buffer_write(view->queue, &queries->labels, 0, bytes, words));
     return cp_memo_keep(&queries->members, members, member_bytes, error);
 }
 
@@ -87,34 +88,34 @@ static Offset harvest_place(const Job *job) {
 }
 
 static cp_status enqueue_pairs(const Job *job, const Force *force, ForceQueries *own) {
-    cp_engine *engine = job->engine;
-    const Forces *forces = &engine->forces;
+    const View *view = job->view;
+    const Forces *forces = view->forces;
     if (own->group_pairs.handle == NULL || own->revision != force->term->revision) {
         cp_kernel_release(&own->group_pairs);
         cp_kernel_release(&own->harvest);
         const Export exports[] = {{"group_pairs", &own->group_pairs}, {"harvest", &own->harvest}};
-        TRY(cp_partners_build(&engine->runtime, force, NULL, cp_source_queries_groups, ITEMS(exports)));
+        TRY(cp_partners_build(view->runtime, force, NULL, cp_source_queries_groups, ITEMS(exports)));
         own->revision = force->term->revision;
     }
     const int list = job->atom_counts[1] < job->atom_counts[0];
     const Links *links = cp_links_of(force);
     const Nonbonded *nonbonded = cp_nonbonded_of(force);
-    VisitScalars scalars = cp_partners_scalars(engine, force, job->atom_counts[list]);
+    VisitScalars scalars = cp_partners_scalars(view, force, job->atom_counts[list]);
     scalars.leads = list_place(job, list);
     scalars.leads_are_second = list;
     scalars.column_count = job->group_counts[1];
     scalars.harvest = harvest_place(job);
-    return LAUNCH(&engine->main_queue, &own->group_pairs,
+    return LAUNCH(view->queue, &own->group_pairs,
                   links != NULL ? scalars.lead_count * scalars.share_count : force->group_jobs.count,
                   SCALARS(scalars), fits_argument(&nonbonded->flavour), BUFFER(nonbonded->coulomb_table),
                   BUFFER(nonbonded->type_table), BUFFER(forces->constants), BUFFER(forces->atoms.slots),
                   BUFFER(forces->atoms.order), BUFFER(*(links != NULL ? &links->buffer : &forces->groups)),
-                  MEMORY(engine->pass.host_positions), BUFFER(engine->queries->labels),
-                  BUFFER(engine->queries->results));
+                  MEMORY(view->pass->host_positions), BUFFER(job->queries->labels),
+                  BUFFER(job->queries->results));
 }
 
 static void add_record(const Job *job, const char *record) {
-    const Runtime *runtime = &job->engine->runtime;
+    const Runtime *runtime = job->view->runtime;
     const int columns = job->group_counts[1];
     cl_int cell = 0;
     memcpy(&cell, record + CELL_TERMS * runtime->mixed_size, sizeof cell);
@@ -136,48 +137,48 @@ static void clear_energies(const Job *job) {
 }
 
 /* A second read is needed only if there are far more records than the last time. */
-static cp_status harvest(const Job *job, const Kernel *kernel, int *huge_cell) {
-    cp_engine *engine = job->engine;
-    Queries *queries = engine->queries;
-    const size_t record_bytes = RECORD_SIZE * engine->runtime.mixed_size;
+static cp_status harvest(Job *job, const Kernel *kernel) {
+    const View *view = job->view;
+    Queries *queries = job->queries;
+    const size_t record_bytes = RECORD_SIZE * view->runtime->mixed_size;
     const HarvestScalars scalars = {.harvest = harvest_place(job), .cell_count = (int)job->cell_count};
-    TRY(LAUNCH(&engine->main_queue, kernel, groups_for(kernel, scalars.cell_count), AS_IS(scalars),
+    TRY(LAUNCH(view->queue, kernel, groups_for(kernel, scalars.cell_count), AS_IS(scalars),
                BUFFER(queries->results)));
     const int guess =
         smaller(scalars.cell_count, queries->last_record_count + queries->last_record_count / 8 + 256);
-    TRY(cp_query_fetch(engine, scalars.harvest, sizeof(Harvest) + (size_t)guess * record_bytes));
+    TRY(cp_query_fetch(job->queries, scalars.harvest, sizeof(Harvest) + (size_t)guess * record_bytes));
     clear_energies(job); /* a large matrix takes the CPU as long as the device needs for its pairs */
-    TRY(cp_queue_finish(&engine->main_queue));
+    TRY(cp_queue_finish(view->queue));
     const Harvest header = *(const Harvest *)queries->output.data;
     if (header.record_count > guess)
-        TRY(cp_query_read(engine, scalars.harvest,
+        TRY(cp_query_read(job->queries, scalars.harvest,
                           sizeof header + (size_t)header.record_count * record_bytes));
     queries->last_record_count = header.record_count;
-    *huge_cell = header.huge_cell - 1;
+    job->huge_cell = header.huge_cell - 1;
     for (size_t k = 0; k < (size_t)header.record_count; k++)
         add_record(job, (const char *)queries->output.data + sizeof header + k * record_bytes);
     return CP_OK;
 }
 
-static cp_status add_direct(const Job *job, int *huge_cell) {
-    cp_engine *engine = job->engine;
-    Queries *queries = engine->queries;
+static cp_status add_direct(Job *job) {
+    const View *view = job->view;
+    Queries *queries = job->queries;
     const size_t sums = harvest_place(job) + sizeof(Harvest);
-    TRY(cp_buffer_reserve(&engine->runtime, &queries->results,
-                          sums + job->cell_count * RECORD_SIZE * engine->runtime.mixed_size));
-    TRY(cp_buffer_reserve_zeroed(&engine->main_queue, &queries->results, sums));
+    TRY(cp_buffer_reserve(view->runtime, &queries->results,
+                          sums + job->cell_count * RECORD_SIZE * view->runtime->mixed_size));
+    TRY(cp_buffer_reserve_zeroed(view->queue, &queries->results, sums));
     const Kernel *reaper = NULL;
-    for (int k = 0; k < engine->forces.count; k++) {
-        const Force *force = &engine->forces.items[k];
+    for (int k = 0; k < view->forces->count; k++) {
+        const Force *force = &view->forces->items[k];
         if (!force->selection.direct || (cp_links_of(force) == NULL && force->group_jobs.count == 0))
             continue;
         TRY(enqueue_pairs(job, force, &queries->forces[k]));
         reaper = &queries->forces[k].harvest;
     }
     if (reaper != NULL)
-        return harvest(job, reaper, huge_cell);
+        return harvest(job, reaper);
     clear_energies(job);
-    return cp_queue_finish(&engine->main_queue);
+    return cp_queue_finish(view->queue);
 }
 
 static double *energy_at(const Job *job, size_t term, int list, int group, int other) {
@@ -213,11 +214,11 @@ static void add_self_terms(const Job *job, const Force *force, bool reciprocal) 
 
 /* Weighs the potentials of one group of `list`, which the queries' output has, by the other list's atoms. */
 static void add_potentials(const Job *job, const Nonbonded *force, int list, int group, Targets targets) {
-    const Runtime *runtime = &job->engine->runtime;
-    const void *potentials = job->engine->queries->output.data;
+    const Runtime *runtime = job->view->runtime;
+    const void *potentials = job->queries->output.data;
     const cp_model *model = &force->parameters.model;
     const double background = -PI * job->charges[list][group] /
-                              (box_volume(&job->engine->pass.box) * square(model->coulomb_mesh.alpha));
+                              (box_volume(&job->view->pass->box) * square(model->coulomb_mesh.alpha));
     size_t target = 0;
     for (int k = 0; k < job->grouping->member_count; k++) {
         const cp_member *member = &job->grouping->members[k];
@@ -239,16 +240,16 @@ static void add_potentials(const Job *job, const Nonbonded *force, int list, int
 }
 
 static cp_status add_reciprocal(const Job *job, Force *force) {
-    cp_engine *engine = job->engine;
+    const View *view = job->view;
     const int list = job->group_counts[1] < job->group_counts[0];
-    const Targets targets = {.queue = &engine->main_queue,
-                             .words = &engine->queries->labels,
+    const Targets targets = {.queue = view->queue,
+                             .words = &job->queries->labels,
                              .atoms = list_place(job, 1 - list),
                              .count = job->atom_counts[1 - list],
                              .plane_count = plane_count(force->nonbonded),
-                             .output = &engine->queries->results};
-    const size_t bytes = (size_t)targets.count * (size_t)targets.plane_count * engine->runtime.mixed_size;
-    TRY(cp_buffer_reserve(&engine->runtime, &engine->queries->results, bytes));
+                             .output = &job->queries->results};
+    const size_t bytes = (size_t)targets.count * (size_t)targets.plane_count * view->runtime->mixed_size;
+    TRY(cp_buffer_reserve(view->runtime, &job->queries->results, bytes));
     memset(job->charges[list], 0, (size_t)job->group_counts[list] * sizeof(double));
     for (int k = 0; k < job->grouping->member_count; k++) {
         const cp_member *member = &job->grouping->members[k];
@@ -257,41 +258,31 @@ static cp_status add_reciprocal(const Job *job, Force *force) {
                 packed_charge(force->nonbonded->parameters.particles[member->atom].charge);
     }
     for (int group = 0; group < job->group_counts[list]; group++) {
-        TRY(cp_potentials_of_group(engine, force, list, group, targets));
-        TRY(cp_query_read(engine, 0, bytes));
+        TRY(cp_potentials_of_group(job->queries, force, list, group, targets));
+        TRY(cp_query_read(job->queries, 0, bytes));
         add_potentials(job, force->nonbonded, list, group, targets);
     }
     return CP_OK;
 }
 
 static cp_status run(Job *job, const cp_request *request, cp_error *error) {
-    cp_engine *engine = job->engine;
+    const View *view = job->view;
     TRY(survey_groups(job, error));
     if (job->atom_counts[0] == 0 || job->atom_counts[1] == 0) {
         clear_energies(job);
         return CP_OK;
     }
     TRY(upload_labels(job, error));
-    cp_request placing = *request;
-    placing.want = 0;
-    placing.derivatives = NULL;
-    placing.is_aside = engine->aside.only_places_atoms = true;
-    TRY(cp_engine_run_pass(engine, &placing));
-    int huge_cell = -1;
-    TRY(add_direct(job, &huge_cell));
-    for (int k = 0; k < engine->forces.count; k++) {
-        Force *force = &engine->forces.items[k];
+    TRY(cp_view_place_atoms(view, request));
+    TRY(add_direct(job));
+    for (int k = 0; k < view->forces->count; k++) {
+        Force *force = &view->forces->items[k];
         const bool reciprocal = force->selection.reciprocal && force->reciprocal.force != NULL;
         if (reciprocal)
             TRY(add_reciprocal(job, force));
         if (force->nonbonded != NULL)
             add_self_terms(job, force, reciprocal);
     }
-    cp_query_end(engine);
-    REQUIRE(huge_cell < 0,
-            "two atoms of first[%d] and second[%d] have an energy that is NaN or beyond %g kJ/mol; they may "
-            "be on top of each other",
-            huge_cell / job->group_counts[1], huge_cell % job->group_counts[1], HUGE_PAIR_ENERGY);
     return CP_OK;
 }
 
@@ -301,19 +292,25 @@ cp_status cp_engine_group_energies(cp_engine *engine, const cp_request *request,
     REQUIRE(grouping->first_count >= 0 && grouping->second_count >= 0 && cell_count <= CP_MAX_GROUP_PAIRS,
             "there are %d by %d groups, but the limit is %d pairs of them", grouping->first_count,
             grouping->second_count, CP_MAX_GROUP_PAIRS);
-    REQUIRE(engine->options.part == 0, "the energies of groups come from the first part");
-    TRY(cp_query_start(engine, error));
-    Job job = {.engine = engine,
+    const View view = cp_engine_view(engine, error);
+    REQUIRE(view.is_first_part, "the energies of groups come from the first part");
+    Job job = {.view = &view,
                .grouping = grouping,
                .adds = adds,
                .group_counts = {grouping->first_count, grouping->second_count},
-               .cell_count = (size_t)cell_count};
+               .cell_count = (size_t)cell_count,
+               .huge_cell = -1};
     job.energies = energies;
-    const cp_status status = run(&job, request, error);
-    cp_aside_leave(engine);
+    TRY(cp_query_start(view, &job.queries));
+    const cp_status status = cp_view_close(&view, run(&job, request, error));
     for (int list = 0; list < 2; list++) {
         free(job.twins[list]);
         free(job.charges[list]);
     }
-    return status;
+    TRY(status);
+    REQUIRE(job.huge_cell < 0,
+            "two atoms of first[%d] and second[%d] have an energy that is NaN or beyond %g kJ/mol; they may "
+            "be on top of each other",
+            job.huge_cell / job.group_counts[1], job.huge_cell % job.group_counts[1], HUGE_PAIR_ENERGY);
+    return CP_OK;
 }

@@ -56,9 +56,9 @@ cp_status cp_partners_build(Runtime *runtime, const Force *force, const Flavour 
     return status;
 }
 
-VisitScalars cp_partners_scalars(const cp_engine *engine, const Force *force, int lead_count) {
-    const Runtime *runtime = &engine->runtime;
-    const Atoms *atoms = &engine->forces.atoms;
+VisitScalars cp_partners_scalars(const View *view, const Force *force, int lead_count) {
+    const Runtime *runtime = view->runtime;
+    const Atoms *atoms = view->atoms;
     const Nonbonded *nonbonded = cp_nonbonded_of(force);
     const Links *links = cp_links_of(force);
     VisitScalars scalars = {.sections = atoms->sections,
@@ -76,7 +76,7 @@ VisitScalars cp_partners_scalars(const cp_engine *engine, const Force *force, in
                             .rule = nonbonded->flavour.rule,
                             .grid = nonbonded->flavour.grid,
                             .first_job_word = force->group_jobs.first_word,
-                            .box = engine->pass.box,
+                            .box = view->pass->box,
                             .potential = nonbonded->flavour.potential};
     const int wanted_teams = runtime->device.is_gpu ? TEAMS_PER_UNIT * (int)runtime->device.compute_units : 0;
     while (scalars.share_count < MAX_SHARES && scalars.share_count * lead_count < wanted_teams)

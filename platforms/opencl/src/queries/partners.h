@@ -9,7 +9,7 @@ cp_status cp_partners_build(Runtime *runtime, const Force *force, const Flavour 
                             const Export *exports, size_t export_count);
 
 /* For this many atoms whose partners are wanted, in the present pass. */
-VisitScalars cp_partners_scalars(const cp_engine *engine, const Force *force, int lead_count);
+VisitScalars cp_partners_scalars(const View *view, const Force *force, int lead_count);
 
 /* Null for a force with interaction groups. */
 const Links *cp_links_of(const Force *force);

@@ -7,8 +7,8 @@ static bool sums_waves(const Force *force) {
     return !uses_mesh(&force->nonbonded->parameters.model);
 }
 
-static cp_status build_kernels(cp_engine *engine, bool for_waves) {
-    Queries *queries = engine->queries;
+static cp_status build_kernels(Queries *queries, bool for_waves) {
+    const View *view = &queries->view;
     if (queries->potentials[for_waves].handle != NULL)
         return CP_OK;
     const char *const sources[] = {cp_source_atoms_layout,
@@ -22,21 +22,22 @@ static cp_status build_kernels(cp_engine *engine, bool for_waves) {
     const Define defines[] = {{"SUMS_WAVES", for_waves}};
     const Export exports[] = {{"mask", &queries->masks[for_waves]},
                               {"potentials", &queries->potentials[for_waves]}};
-    return cp_build(&engine->runtime, (Recipe){ITEMS(sources), ITEMS(defines), ITEMS(exports)});
+    return cp_build(view->runtime, (Recipe){ITEMS(sources), ITEMS(defines), ITEMS(exports)});
 }
 
-static cp_status read_plane(cp_engine *engine, const Force *force, Targets targets, int plane, GridSize size,
+static cp_status read_plane(Queries *queries, const Force *force, Targets targets, int plane, GridSize size,
                             const Buffer *field) {
-    const Atoms *atoms = &engine->forces.atoms;
-    const Kernel *kernel = &engine->queries->potentials[sums_waves(force)];
-    const PotentialScalars scalars = {.points = column_place(&engine->runtime, atoms, force->term->points),
+    const View *view = &queries->view;
+    const Atoms *atoms = view->atoms;
+    const Kernel *kernel = &queries->potentials[sums_waves(force)];
+    const PotentialScalars scalars = {.points = column_place(view->runtime, atoms, force->term->points),
                                       .targets = targets.atoms,
                                       .results = targets.results + (size_t)plane * (size_t)targets.count *
-                                                                       engine->runtime.mixed_size,
+                                                                       view->runtime->mixed_size,
                                       .size = size,
                                       .stride = atoms->stride,
                                       .target_count = targets.count,
-                                      .box = engine->pass.box};
+                                      .box = view->pass->box};
     return LAUNCH(targets.queue, kernel, groups_for(kernel, targets.count), SCALARS(scalars),
                   BUFFER(atoms->slots), BUFFER(atoms->order), BUFFER(*targets.words), BUFFER(*field),
                   BUFFER(*targets.output));
@@ -51,17 +52,18 @@ static cp_status solve_power(MeshJob job, int power) {
     return cp_host_transform_back(job, 0);
 }
 
-static cp_status enqueue(cp_engine *engine, Force *force, const Atoms *sources, bool is_solved,
+static cp_status enqueue(Queries *queries, Force *force, const Atoms *sources, bool is_solved,
                          Targets targets) {
+    const View *view = &queries->view;
     Reciprocal *reciprocal = &force->reciprocal;
     Outputs outputs = {.forces = !sums_waves(force)};
-    Pass pass = engine->pass;
+    Pass pass = *view->pass;
     pass.outputs = &outputs;
     if (sums_waves(force)) {
         const int *limit = force->nonbonded->parameters.model.coulomb_mesh.size;
         if (!is_solved)
             TRY(cp_waves_enqueue(targets.queue, &reciprocal->waves, force->nonbonded, sources, &pass));
-        return read_plane(engine, force, targets, 0, (GridSize){limit[0], limit[1], limit[2]},
+        return read_plane(queries, force, targets, 0, (GridSize){limit[0], limit[1], limit[2]},
                           &reciprocal->waves.amplitudes);
     }
     for (int plane = 0; plane < targets.plane_count; plane++) {
@@ -76,29 +78,30 @@ static cp_status enqueue(cp_engine *engine, Force *force, const Atoms *sources, 
             TRY(solve_power(job, plane - 1));
         else if (!is_solved)
             TRY(cp_mesh_enqueue(job));
-        TRY(read_plane(engine, force, targets, plane, mesh->size, &mesh->potential));
+        TRY(read_plane(queries, force, targets, plane, mesh->size, &mesh->potential));
     }
     return CP_OK;
 }
 
-bool cp_potentials_are_left(const cp_engine *engine, const Force *force, int plane_count) {
-    return plane_count == 0 ||
-           (engine->outputs.forces && (plane_count == 1 || !force->reciprocal.dispersion.couples_powers));
+bool cp_potentials_are_left(const View *view, const Force *force, int plane_count) {
+    return plane_count == 0 || (view->pass->outputs->forces &&
+                                (plane_count == 1 || !force->reciprocal.dispersion.couples_powers));
 }
 
-cp_status cp_potentials_of_all(cp_engine *engine, Force *force, Targets targets) {
-    TRY(build_kernels(engine, sums_waves(force)));
-    return enqueue(engine, force, &engine->forces.atoms, engine->outputs.forces, targets);
+cp_status cp_potentials_of_all(Queries *queries, Force *force, Targets targets) {
+    const View *view = &queries->view;
+    TRY(build_kernels(queries, sums_waves(force)));
+    return enqueue(queries, force, view->atoms, view->pass->outputs->forces, targets);
 }
 
-cp_status cp_potentials_of_group(cp_engine *engine, Force *force, int list, int group, Targets targets) {
-    Runtime *runtime = &engine->runtime;
-    Queries *queries = engine->queries;
+cp_status cp_potentials_of_group(Queries *queries, Force *force, int list, int group, Targets targets) {
+    const View *view = &queries->view;
+    Runtime *runtime = view->runtime;
     const Kernel *mask = &queries->masks[sums_waves(force)];
-    Atoms sources = engine->forces.atoms;
-    TRY(build_kernels(engine, sums_waves(force)));
+    Atoms sources = *view->atoms;
+    TRY(build_kernels(queries, sums_waves(force)));
     TRY(cp_buffer_reserve(runtime, &queries->masked_slots, sources.slots.bytes));
-    TRY_CL(runtime->error, clEnqueueCopyBuffer, engine->main_queue.handle, sources.slots.memory,
+    TRY_CL(runtime->error, clEnqueueCopyBuffer, view->queue->handle, sources.slots.memory,
            queries->masked_slots.memory, 0, 0, sources.slots.bytes, 0, NULL, NULL);
     sources.slots = queries->masked_slots;
     const MaskScalars scalars = {.points = column_place(runtime, &sources, force->term->points),
@@ -107,7 +110,7 @@ cp_status cp_potentials_of_group(cp_engine *engine, Force *force, int list, int 
                                  .atom_count = sources.count,
                                  .list = list,
                                  .group = group};
-    TRY(LAUNCH(&engine->main_queue, mask, groups_for(mask, sources.count), AS_IS(scalars),
-               BUFFER(queries->labels), BUFFER(sources.order), BUFFER(sources.slots)));
-    return enqueue(engine, force, &sources, false, targets);
+    TRY(LAUNCH(view->queue, mask, groups_for(mask, sources.count), AS_IS(scalars), BUFFER(queries->labels),
+               BUFFER(sources.order), BUFFER(sources.slots)));
+    return enqueue(queries, force, &sources, false, targets);
 }

@@ -22,12 +22,12 @@ static inline int plane_count(const Nonbonded *force) {
 }
 
 /* Whether the evaluation before has left all these planes, so that they need only be read. */
-bool cp_potentials_are_left(const cp_engine *engine, const Force *force, int plane_count);
+bool cp_potentials_are_left(const View *view, const Force *force, int plane_count);
 
 /* Those of all atoms. They reuse what the evaluation before has left. */
-cp_status cp_potentials_of_all(cp_engine *engine, Force *force, Targets targets);
+cp_status cp_potentials_of_all(Queries *queries, Force *force, Targets targets);
 
 /* Those of the atoms whose label in `list` is `group`. */
-cp_status cp_potentials_of_group(cp_engine *engine, Force *force, int list, int group, Targets targets);
+cp_status cp_potentials_of_group(Queries *queries, Force *force, int list, int group, Targets targets);
 
 #endif

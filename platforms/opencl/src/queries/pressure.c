@@ -22,12 +22,11 @@ static cp_status check_molecules(const cp_molecules *molecules, int atom_count, 
     return CP_OK;
 }
 
-static cp_status upload_molecules(cp_engine *engine, const cp_molecules *molecules,
-                                  const MoleculeList *list) {
-    Runtime *runtime = &engine->runtime;
-    Queries *queries = engine->queries;
-    const Queue *queue = &engine->main_queue;
-    const size_t count = (size_t)engine->forces.atoms.count, start_count = (size_t)molecules->count + 1;
+static cp_status upload_molecules(Queries *queries, const cp_molecules *molecules, const MoleculeList *list) {
+    const View *view = &queries->view;
+    Runtime *runtime = view->runtime;
+    const Queue *queue = view->queue;
+    const size_t count = (size_t)view->atoms->count, start_count = (size_t)molecules->count + 1;
     const size_t tie_bytes = (size_t)molecules->tie_count * sizeof *molecules->ties;
     PressureScalars *scalars = &queries->molecule_scalars;
     *scalars = (PressureScalars){
@@ -45,72 +44,66 @@ static cp_status upload_molecules(cp_engine *engine, const cp_molecules *molecul
     return cp_buffer_write(queue, buffer, scalars->ties, tie_bytes, molecules->ties);
 }
 
-static cp_status prepare(cp_engine *engine, const cp_molecules *molecules, cp_error *error) {
-    Queries *queries = engine->queries;
+static cp_status prepare(Queries *queries, const cp_molecules *molecules, cp_error *error) {
+    const View *view = &queries->view;
     if (queries->pressure.handle == NULL) {
         const char *const sources[] = {cp_source_atoms_layout,   cp_source_list_layout,
                                        cp_source_terms_layout,   cp_source_mesh_layout,
                                        cp_source_queries_layout, cp_source_queries_pressure};
         const Export exports[] = {{"pressure", &queries->pressure}};
-        TRY(cp_build(&engine->runtime, (Recipe){ITEMS(sources), NO_ITEMS, ITEMS(exports)}));
+        TRY(cp_build(view->runtime, (Recipe){ITEMS(sources), NO_ITEMS, ITEMS(exports)}));
     }
     if (molecules->version != 0 && queries->molecules_version == molecules->version)
         return CP_OK;
-    TRY(check_molecules(molecules, engine->forces.atoms.count, error));
+    TRY(check_molecules(molecules, view->atoms->count, error));
     MoleculeList list;
-    TRY(cp_list_molecules(molecules->molecule_of_atom, engine->forces.atoms.count, molecules->count,
-                          SMALL_MOLECULE, &list, error));
-    const cp_status status = upload_molecules(engine, molecules, &list);
+    TRY(cp_list_molecules(molecules->molecule_of_atom, view->atoms->count, molecules->count, SMALL_MOLECULE,
+                          &list, error));
+    const cp_status status = upload_molecules(queries, molecules, &list);
     free(list.starts);
     queries->molecules_version = status == CP_OK ? molecules->version : 0;
     return status;
 }
 
 /* The corrections that go as 1 / V. */
-static cp_status add_constant_virial(cp_engine *engine, cp_pressure *pressure) {
-    Constants sum = {.volume = box_volume(&engine->pass.box), .wants_energy = true};
-    if (engine->options.part == 0)
-        TRY(cp_forces_add_constants(&engine->forces, &sum, engine->runtime.error));
+static cp_status add_constant_virial(Queries *queries, cp_pressure *pressure) {
+    const View *view = &queries->view;
+    Constants sum = {.volume = box_volume(&view->pass->box), .wants_energy = true};
+    if (view->is_first_part)
+        TRY(cp_forces_add_constants(view->forces, &sum, view->runtime->error));
     for (int axis = 0; axis < 3; axis++)
         pressure->times_volume[axis][axis] += sum.virial;
     return CP_OK;
 }
 
-static cp_status run(cp_engine *engine, const cp_request *request, const cp_pressure_request *details,
+static cp_status run(Queries *queries, const cp_request *request, const cp_pressure_request *details,
                      cp_pressure *pressure) {
-    Runtime *runtime = &engine->runtime;
-    Queries *queries = engine->queries;
-    const int atom_count = engine->forces.atoms.count;
+    const View *view = &queries->view;
+    Runtime *runtime = view->runtime;
+    const int atom_count = view->atoms->count;
+    TRY(prepare(queries, details->molecules, runtime->error));
     PressureScalars scalars = queries->molecule_scalars;
     const int groups =
         larger(scalars.large_count + divide_up(scalars.molecule_count - scalars.large_count, GROUP_SIZE),
                divide_up(atom_count, ROWS_PER_GROUP));
     const size_t numbers = 9 * (size_t)groups;
-    scalars.force_stride = engine->forces.atoms.stride;
+    scalars.force_stride = view->atoms->stride;
     scalars.broken_tie = 3 * (size_t)scalars.force_stride * sizeof(cl_long);
     scalars.rows = scalars.broken_tie + sizeof(cl_long);
     TRY(cp_buffer_reserve(runtime, &queries->results, scalars.rows + numbers * runtime->mixed_size));
-    TRY(cp_buffer_reserve_zeroed(&engine->main_queue, &queries->results, scalars.rows));
+    TRY(cp_buffer_reserve_zeroed(view->queue, &queries->results, scalars.rows));
 
-    cp_request aside = *request;
-    aside.want = CP_WANT_FORCES | CP_WANT_DETAILS;
-    aside.forces = queries->results.memory;
-    aside.force_stride = scalars.force_stride;
-    aside.derivatives = NULL;
-    aside.is_aside = true;
-    TRY(cp_engine_run_pass(engine, &aside));
-    TRY(cp_collect(engine));
-    scalars.tally_rows = engine->outputs.row_count;
+    TRY(cp_view_evaluate_virial(view, request, queries->results.memory));
+    scalars.tally_rows = view->pass->outputs->row_count;
     scalars.weighs_masses = details->weighs_masses;
     scalars.has_velocities = details->velocities != NULL;
-    scalars.box = engine->pass.box;
-    scalars.tie_count = engine->forces.atoms.periodic ? scalars.tie_count : 0;
-    TRY(LAUNCH(&engine->main_queue, &queries->pressure, groups, SCALARS(scalars), BUFFER(queries->molecules),
-               MEMORY(request->positions), MEMORY(details->velocities), BUFFER(engine->outputs.tallies),
+    scalars.box = view->pass->box;
+    scalars.tie_count = view->atoms->periodic ? scalars.tie_count : 0;
+    TRY(LAUNCH(view->queue, &queries->pressure, groups, SCALARS(scalars), BUFFER(queries->molecules),
+               MEMORY(request->positions), MEMORY(details->velocities), BUFFER(view->pass->outputs->tallies),
                BUFFER(queries->results)));
-    TRY(add_constant_virial(engine, pressure));
-    TRY(cp_query_read(engine, scalars.broken_tie, sizeof(cl_long) + numbers * runtime->mixed_size));
-    cp_query_end(engine);
+    TRY(add_constant_virial(queries, pressure));
+    TRY(cp_query_read(queries, scalars.broken_tie, sizeof(cl_long) + numbers * runtime->mixed_size));
 
     pressure->broken_tie = *(const cl_int *)queries->output.data - 1;
     for (size_t k = 0; k < numbers; k++)
@@ -122,11 +115,7 @@ static cp_status run(cp_engine *engine, const cp_request *request, const cp_pres
 cp_status cp_engine_pressure(cp_engine *engine, const cp_request *request, const cp_pressure_request *details,
                              cp_pressure *pressure, cp_error *error) {
     *pressure = (cp_pressure){.broken_tie = -1};
-    TRY(cp_query_start(engine, error));
-    TRY(prepare(engine, details->molecules, error));
-    engine->pass.adds_cutoff_steps = true;
-    const cp_status status = run(engine, request, details, pressure);
-    engine->pass.adds_cutoff_steps = false;
-    cp_aside_leave(engine);
-    return status;
+    Queries *queries = NULL;
+    TRY(cp_query_start(cp_engine_view(engine, error), &queries));
+    return cp_view_close(&queries->view, run(queries, request, details, pressure));
 }

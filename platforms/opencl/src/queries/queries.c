@@ -3,29 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-cp_status cp_query_start(cp_engine *engine, cp_error *error) {
-    engine->runtime.error = error;
-    TRY(cp_engine_settle(engine));
-    if (engine->queries == NULL)
-        TRY(ALLOCATE(error, engine->queries, 1));
-    if (engine->queries->forces == NULL)
-        TRY(ALLOCATE(error, engine->queries->forces, engine->forces.count));
-    return CP_OK;
-}
-
-void cp_query_end(cp_engine *engine) {
-    cp_timers_discard(&engine->timers);
-    engine->is_unsettled = false;
-    cp_aside_leave(engine);
-}
-
-void cp_queries_release(cp_engine *engine) {
-    Runtime *runtime = &engine->runtime;
-    Queries *queries = engine->queries;
-    cp_aside_release(engine);
-    if (queries == NULL)
-        return;
-    for (int k = 0; queries->forces != NULL && k < engine->forces.count; k++) {
+static void release(void *data, const Queue *queue) {
+    Queries *queries = data;
+    Runtime *runtime = queue->runtime;
+    for (int k = 0; k < queries->force_count; k++) {
         ForceQueries *own = &queries->forces[k];
         cp_kernel_release(&own->gradients);
         cp_kernel_release(&own->group_pairs);
@@ -41,10 +22,26 @@ void cp_queries_release(cp_engine *engine) {
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         cp_buffer_release(runtime, buffers[i]);
     free(queries->input.data);
-    cp_pinned_release(&engine->host_queue, &queries->output);
+    cp_pinned_release(queue, &queries->output);
     free(queries->members.room.data);
     free(queries->forces);
     free(queries);
+}
+
+cp_status cp_query_start(View view, Queries **queries) {
+    cp_error *error = view.runtime->error;
+    TRY(cp_view_open(&view));
+    Queries *own = view.attachment->data;
+    if (own == NULL) {
+        TRY(ALLOCATE(error, own, 1));
+        *view.attachment = (Attachment){own, release};
+    }
+    if (own->forces == NULL)
+        TRY(ALLOCATE(error, own->forces, view.forces->count));
+    own->force_count = view.forces->count;
+    own->view = view;
+    *queries = own;
+    return CP_OK;
 }
 
 cp_status cp_room_reserve(Room *room, size_t bytes, cp_error *error) {
@@ -67,9 +64,9 @@ cp_status cp_memo_keep(Memo *memo, const void *data, size_t bytes, cp_error *err
     return CP_OK;
 }
 
-cp_status cp_query_fetch(cp_engine *engine, size_t offset, size_t bytes) {
-    Queries *queries = engine->queries;
-    const Queue *queue = &engine->main_queue;
+cp_status cp_query_fetch(Queries *queries, size_t offset, size_t bytes) {
+    const View *view = &queries->view;
+    const Queue *queue = view->queue;
     if (bytes == 0)
         return CP_OK;
     /* Pinning is slow, and the size changes a little from frame to frame. */
@@ -77,12 +74,13 @@ cp_status cp_query_fetch(cp_engine *engine, size_t offset, size_t bytes) {
         const size_t roomy = bytes + bytes / 2, most = queries->results.bytes;
         TRY(cp_pinned_reserve(queue, &queries->output, roomy < most ? roomy : most));
     }
-    TRY_CL(engine->runtime.error, clEnqueueReadBuffer, queue->handle, queries->results.memory, CL_FALSE,
+    TRY_CL(view->runtime->error, clEnqueueReadBuffer, queue->handle, queries->results.memory, CL_FALSE,
            offset, bytes, queries->output.data, 0, NULL, NULL);
     return cp_queue_flush(queue);
 }
 
-cp_status cp_query_read(cp_engine *engine, size_t offset, size_t bytes) {
-    TRY(cp_query_fetch(engine, offset, bytes));
-    return cp_queue_finish(&engine->main_queue);
+cp_status cp_query_read(Queries *queries, size_t offset, size_t bytes) {
+    const View *view = &queries->view;
+    TRY(cp_query_fetch(queries, offset, bytes));
+    return cp_queue_finish(view->queue);
 }

@@ -4,7 +4,7 @@
 
 #include "clusterpair/queries.h"
 #include "device/pinned.h"
-#include "evaluation/state.h"
+#include "evaluation/view.h"
 
 #include "kernels/queries/layout.h"
 
@@ -27,7 +27,9 @@ typedef struct {
     Buffer words;
 } ForceQueries;
 
-struct Queries {
+typedef struct {
+    View view; /* of the query at hand */
+    int force_count;
     ForceQueries *forces;
     Room input;
     Pinned output;
@@ -44,13 +46,11 @@ struct Queries {
     long long molecules_version;
     Buffer molecules;
     PressureScalars molecule_scalars;
-};
+} Queries;
 
-/* Settles the engine, and gives it its `queries` on first use. */
-cp_status cp_query_start(cp_engine *engine, cp_error *error);
-
-/* Ends a query whose kernels have finished, or are all in the host's queue. */
-void cp_query_end(cp_engine *engine);
+/* Opens the view, and gives the engine's queries, which the first call makes. After a success, close the
+ * view. */
+cp_status cp_query_start(View view, Queries **queries);
 
 /* Growing loses the content. */
 cp_status cp_room_reserve(Room *room, size_t bytes, cp_error *error);
@@ -59,8 +59,8 @@ cp_status cp_memo_keep(Memo *memo, const void *data, size_t bytes, cp_error *err
 
 /* Both bring a part of `results` to `output`. After the first, it is there once the main queue has finished.
  */
-cp_status cp_query_fetch(cp_engine *engine, size_t offset, size_t bytes);
-cp_status cp_query_read(cp_engine *engine, size_t offset, size_t bytes);
+cp_status cp_query_fetch(Queries *queries, size_t offset, size_t bytes);
+cp_status cp_query_read(Queries *queries, size_t offset, size_t bytes);
 
 /* A number as precise as the energies. */
 static inline double mixed_at(const Runtime *runtime, const void *numbers, size_t index) {

@@ -2,8 +2,8 @@
  * were sorted, so it uses the engine's order and lists only while they hold. If not, it sorts into spare
  * ones.
  */
-#ifndef CLUSTERPAIR_QUERIES_ASIDE_H
-#define CLUSTERPAIR_QUERIES_ASIDE_H
+#ifndef CLUSTERPAIR_EVALUATION_ASIDE_H
+#define CLUSTERPAIR_EVALUATION_ASIDE_H
 
 #include "list/list.h"
 

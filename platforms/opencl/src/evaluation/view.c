@@ -1,0 +1,58 @@
+#include "evaluation/state.h"
+
+View cp_engine_view(cp_engine *engine, cp_error *error) {
+    engine->runtime.error = error;
+    return (View){.engine = engine,
+                  .attachment = &engine->attachment,
+                  .runtime = &engine->runtime,
+                  .queue = &engine->main_queue,
+                  .forces = &engine->forces,
+                  .atoms = &engine->forces.atoms,
+                  .pass = &engine->pass,
+                  .is_first_part = engine->options.part == 0,
+                  .holds_evaluation = engine->holds_evaluation && !engine->is_unsettled,
+                  .meshes_done = engine->side_done,
+                  .idle_queue = engine->monitor.has_own_queue ? &engine->monitor.queue : &engine->main_queue};
+}
+
+cp_status cp_view_open(const View *view) {
+    return cp_engine_settle(view->engine);
+}
+
+cp_status cp_view_close(const View *view, cp_status status) {
+    cp_engine *engine = view->engine;
+    /* The host's next move would not wait for the timers' queue. */
+    if (status == CP_OK && engine->options.timers)
+        status = cp_queue_finish(&engine->main_queue);
+    if (status == CP_OK) {
+        cp_timers_discard(&engine->timers);
+        engine->is_unsettled = false;
+    }
+    engine->pass.adds_cutoff_steps = false;
+    cp_aside_leave(engine);
+    return status;
+}
+
+void cp_view_use_evaluation(const View *view) {
+    view->engine->is_unsettled = true;
+}
+
+static cp_status run_aside(const View *view, cp_request request, unsigned want, cl_mem forces) {
+    request.want = want;
+    request.forces = forces;
+    request.force_stride = view->atoms->stride;
+    request.derivatives = NULL;
+    request.is_aside = true;
+    return cp_engine_run_pass(view->engine, &request);
+}
+
+cp_status cp_view_place_atoms(const View *view, const cp_request *request) {
+    view->engine->aside.only_places_atoms = true;
+    return run_aside(view, *request, 0, NULL);
+}
+
+cp_status cp_view_evaluate_virial(const View *view, const cp_request *request, cl_mem forces) {
+    view->engine->pass.adds_cutoff_steps = true;
+    TRY(run_aside(view, *request, CP_WANT_FORCES | CP_WANT_DETAILS, forces));
+    return cp_collect(view->engine);
+}
