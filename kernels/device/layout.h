@@ -1,5 +1,5 @@
 /* Sizes and structures that the CPU and all the kernels share, declared once. Each folder's layout.h adds
- * its own. The includer defines `real` and `Offset`. */
+ * its own. The includer defines `real`, `mixed` and `Offset`. */
 #ifndef CLUSTERPAIR_LAYOUT_H
 #define CLUSTERPAIR_LAYOUT_H
 
@@ -60,8 +60,22 @@ typedef struct {
     real ax, bx, by, cx, cy, cz;
 } Triangle;
 
+#define IDENTITY {1, 0, 1, 0, 0, 1}
+
 typedef struct {
     Triangle vectors, inverse;
 } Box;
+
+typedef struct {
+    mixed step_size, inverse_step_size;
+    mixed decay, noise; /* see cp_state_values */
+} Thermostat;
+
+/* One replica's state. The CPU narrows the thermostat and the box as two arrays. */
+typedef struct {
+    Offset step_count;
+    Thermostat thermostat;
+    Box box;
+} StateBlock;
 
 #endif

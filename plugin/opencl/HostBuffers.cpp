@@ -1,18 +1,46 @@
 #include "HostBuffers.h"
 
+#include "Errors.h"
 #include "HostFft.h"
+
+#include "clusterpair/state.h"
 
 #include "openmm/internal/ContextImpl.h"
 
 using namespace OpenMM;
 
 namespace clusterpair {
+namespace {
+
+// A listener, because the device deletes those.
+struct StateOwner : ComputeContext::ReorderListener {
+    Owned<cp_state> state{nullptr, cp_state_destroy};
+    void execute() override {}
+};
+
+cp_state *stateOf(OpenCLContext &device, const cp_host &host) {
+    for (ComputeContext::ReorderListener *listener : device.getReorderListeners())
+        if (const auto *owner = dynamic_cast<StateOwner *>(listener))
+            return owner->state.get();
+    cp_state *state = nullptr;
+    callEngine(cp_state_create, &host, &state);
+    auto *owner = new StateOwner;
+    owner->state.reset(state);
+    device.addReorderListener(owner);
+    return state;
+}
+
+} // namespace
 
 cp_host hostOf(OpenCLContext &device) {
     const cp_precision precision = device.getUseDoublePrecision()  ? CP_DOUBLE
                                    : device.getUseMixedPrecision() ? CP_MIXED
                                                                    : CP_SINGLE;
-    return {device.getContext()(), device.getDevice()(), device.getQueue()(), precision, hostFft(device)};
+    cp_host host = {device.getContext()(), device.getDevice()(),
+                    device.getQueue()(),   precision,
+                    hostFft(device),       nullptr};
+    host.state = stateOf(device, host);
+    return host;
 }
 
 cp_coordinates coordinatesOf(OpenCLContext &device) {

@@ -52,12 +52,24 @@ static void release_queue(void *queue) {
     CHECK_CL(clReleaseCommandQueue(queue));
 }
 
-cl_command_queue device_queue(void) {
+static cl_command_queue device_queue(void) {
     cl_int status;
     cl_command_queue queue = clCreateCommandQueue(test_device()->context, test_device()->id, 0, &status);
     CHECK_CL(status);
     test_defer(release_queue, queue);
     return queue;
+}
+
+static void release_state(void *state) {
+    cp_state_destroy(state);
+}
+
+cp_host device_host(cp_precision precision) {
+    cp_host host = {test_device()->context, test_device()->id, device_queue(), precision, {0}, NULL};
+    cp_error error;
+    CHECK_THAT(cp_state_create(&host, &host.state, &error) == CP_OK, "%s", error.message);
+    test_defer(release_state, host.state);
+    return host;
 }
 
 static void release_buffer(void *buffer) {

@@ -2,7 +2,7 @@
 #ifndef TESTS_DEVICE_H
 #define TESTS_DEVICE_H
 
-#include "clusterpair/engine.h"
+#include "clusterpair/state.h"
 
 #define CHECK_CL(call) CHECK_EQUAL(call, CL_SUCCESS)
 
@@ -15,9 +15,10 @@ typedef struct {
 const device *test_device(void);
 void skip_without_gpu(void);
 
-/* Both are released when the test ends. */
-cl_command_queue device_queue(void);
+/* It is released when the test ends. */
 cl_mem device_buffer(size_t bytes);
+/* With a queue and a state of its own, which are released likewise, and no FFT. */
+cp_host device_host(cp_precision precision);
 
 static inline size_t real_size(cp_precision precision) {
     return precision == CP_DOUBLE ? sizeof(double) : sizeof(float);

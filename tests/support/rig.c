@@ -48,8 +48,8 @@ rig *rig_without_engine(int count, setup how) {
     rig *r = test_alloc(1, sizeof *r);
     r->fft.precision = how.precision;
     r->options = how.options;
-    r->host = (cp_host){test_device()->context, test_device()->id, device_queue(), how.precision,
-                        host_fft_callbacks(&r->fft)};
+    r->host = device_host(how.precision);
+    r->host.fft = host_fft_callbacks(&r->fft);
     r->count = count;
     r->stride = count + PADDING;
     r->positions = device_buffer(4 * real_size(how.precision) * r->stride);

@@ -26,7 +26,7 @@ static void close_rig(void *r) {
 
 step_rig *step_rig_without_handle(const molecules *m, cp_precision precision) {
     step_rig *r = test_alloc(1, sizeof *r);
-    r->host = (cp_host){test_device()->context, test_device()->id, device_queue(), precision, {0}};
+    r->host = device_host(precision);
     r->count = m->atom_count;
     r->atoms.positions = device_buffer(4 * real_size(precision) * r->count);
     r->atoms.corrections = precision == CP_MIXED ? device_buffer(4 * sizeof(float) * r->count) : NULL;

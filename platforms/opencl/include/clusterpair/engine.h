@@ -1,6 +1,6 @@
 /* The engine: evaluates a System's pair forces on an OpenCL device, inside a context and queue that it
- * borrows from a host program. Engines share no mutable state. One engine takes calls from one thread at a
- * time. */
+ * borrows from a host program. Engines share nothing but their host's cp_state. Those of one host take calls
+ * from one thread at a time. */
 #ifndef CLUSTERPAIR_ENGINE_H
 #define CLUSTERPAIR_ENGINE_H
 
@@ -18,6 +18,7 @@ extern "C" {
 #endif
 
 typedef struct cp_engine cp_engine;
+typedef struct cp_state cp_state;
 
 /* "real" is double under CP_DOUBLE and otherwise float. Energies are float only under CP_SINGLE. */
 typedef enum { CP_SINGLE, CP_MIXED, CP_DOUBLE } cp_precision;
@@ -37,7 +38,8 @@ typedef struct {
     cl_device_id device;
     cl_command_queue queue; /* in order */
     cp_precision precision;
-    cp_fft fft; /* needed by CP_PME and CP_LJPME */
+    cp_fft fft;      /* needed by CP_PME and CP_LJPME */
+    cp_state *state; /* see state.h */
 } cp_host;
 
 /* How work-items exchange data. A choice that the device does not offer is refused. */

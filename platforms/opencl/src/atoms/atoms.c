@@ -124,8 +124,7 @@ cp_status cp_atoms_update(Queue *queue, Atoms *atoms, const Pass *pass, InertTes
     const Buffer *sorted = NULL;
     TRY(cp_sort(queue, atoms, pass, &sorted));
     TRY(cp_form_clusters(queue, atoms, pass, sorted, last, list_count));
-    return cp_refresh(queue, atoms, pass, (Frame){{1, 0, 1, 0, 0, 1}, 1, margin_of(queue->runtime, atoms)}, 0,
-                      done);
+    return cp_refresh(queue, atoms, pass, (Frame){IDENTITY, 1, margin_of(queue->runtime, atoms)}, 0, done);
 }
 
 cp_status cp_atoms_review(const Runtime *runtime, Atoms *atoms, const Pass *pass, const cl_ulong *words) {

@@ -15,7 +15,7 @@ static Triangle inverse_of(Triangle m) {
 }
 
 cp_status cp_box_from_vectors(bool periodic, double cutoff, const double v[3][3], Box *box, cp_error *error) {
-    Triangle m = {1, 0, 1, 0, 0, 1};
+    Triangle m = IDENTITY;
     if (periodic) {
         m = (Triangle){v[0][0], v[1][0], v[1][1], v[2][0], v[2][1], v[2][2]};
         for (int k = 0; k < 9; k++) {

@@ -1,6 +1,6 @@
 #include "self_check/trial.h"
 
-#include "device/buffer.h"
+#include "device/state.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,6 +8,7 @@
 
 typedef struct {
     cp_problem problem;
+    cp_host host; /* with a state of its own */
     cp_engine *engine;
     Queue queue;
     Buffer positions, forces, energy;
@@ -71,7 +72,8 @@ static cp_status run(Trial *trial, Runtime *runtime, const cp_host *host, cp_lan
     TRY(cp_queue_borrow(runtime, host->queue, &trial->queue));
     TRY(cp_buffer_assign_reals(&trial->queue, &trial->positions, (size_t)4 * CP_PROBLEM_ATOMS,
                                (const double *)trial->padded_positions));
-    TRY(cp_engine_create(host, &(cp_force){.nonbonded = &trial->problem.model}, 1,
+    TRY(cp_state_create(host, &trial->host.state, runtime->error));
+    TRY(cp_engine_create(&trial->host, &(cp_force){.nonbonded = &trial->problem.model}, 1,
                          &(cp_options){.lanes = lanes}, &trial->engine, runtime->error));
     TRY(evaluate(trial, CP_WANT_FORCES, verdict));
     return verdict->mismatch[0] != '\0' ? CP_OK : evaluate(trial, CP_WANT_FORCES | CP_WANT_ENERGY, verdict);
@@ -82,8 +84,11 @@ cp_status cp_trial_run(Runtime *runtime, const cp_host *host, cp_lanes lanes, Ve
     Trial *trial = calloc(1, sizeof *trial);
     if (trial == NULL)
         return OUT_OF_MEMORY(runtime->error);
+    trial->host = *host;
+    trial->host.state = NULL;
     const cp_status status = run(trial, runtime, host, lanes, verdict);
     cp_engine_destroy(trial->engine);
+    cp_state_destroy(trial->host.state);
     cp_queue_release(&trial->queue);
     cp_buffer_release(runtime, &trial->positions);
     cp_buffer_release(runtime, &trial->forces);
