@@ -32,6 +32,7 @@ test-exhaustive: build install
 
 lint: build
 	.env/bin/clang-format --dry-run --Werror $(C_SOURCES)
+	.env/bin/python .ci/check_rooms.py .
 	.env/bin/ruff check
 	.env/bin/ruff format --check
 	.env/bin/mypy
