@@ -3,8 +3,8 @@
 #include "queries/partners.h"
 #include "queries/potentials.h"
 
-#include "kernels/terms/packing.h"
 #include "model/box.h"
+#include "terms/splitting.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -19,7 +19,7 @@ typedef struct {
     bool adds;
     int group_counts[2], atom_counts[2]; /* of each list */
     int *twins[2];                       /* for each group, the same in the other list, or -1 */
-    double *charges[2];                  /* for each group, packed */
+    double *charges[2];                  /* of each group */
     size_t cell_count;
     int huge_cell; /* where a pair's energy was past the limit, or -1 */
 } Job;
@@ -190,25 +190,22 @@ static double *energy_at(const Job *job, size_t term, int list, int group, int o
 /* What an atom has with itself counts only in its group's own energy. */
 static void add_self_terms(const Job *job, const Force *force, bool reciprocal) {
     const Nonbonded *own = force->nonbonded;
-    const cp_model *model = &own->parameters.model;
-    const bool feels_field = force->selection.direct && own->flavour.exclusions_feel_field;
-    const double per_charge = reciprocal    ? -model->coulomb_mesh.alpha / SQRT_PI
-                              : feels_field ? own->flavour.potential.coulomb_shift / 2
-                                            : 0;
-    for (int k = 0; per_charge != 0 && k < job->grouping->member_count; k++) {
+    const Flavour *flavour = &own->flavour;
+    const bool feels_field = force->selection.direct && flavour->exclusions_feel_field;
+    for (int k = 0; (reciprocal || feels_field) && k < job->grouping->member_count; k++) {
         const cp_member member = job->grouping->members[k];
         const cp_particle *particle = &own->parameters.particles[member.atom];
         if (member.first < 0 || member.second < 0)
             continue;
         *energy_at(job, CP_GROUP_COULOMB, 0, member.first, member.second) +=
-            per_charge * square(packed_charge(particle->charge));
-        if (own->flavour.grid == GRID_NONE)
+            reciprocal ? ewald_self_energy(flavour, square(particle->charge))
+                       : field_self_energy(flavour, square(particle->charge));
+        if (flavour->grid == GRID_NONE)
             continue;
         double lj[4];
-        cp_pack_lennard_jones(model, &own->flavour, own->parameters.type_is_active, particle, lj);
+        cp_pack_lennard_jones(&own->parameters.model, flavour, own->parameters.type_is_active, particle, lj);
         *energy_at(job, CP_GROUP_LENNARD_JONES, 0, member.first, member.second) +=
-            cube(square(model->dispersion_mesh.alpha)) / 12 * square(lj[2]) *
-            (own->flavour.grid == GRID_GEOMETRIC ? 1 : cube(square(2 * lj[3])));
+            dispersion_self_energy(flavour, own_grid_c6(flavour, lj));
     }
 }
 
@@ -217,8 +214,8 @@ static void add_potentials(const Job *job, const Nonbonded *force, int list, int
     const Runtime *runtime = job->view->runtime;
     const void *potentials = job->queries->output.data;
     const cp_model *model = &force->parameters.model;
-    const double background = -PI * job->charges[list][group] /
-                              (box_volume(&job->view->pass->box) * square(model->coulomb_mesh.alpha));
+    const double per_charge = 2 * background_energy(&force->flavour, box_volume(&job->view->pass->box),
+                                                    job->charges[list][group], 1);
     size_t target = 0;
     for (int k = 0; k < job->grouping->member_count; k++) {
         const cp_member *member = &job->grouping->members[k];
@@ -228,7 +225,8 @@ static void add_potentials(const Job *job, const Nonbonded *force, int list, int
             continue;
         const double share = group_of(member, list) == group ? 0.5 : 1;
         *energy_at(job, CP_GROUP_COULOMB, list, group, other) +=
-            share * packed_charge(particle->charge) * (mixed_at(runtime, potentials, target) + background);
+            share * (packed_charge(particle->charge) * mixed_at(runtime, potentials, target) +
+                     per_charge * particle->charge);
         double lj[4] = {0};
         if (targets.plane_count > 1)
             cp_pack_lennard_jones(model, &force->flavour, force->parameters.type_is_active, particle, lj);
@@ -255,7 +253,7 @@ static cp_status add_reciprocal(const Job *job, Force *force) {
         const cp_member *member = &job->grouping->members[k];
         if (group_of(member, list) >= 0)
             job->charges[list][group_of(member, list)] +=
-                packed_charge(force->nonbonded->parameters.particles[member->atom].charge);
+                force->nonbonded->parameters.particles[member->atom].charge;
     }
     for (int group = 0; group < job->group_counts[list]; group++) {
         TRY(cp_potentials_of_group(job->queries, force, list, group, targets));

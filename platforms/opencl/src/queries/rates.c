@@ -1,6 +1,6 @@
 #include "queries/rates.h"
 
-#include "kernels/terms/packing.h"
+#include "terms/splitting.h"
 
 /* How an offset moves the packed parameters; see packing.h. Epsilon is not zero. */
 static void lennard_jones_rates(const Flavour *flavour, const cp_particle *particle, const cp_offset *offset,
@@ -26,21 +26,20 @@ static void add_dispersion_grid(const Nonbonded *force, const cp_particle *parti
     for (int power = 0; power < plane_count(force) - 1; power++)
         rates->potentials[1 + power] =
             z_rate * pow(w, power) + (power > 0 ? w_rate * z * power * pow(w, power - 1) : 0);
-    const double self = cube(square(model->dispersion_mesh.alpha)) / 12;
-    rates->constant += force->flavour.grid == GRID_LORENTZ_BERTHELOT
-                           ? self * (z_rate * 2 * z * pow(2 * w, 6) + w_rate * square(z) * 12 * pow(2 * w, 5))
-                           : self * z_rate * 2 * z;
+    rates->constant +=
+        dispersion_self_energy(&force->flavour, own_grid_c6_rate(&force->flavour, lj, rates->slopes + 1));
 }
 
 /* With the self and background terms. */
-static void add_reciprocal(const Question *question, const cp_particle *particle, ParticleRates *rates) {
+static void add_reciprocal(const Question *question, const cp_particle *particle, double charge_rate,
+                           ParticleRates *rates) {
     const Nonbonded *force = question->force;
-    const double alpha = force->parameters.model.coulomb_mesh.alpha;
+    const Flavour *flavour = &force->flavour;
     rates->potentials[0] = rates->slopes[0];
-    rates->constant -= rates->slopes[0] * (2 * alpha / SQRT_PI * packed_charge(particle->charge) +
-                                           PI * packed_charge(force->parameters.totals.charge) /
-                                               (question->volume * square(alpha)));
-    if (force->flavour.grid != GRID_NONE)
+    rates->constant +=
+        ewald_self_energy(flavour, 2 * particle->charge * charge_rate) +
+        2 * background_energy(flavour, question->volume, force->parameters.totals.charge, charge_rate);
+    if (flavour->grid != GRID_NONE)
         add_dispersion_grid(force, particle, rates);
 }
 
@@ -59,10 +58,9 @@ static cp_status rates_of_particle(const Question *question, const cp_offset *of
     else if (offset->sigma != 0 || offset->epsilon != 0)
         lennard_jones_rates(flavour, particle, offset, rates->slopes + 1);
     if (question->direct && flavour->exclusions_feel_field)
-        rates->constant =
-            rates->slopes[0] * packed_charge(particle->charge) * flavour->potential.coulomb_shift;
+        rates->constant = field_self_energy(flavour, 2 * particle->charge * offset->charge);
     if (question->reciprocal)
-        add_reciprocal(question, particle, rates);
+        add_reciprocal(question, particle, offset->charge, rates);
     return CP_OK;
 }
 

@@ -1,8 +1,8 @@
 #include "terms/nonbonded.h"
 
-#include "kernels/terms/packing.h"
 #include "model/method.h"
 #include "terms/modifier.h"
+#include "terms/splitting.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -81,21 +81,18 @@ static cp_status add_constants(Term *term, cp_selection selection, Constants *su
     const Nonbonded *self = (const Nonbonded *)term;
     const cp_model *model = &self->parameters.model;
     const Totals *totals = &self->parameters.totals;
-    const double alpha = model->coulomb_mesh.alpha;
+    const Flavour *flavour = &self->flavour;
     double correction = 0, plasma = 0;
     if (selection.direct) {
         correction = self->parameters.dispersion_correction / sum->volume;
-        if (self->flavour.exclusions_feel_field)
-            sum->terms[CP_TERM_COULOMB] +=
-                COULOMB_CONSTANT * totals->charge_squared * self->flavour.potential.coulomb_shift / 2;
+        if (flavour->exclusions_feel_field)
+            sum->terms[CP_TERM_COULOMB] += field_self_energy(flavour, totals->charge_squared);
     }
     if (selection.reciprocal && uses_ewald(model)) {
-        plasma = -PI * COULOMB_CONSTANT * square(totals->charge / alpha) / (2 * sum->volume);
-        sum->terms[CP_TERM_COULOMB_RECIPROCAL] +=
-            plasma - COULOMB_CONSTANT * alpha / SQRT_PI * totals->charge_squared;
+        plasma = background_energy(flavour, sum->volume, totals->charge, totals->charge);
+        sum->terms[CP_TERM_COULOMB_RECIPROCAL] += plasma + ewald_self_energy(flavour, totals->charge_squared);
         if (model->method == CP_LJPME)
-            sum->terms[CP_TERM_LJ_RECIPROCAL] +=
-                cube(square(model->dispersion_mesh.alpha)) * totals->grid_c6 / 12;
+            sum->terms[CP_TERM_LJ_RECIPROCAL] += dispersion_self_energy(flavour, totals->grid_c6);
     }
     sum->terms[CP_TERM_DISPERSION_CORRECTION] += correction;
     /* An energy that goes as 1 / V is its own virial along each axis. */

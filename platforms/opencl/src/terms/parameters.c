@@ -1,10 +1,10 @@
 #include "terms/parameters.h"
 
-#include "kernels/terms/packing.h"
 #include "model/check.h"
 #include "model/copy.h"
 #include "model/method.h"
 #include "terms/cpu_offsets.h"
+#include "terms/splitting.h"
 
 #include <stdlib.h>
 
@@ -138,8 +138,7 @@ static Totals total_of_block(const Parameters *p, const Flavour *flavour, int bl
     for (int i = first; flavour->grid != GRID_NONE && i < end; i++) {
         double lj[4];
         cp_pack_lennard_jones(&p->model, flavour, p->type_is_active, &p->particles[i], lj);
-        Totals own = {.grid_c6 =
-                          square(lj[2]) * (flavour->grid == GRID_GEOMETRIC ? 1 : cube(square(2 * lj[3])))};
+        Totals own = {.grid_c6 = own_grid_c6(flavour, lj)};
         for (int k = 0; k < GRID_POWERS; k++)
             own.max_grid_weight[k] = k == 0 ? lj[2] : own.max_grid_weight[k - 1] * lj[3];
         add_totals(&sum, &own);
