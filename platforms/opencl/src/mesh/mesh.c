@@ -1,14 +1,9 @@
+#include "mesh/splines.h"
 #include "mesh/stages.h"
 
 #include <stdlib.h>
 
 enum { COUPLED_SOLVES = 4 };
-
-/* The quartic B-spline is (1, 11, 11, 1) / 24 at the integers. */
-static double spline_modulus(int index, int size) {
-    const double angle = PI * index / size;
-    return square((cos(3 * angle) + 11 * cos(angle)) / 12);
-}
 
 static cp_status upload_deconvolution(const Queue *queue, Mesh *mesh) {
     const int size[3] = {mesh->size.x, mesh->size.y, mesh->size.z};
@@ -16,12 +11,8 @@ static cp_status upload_deconvolution(const Queue *queue, Mesh *mesh) {
     TRY(ALLOCATE(queue->runtime->error, factors, size[0] + size[1] + size[2]));
     size_t count = 0;
     for (int axis = 0; axis < 3; axis++) {
-        for (int k = 0; k < size[axis]; k++) {
-            /* The modulus vanishes at the Nyquist index, where OpenMM takes its neighbours' mean. */
-            const double own = spline_modulus(k, size[axis]);
-            const double mean = (spline_modulus(k - 1, size[axis]) + spline_modulus(k + 1, size[axis])) / 2;
-            factors[count++] = 1 / (own < 1e-7 ? mean : own);
-        }
+        for (int k = 0; k < size[axis]; k++)
+            factors[count++] = cp_spline_deconvolution(k, size[axis]);
     }
     const cp_status status = cp_buffer_assign_reals(queue, &mesh->deconvolution, count, factors);
     free(factors);
