@@ -1,4 +1,4 @@
-/* The reciprocal part of a plain Ewald sum, over one wave of each mirror pair with |k| < limit. */
+/* The reciprocal part of an Ewald sum without a mesh, over one wave of each mirror pair with |k| < limit. */
 
 /* Waves in lexical order; those after the zero wave are one of each pair. */
 INLINE real3 wave_numbers(int wave, int count, int3 limit) {

@@ -14,7 +14,7 @@ typedef struct {
     real p;
     real coefficient; /* p C */
     real root;        /* r^(-p/2) */
-    real plain;       /* p C r^-p */
+    real unmodified;  /* p C r^-p */
 } Power;
 
 INLINE Power power_of(real p, real coefficient, real root) {
@@ -23,7 +23,8 @@ INLINE Power power_of(real p, real coefficient, real root) {
 
 /* From here to lennard_jones(), an Interaction's force is still to be divided by r^2. */
 INLINE Interaction shifted(Power power, PowerModifier modifier, real r, real depth) {
-    return (Interaction){power.plain, (power.plain + power.coefficient * modifier.shift) * (1 / power.p)};
+    return (Interaction){power.unmodified,
+                         (power.unmodified + power.coefficient * modifier.shift) * (1 / power.p)};
 }
 
 INLINE Interaction force_switched(Power power, PowerModifier modifier, real r, real depth) {
@@ -73,10 +74,10 @@ INLINE Interaction lennard_jones(const Physics *physics, real4 lj_i, real4 lj_j,
     Power repulsion = power_of(12, c.x, inverse6);
     Power dispersion = {6, c.y, r.inverse * r.inverse_squared, c.y * inverse6};
     if (RULE == RULE_LORENTZ_BERTHELOT) {
-        /* Cheaper than the coefficients, which then drop out of the plain force. */
+        /* Cheaper than the coefficients, which then drop out of the unmodified force. */
         const real radius = lj_i.x + lj_j.x, ratio6 = cube(radius * radius * r.inverse_squared);
-        dispersion.plain = lj_i.y * lj_j.y * ratio6;
-        repulsion.plain = dispersion.plain * ratio6;
+        dispersion.unmodified = lj_i.y * lj_j.y * ratio6;
+        repulsion.unmodified = dispersion.unmodified * ratio6;
     }
 
     const real length = r.squared * r.inverse, depth = fmax(length - potential.switch_start, (real)0);

@@ -1,4 +1,4 @@
-/* The physics of one custom pair force, as plain data. docs/theory.md has the conventions. */
+/* The physics of one custom pair force, as data. docs/theory.md has the conventions. */
 #ifndef CLUSTERPAIR_CUSTOM_H
 #define CLUSTERPAIR_CUSTOM_H
 

@@ -1,4 +1,4 @@
-/* The physics of one nonbonded force, as plain data. Units are nm, kJ/mol and e.
+/* The physics of one nonbonded force, as data. Units are nm, kJ/mol and e.
  * docs/theory.md has the formulas. Every option's zero value is OpenMM's convention. */
 #ifndef CLUSTERPAIR_MODEL_H
 #define CLUSTERPAIR_MODEL_H
@@ -127,7 +127,7 @@ cp_status cp_model_particles_at(const cp_model *model, const double *globals, cp
                                 cp_error *error);
 
 /* The dispersion correction times the volume, at the globals' defaults; 0 if it is off or does not apply.
- * It restores the mean of (plain potential - potential used) over a uniform fluid, at all distances. */
+ * It restores the mean of (unmodified potential - potential used) over a uniform fluid, at all distances. */
 cp_status cp_model_dispersion_correction(const cp_model *model, double *energy_times_volume, cp_error *error);
 
 /* The smallest grid size of at least `minimum` whose transform is fast. */

@@ -1,4 +1,4 @@
-/* The reciprocal part of a plain Ewald sum. */
+/* The reciprocal part of an Ewald sum without a mesh. */
 #ifndef CLUSTERPAIR_MESH_WAVES_H
 #define CLUSTERPAIR_MESH_WAVES_H
 

@@ -1,6 +1,6 @@
 #include "pairs/groups.h"
 
-#include "model/pieces.h"
+#include "model/set_pairs.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -8,8 +8,8 @@
 
 /* Up to this many partners, testing them all takes fewer rounds than finding the near ones. */
 enum { MAX_LISTED_PARTNERS = 1024 };
-/* A job is a chain of loads, so on a GPU a piece is spread over about this many. Its shares stop at one or
- * two rounds of a team each: an atom of a liquid has some 300 neighbours. */
+/* A job is a chain of loads, so on a GPU a pair of sets is spread over about this many. Its shares stop at
+ * one or two rounds of a team each: an atom of a liquid has some 300 neighbours. */
 enum { WANTED_JOBS = 512, PARTNERS_PER_SHARE = 64, MAX_SCAN_SHARES = 8 };
 
 enum { JOB_WORDS = sizeof(GroupJob) / sizeof(cl_int) };
@@ -21,10 +21,10 @@ typedef struct {
     int shares;
 } Plan;
 
-static Plan plan_piece(const Runtime *runtime, const cp_custom_model *model, Piece piece) {
-    const bool swaps = piece.second.count < piece.first.count;
-    Plan plan = {.leads = swaps ? piece.second : piece.first,
-                 .partners = swaps ? piece.first : piece.second,
+static Plan plan_set_pair(const Runtime *runtime, const cp_custom_model *model, SetPair sets) {
+    const bool swaps = sets.second.count < sets.first.count;
+    Plan plan = {.leads = swaps ? sets.second : sets.first,
+                 .partners = swaps ? sets.first : sets.second,
                  .leads_are_second = swaps,
                  .shares = 1};
     plan.scans = model->method != CP_NO_CUTOFF && plan.partners.count > MAX_LISTED_PARTNERS;
@@ -73,22 +73,22 @@ static cp_status add_exclusions(GroupWords *words, const Links *links, GroupJob 
     return CP_OK;
 }
 
-static cp_status add_pieces(const Runtime *runtime, GroupWords *words, const cp_custom_model *model,
-                            const Pieces *pieces, const Links *exclusions, GroupJobs *jobs) {
+static cp_status add_set_pairs(const Runtime *runtime, GroupWords *words, const cp_custom_model *model,
+                               const SetPairs *set_pairs, const Links *exclusions, GroupJobs *jobs) {
     cp_error *error = runtime->error;
     size_t job_count = 0;
-    for (int k = 0; k < pieces->count; k++) {
-        const Plan plan = plan_piece(runtime, model, pieces->items[k]);
+    for (int k = 0; k < set_pairs->count; k++) {
+        const Plan plan = plan_set_pair(runtime, model, set_pairs->items[k]);
         job_count += (size_t)plan.leads.count * (size_t)plan.shares;
     }
     TRY(extend(words, job_count * JOB_WORDS, &jobs->first_word, error));
-    for (int k = 0; k < pieces->count; k++) {
-        const Plan plan = plan_piece(runtime, model, pieces->items[k]);
+    for (int k = 0; k < set_pairs->count; k++) {
+        const Plan plan = plan_set_pair(runtime, model, set_pairs->items[k]);
         GroupJob job = {.partner_count = plan.scans ? PARTNERS_ARE_BITS : plan.partners.count,
                         .share_count = plan.shares,
-                        .role = is_one_set(pieces->items[k]) ? ROLE_LOWER
-                                : plan.leads_are_second      ? ROLE_SECOND
-                                                             : ROLE_FIRST};
+                        .role = is_one_set(set_pairs->items[k]) ? ROLE_LOWER
+                                : plan.leads_are_second         ? ROLE_SECOND
+                                                                : ROLE_FIRST};
         TRY(add_partners(words, plan, model->particle_count, &job.partners, error));
         for (int lead = 0; lead < plan.leads.count; lead++) {
             job.atom = plan.leads.atoms[lead];
@@ -103,11 +103,11 @@ static cp_status add_pieces(const Runtime *runtime, GroupWords *words, const cp_
 
 cp_status cp_groups_add(const Runtime *runtime, GroupWords *words, const cp_custom_model *model,
                         const Links *exclusions, GroupJobs *jobs) {
-    Pieces pieces;
-    cp_status status = cp_pieces_create(model, &pieces, runtime->error);
+    SetPairs set_pairs;
+    cp_status status = cp_set_pairs_create(model, &set_pairs, runtime->error);
     if (status == CP_OK)
-        status = add_pieces(runtime, words, model, &pieces, exclusions, jobs);
-    cp_pieces_free(&pieces);
+        status = add_set_pairs(runtime, words, model, &set_pairs, exclusions, jobs);
+    cp_set_pairs_free(&set_pairs);
     return status;
 }
 

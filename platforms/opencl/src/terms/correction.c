@@ -6,46 +6,47 @@
 
 #include <stdlib.h>
 
-void cp_census_amend(const cp_model *model, Census *census, const cp_particle *particle, double count) {
+void cp_correction_amend(const cp_model *model, CorrectionSums *sums, const cp_particle *particle,
+                         double count) {
     if (!corrects_dispersion(model))
         return;
     if (model->combination_rule == CP_TYPE_TABLE) {
-        census->members[particle->type] += count;
+        sums->members[particle->type] += count;
         return;
     }
     const double sigma = particle->sigma, epsilon = particle->epsilon;
     double term = count * 2 * sqrt(epsilon);
-    for (size_t k = 0; k < COUNT_OF(census->moments); k++) {
-        census->moments[k] += term;
+    for (size_t k = 0; k < COUNT_OF(sums->moments); k++) {
+        sums->moments[k] += term;
         term *= sigma;
     }
-    census->own6 += count * 4 * epsilon * cube(square(sigma));
-    census->own12 += count * 4 * epsilon * square(cube(square(sigma)));
+    sums->own6 += count * 4 * epsilon * cube(square(sigma));
+    sums->own12 += count * 4 * epsilon * square(cube(square(sigma)));
 }
 
-cp_status cp_census_take(const cp_model *model, const cp_particle *particles, Census *census,
-                         cp_error *error) {
-    *census = (Census){0};
+cp_status cp_correction_sum(const cp_model *model, const cp_particle *particles, CorrectionSums *sums,
+                            cp_error *error) {
+    *sums = (CorrectionSums){0};
     if (!corrects_dispersion(model))
         return CP_OK;
-    census->deficits =
+    sums->deficits =
         (cp_type_pair){cp_power_deficit(model, 12), cp_power_deficit(model, 6), cp_power_deficit(model, 4)};
-    TRY(ALLOCATE(error, census->members, model->type_count));
+    TRY(ALLOCATE(error, sums->members, model->type_count));
     for (int i = 0; i < model->particle_count; i++)
-        cp_census_amend(model, census, &particles[i], 1);
+        cp_correction_amend(model, sums, &particles[i], 1);
     return CP_OK;
 }
 
-void cp_census_free(Census *census) {
-    free(census->members);
-    *census = (Census){0};
+void cp_correction_free(CorrectionSums *sums) {
+    free(sums->members);
+    *sums = (CorrectionSums){0};
 }
 
 /* The binomial theorem turns the sum over all ordered pairs into products of moments. */
-static double sum_of_mean_sigma(const Census *census, int power) {
+static double sum_of_mean_sigma(const CorrectionSums *sums, int power) {
     double sum = 0;
     for (int k = 0; k <= power; k++)
-        sum += ldexp(binomial(power, k) * census->moments[k] * census->moments[power - k], -power);
+        sum += ldexp(binomial(power, k) * sums->moments[k] * sums->moments[power - k], -power);
     return sum;
 }
 
@@ -64,27 +65,27 @@ static cp_type_pair sum_by_table(const cp_model *model, const double *members) {
 }
 
 /* Over the pairs i <= j. */
-static cp_type_pair sum_coefficients(const cp_model *model, const Census *census) {
+static cp_type_pair sum_coefficients(const cp_model *model, const CorrectionSums *sums) {
     double all12 = NAN, all6 = NAN;
     switch (model->combination_rule) {
     case CP_TYPE_TABLE:
-        return sum_by_table(model, census->members);
+        return sum_by_table(model, sums->members);
     case CP_GEOMETRIC:
-        all12 = square(census->moments[6]);
-        all6 = square(census->moments[3]);
+        all12 = square(sums->moments[6]);
+        all6 = square(sums->moments[3]);
         break;
     case CP_LORENTZ_BERTHELOT:
-        all12 = sum_of_mean_sigma(census, 12);
-        all6 = sum_of_mean_sigma(census, 6);
+        all12 = sum_of_mean_sigma(sums, 12);
+        all6 = sum_of_mean_sigma(sums, 6);
         break;
     }
-    return (cp_type_pair){(all12 + census->own12) / 2, (all6 + census->own6) / 2, 0};
+    return (cp_type_pair){(all12 + sums->own12) / 2, (all6 + sums->own6) / 2, 0};
 }
 
-double cp_census_correction(const cp_model *model, const Census *census) {
+double cp_correction_energy(const cp_model *model, const CorrectionSums *sums) {
     if (!corrects_dispersion(model))
         return 0;
-    const cp_type_pair sum = sum_coefficients(model, census), lost = census->deficits;
+    const cp_type_pair sum = sum_coefficients(model, sums), lost = sums->deficits;
     return uniform_fluid_energy(model->particle_count,
                                 sum.c12 * lost.c12 - sum.c6 * lost.c6 - sum.c4 * lost.c4);
 }
@@ -96,13 +97,13 @@ cp_status cp_model_dispersion_correction(const cp_model *model, double *energy_t
         return CP_OK;
     cp_particle *particles = NULL;
     TRY(ALLOCATE(error, particles, model->particle_count));
-    Census census = {0};
+    CorrectionSums sums = {0};
     cp_status status = cp_model_particles_at(model, model->global_defaults, particles, error);
     if (status == CP_OK)
-        status = cp_census_take(model, particles, &census, error);
+        status = cp_correction_sum(model, particles, &sums, error);
     if (status == CP_OK)
-        *energy_times_volume = cp_census_correction(model, &census);
-    cp_census_free(&census);
+        *energy_times_volume = cp_correction_energy(model, &sums);
+    cp_correction_free(&sums);
     free(particles);
     return status;
 }

@@ -15,18 +15,19 @@ typedef struct {
     double moments[13], own12, own6; /* under a rule */
     double *members;                 /* of each type, under a table */
     cp_type_pair deficits;           /* for coefficients of 1 */
-} Census;
+} CorrectionSums;
 
-/* The particles are at the defaults. Does nothing for a model without the correction. Free the census after a
+/* The particles are at the defaults. Does nothing for a model without the correction. Free the sums after a
  * failure too. */
-cp_status cp_census_take(const cp_model *model, const cp_particle *particles, Census *census,
-                         cp_error *error);
-void cp_census_free(Census *census);
+cp_status cp_correction_sum(const cp_model *model, const cp_particle *particles, CorrectionSums *sums,
+                            cp_error *error);
+void cp_correction_free(CorrectionSums *sums);
 
 /* `count` is 1 for a particle that comes, and -1 for one that goes. */
-void cp_census_amend(const cp_model *model, Census *census, const cp_particle *particle, double count);
+void cp_correction_amend(const cp_model *model, CorrectionSums *sums, const cp_particle *particle,
+                         double count);
 
 /* The energy times the volume. */
-double cp_census_correction(const cp_model *model, const Census *census);
+double cp_correction_energy(const cp_model *model, const CorrectionSums *sums);
 
 #endif

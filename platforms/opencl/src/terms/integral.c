@@ -68,7 +68,7 @@ static void set_pair(Integrand *f, const double *global_values, const double *fi
                                  ? second[node->index]
                                  : cp_operate(node, *f->values[a[0]], *f->values[a[1]], *f->values[a[2]],
                                               f->model->expression.table);
-        for (int point = 0; point < BATCH_POINTS; point++)
+        for (int point = 0; point < MAX_POINTS; point++)
             f->values[k][point] = value;
     }
 }
@@ -105,7 +105,7 @@ typedef struct {
 static double apply_rule(const Quadrature *q, double start, double part_width, int count, double *sums) {
     const cp_custom_model *model = q->f->model;
     const double width = model->cutoff - model->switch_distance;
-    double r[BATCH_POINTS], weights[BATCH_POINTS], magnitude = 0;
+    double r[MAX_POINTS], weights[MAX_POINTS], magnitude = 0;
     for (int p = 0; p < count * RULE_POINTS; p++) {
         const int part = p / RULE_POINTS;
         const double x = start + (part + q->f->places[p % RULE_POINTS]) * part_width;

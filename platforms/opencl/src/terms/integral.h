@@ -5,14 +5,14 @@
 #include "clusterpair/custom.h"
 #include "formula/formula.h"
 
-enum { RULE_POINTS = 8, BATCH_POINTS = 2 * RULE_POINTS };
+enum { RULE_POINTS = 8, MAX_POINTS = 2 * RULE_POINTS }; /* both halves of an interval at once */
 
 typedef struct {
     const Formula *formula;
     const cp_custom_model *model;
     int root;
-    int *steps, step_count;         /* the nodes that the root needs, in order */
-    double (*values)[BATCH_POINTS]; /* of each node */
+    int *steps, step_count;       /* the nodes that the root needs, in order */
+    double (*values)[MAX_POINTS]; /* of each node */
     double places[RULE_POINTS], weights[RULE_POINTS];
 } Integrand;
 

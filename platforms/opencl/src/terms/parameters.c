@@ -22,8 +22,8 @@ cp_status cp_parameters_create(const cp_model *model, Parameters *p, cp_error *e
     model = &p->model;
     TRY(ALLOCATE(error, p->particles, model->particle_count));
     TRY(cp_model_particles_at(model, model->global_defaults, p->particles, error));
-    TRY(cp_census_take(model, p->particles, &p->census, error));
-    p->dispersion_correction = cp_census_correction(model, &p->census);
+    TRY(cp_correction_sum(model, p->particles, &p->correction_sums, error));
+    p->dispersion_correction = cp_correction_energy(model, &p->correction_sums);
     TRY(ALLOCATE(error, p->type_is_active, model->type_count));
     for (int k = 0; k < model->type_count * model->type_count; k++) {
         const cp_type_pair pair = model->type_pairs[k];
@@ -43,7 +43,7 @@ cp_status cp_parameters_create(const cp_model *model, Parameters *p, cp_error *e
 
 void cp_parameters_free(Parameters *p) {
     cp_model_free(&p->model);
-    cp_census_free(&p->census);
+    cp_correction_free(&p->correction_sums);
     Blocks *blocks[] = {&p->stale_particles, &p->stale_exceptions, &p->stale_totals, &p->with_offsets};
     for (size_t i = 0; i < COUNT_OF(blocks); i++)
         cp_blocks_free(blocks[i]);
@@ -67,8 +67,8 @@ static bool differ_in_lj(const cp_particle *a, const cp_particle *b) {
     return a->sigma != b->sigma || a->epsilon != b->epsilon || a->type != b->type;
 }
 
-/* A census under offsets of sigma or epsilon cannot be amended particle by particle. */
-static bool needs_new_census(const Parameters *p, const cp_model *merged, const cp_changes *changes) {
+/* The correction's sums under offsets of sigma or epsilon cannot be amended particle by particle. */
+static bool needs_new_sums(const Parameters *p, const cp_model *merged, const cp_changes *changes) {
     for (int k = 0; p->has_lj_offsets && k < changes->particle_count; k++) {
         const int i = changes->particles[k];
         if (p->with_offsets.is_marked[i / BLOCK_SIZE] &&
@@ -86,8 +86,8 @@ static void amend(Parameters *p, const cp_model *merged, const cp_changes *chang
         cp_particle *own = (cp_particle *)&model->particles[i];
         const cp_particle *given = &merged->particles[i];
         if (differ_in_lj(own, given)) {
-            cp_census_amend(model, &p->census, own, -1);
-            cp_census_amend(model, &p->census, given, 1);
+            cp_correction_amend(model, &p->correction_sums, own, -1);
+            cp_correction_amend(model, &p->correction_sums, given, 1);
             p->active_count += is_active(p, given) - is_active(p, own);
             changes_lj = true;
         }
@@ -103,7 +103,7 @@ static void amend(Parameters *p, const cp_model *merged, const cp_changes *chang
         p->offsets_are_stale |= model->exception_offset_count > 0;
     }
     if (changes_lj)
-        p->dispersion_correction = cp_census_correction(model, &p->census);
+        p->dispersion_correction = cp_correction_energy(model, &p->correction_sums);
     p->globals_apply &= !p->offsets_are_stale;
 }
 
@@ -111,7 +111,7 @@ cp_status cp_parameters_update(Parameters *p, const cp_model *update, const cp_c
                                cp_error *error) {
     cp_model merged;
     TRY(cp_model_merge(&p->model, update, changes, &merged, error));
-    if (changes == NULL || needs_new_census(p, &merged, changes))
+    if (changes == NULL || needs_new_sums(p, &merged, changes))
         return replace(p, &merged, error);
     amend(p, &merged, changes);
     return CP_OK;

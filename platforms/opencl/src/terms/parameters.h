@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
     cp_model model; /* owned */
-    Census census;
+    CorrectionSums correction_sums;
     double dispersion_correction; /* times the volume */
     bool has_power4, has_lj_offsets;
     bool *type_is_active;

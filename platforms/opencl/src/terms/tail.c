@@ -12,10 +12,10 @@ enum { FEWEST_MEMOS = 1 << 16, MOST_MEMOS = 1 << 22 };
 
 /* Without groups its atoms are NULL, which stands for all. */
 static AtomSet set_of(const Tail *tail, int number) {
-    if (tail->pieces.items == NULL)
+    if (tail->set_pairs.items == NULL)
         return (AtomSet){NULL, tail->model->particle_count};
-    const Piece *piece = &tail->pieces.items[number / 2];
-    return number % 2 ? piece->second : piece->first;
+    const SetPair *sets = &tail->set_pairs.items[number / 2];
+    return number % 2 ? sets->second : sets->first;
 }
 
 static int atom_of(AtomSet set, int k) {
@@ -55,7 +55,8 @@ static cp_status list_memberships(Tail *tail, cp_error *error) {
     return CP_OK;
 }
 
-static cp_status take_census(const cp_custom_model *model, AtomSet set, Classes *classes, cp_error *error) {
+static cp_status sort_into_classes(const cp_custom_model *model, AtomSet set, Classes *classes,
+                                   cp_error *error) {
     classes->parameter_count = model->parameter_count;
     for (int k = 0; k < set.count; k++) {
         const int particle = atom_of(set, k);
@@ -69,12 +70,12 @@ cp_status cp_tail_create(const Formula *formula, const cp_custom_model *model, c
                          cp_error *error) {
     *tail = (Tail){.model = model};
     if (model->group_count > 0)
-        TRY(cp_pieces_create(model, &tail->pieces, error));
-    const int set_count = model->group_count > 0 ? 2 * tail->pieces.count : 1;
+        TRY(cp_set_pairs_create(model, &tail->set_pairs, error));
+    const int set_count = model->group_count > 0 ? 2 * tail->set_pairs.count : 1;
     TRY(ALLOCATE(error, tail->classes, set_count));
     tail->set_count = set_count;
     for (int number = 0; number < set_count; number++)
-        TRY(take_census(model, set_of(tail, number), &tail->classes[number], error));
+        TRY(sort_into_classes(model, set_of(tail, number), &tail->classes[number], error));
     if (model->group_count > 0)
         TRY(list_memberships(tail, error));
     TRY(ALLOCATE(error, tail->integrands, 1 + model->derivative_count));
@@ -89,7 +90,7 @@ void cp_tail_free(Tail *tail) {
         cp_classes_free(&tail->classes[k]);
     for (int k = 0; k < tail->output_count; k++)
         cp_integrand_free(&tail->integrands[k]);
-    cp_pieces_free(&tail->pieces);
+    cp_set_pairs_free(&tail->set_pairs);
     free(tail->classes);
     free(tail->starts);
     free(tail->memberships);
@@ -115,8 +116,8 @@ void cp_tail_move(Tail *tail, int particle, const double *parameters) {
     }
 }
 
-/* A pair of classes may come up in every piece. With several memos for each time that one does, few are
- * integrated twice. */
+/* A pair of classes may come up in every pair of sets. With several memos for each time that one does, few
+ * are integrated twice. */
 static cp_status reserve_memos(Tail *tail, cp_error *error) {
     double wanted = 0;
     for (int number = 0; number + 1 < tail->set_count; number += 2)
@@ -152,10 +153,10 @@ static cp_status add_class_pair(Tail *tail, const double *global_values, uint64_
 
 /* As in OpenMM, a particle pairs with itself only where there are no groups. Within one set, the class that
  * begins earlier is the first of a pair. */
-static cp_status add_piece(Tail *tail, const double *global_values, uint64_t key, int number,
-                           cp_error *error) {
-    const bool is_all = tail->pieces.items == NULL,
-               is_within_set = is_all || is_one_set(tail->pieces.items[number]);
+static cp_status add_set_pair(Tail *tail, const double *global_values, uint64_t key, int number,
+                              cp_error *error) {
+    const bool is_all = tail->set_pairs.items == NULL,
+               is_within_set = is_all || is_one_set(tail->set_pairs.items[number]);
     const Classes *firsts = &tail->classes[2 * (size_t)number], *seconds = firsts + !is_within_set;
     for (int a = 0; a < firsts->count; a++) {
         for (int b = is_within_set ? a : 0; b < seconds->count; b++) {
@@ -189,7 +190,7 @@ cp_status cp_tail_sum(Tail *tail, const double *global_values, uint64_t table_ve
     TRY(reserve_memos(tail, error));
     memset(tail->sums, 0, (size_t)tail->output_count * sizeof *tail->sums);
     for (int number = 0; 2 * number < tail->set_count; number++)
-        TRY(add_piece(tail, global_values, key, number, error));
+        TRY(add_set_pair(tail, global_values, key, number, error));
     for (int output = 0; output < tail->output_count; output++)
         tail->sums[output] = uniform_fluid_energy(tail->model->particle_count, tail->sums[output]);
     tail->sums_key = key;

@@ -3,7 +3,7 @@
 #ifndef CLUSTERPAIR_TERMS_TAIL_H
 #define CLUSTERPAIR_TERMS_TAIL_H
 
-#include "model/pieces.h"
+#include "model/set_pairs.h"
 #include "terms/classes.h"
 #include "terms/integral.h"
 
@@ -15,10 +15,10 @@ typedef struct {
 
 typedef struct {
     const cp_custom_model *model;
-    Pieces pieces;    /* none if all pairs count */
-    Classes *classes; /* two for each piece, or one of all the particles */
+    SetPairs set_pairs; /* none if all pairs count */
+    Classes *classes;   /* two for each pair of sets, or one of all the particles */
     int set_count;
-    size_t *starts; /* with pieces, where each particle's sets start among the memberships */
+    size_t *starts; /* with pairs of sets, where each particle's sets start among the memberships */
     int *memberships;
     Integrand *integrands; /* the energy's, then the derivatives' */
     double *sums;          /* of each, times the volume */

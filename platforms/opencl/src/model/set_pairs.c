@@ -1,4 +1,4 @@
-#include "model/pieces.h"
+#include "model/set_pairs.h"
 
 #include "device/error.h"
 
@@ -21,14 +21,14 @@ static AtomSet take(AtomSet set, AtomSet other, bool in_other, int **room) {
     return taken;
 }
 
-cp_status cp_pieces_create(const cp_custom_model *model, Pieces *pieces, cp_error *error) {
+cp_status cp_set_pairs_create(const cp_custom_model *model, SetPairs *set_pairs, cp_error *error) {
     size_t atom_count = 0;
     for (int k = 0; k < model->group_count; k++)
         atom_count += (size_t)model->groups[k].first_count + 2 * (size_t)model->groups[k].second_count;
-    *pieces = (Pieces){0};
-    TRY(ALLOCATE(error, pieces->items, 3 * (size_t)model->group_count));
-    TRY(ALLOCATE(error, pieces->storage, atom_count));
-    int *room = pieces->storage;
+    *set_pairs = (SetPairs){0};
+    TRY(ALLOCATE(error, set_pairs->items, 3 * (size_t)model->group_count));
+    TRY(ALLOCATE(error, set_pairs->storage, atom_count));
+    int *room = set_pairs->storage;
     for (int k = 0; k < model->group_count; k++) {
         const cp_group *group = &model->groups[k];
         const AtomSet first = {group->first, group->first_count},
@@ -36,17 +36,17 @@ cp_status cp_pieces_create(const cp_custom_model *model, Pieces *pieces, cp_erro
         const AtomSet only_first = take(first, second, false, &room), both = take(first, second, true, &room);
         const AtomSet only_second = take(second, first, false, &room),
                       whole_second = take(second, second, true, &room);
-        const Piece parts[] = {{only_first, whole_second}, {both, only_second}, {both, both}};
+        const SetPair parts[] = {{only_first, whole_second}, {both, only_second}, {both, both}};
         for (int part = 0; part < 3; part++) {
             if (parts[part].first.count > 0 && parts[part].second.count > 0)
-                pieces->items[pieces->count++] = parts[part];
+                set_pairs->items[set_pairs->count++] = parts[part];
         }
     }
     return CP_OK;
 }
 
-void cp_pieces_free(Pieces *pieces) {
-    free(pieces->items);
-    free(pieces->storage);
-    *pieces = (Pieces){0};
+void cp_set_pairs_free(SetPairs *set_pairs) {
+    free(set_pairs->items);
+    free(set_pairs->storage);
+    *set_pairs = (SetPairs){0};
 }
