@@ -1,4 +1,4 @@
-"""A POPC membrane in salt water with CHARMM36, whose Lennard-Jones term starts in a CustomNonbondedForce."""
+"""A POPC membrane in salt water with CHARMM36, whose Lennard-Jones term is a CustomNonbondedForce."""
 
 import argparse
 import sys
@@ -40,8 +40,8 @@ system = app.ForceField("charmm36.xml", "charmm36/water.xml").createSystem(
 )
 barostat = openmm.MonteCarloMembraneBarostat
 system.addForce(barostat(1 * unit.bar, 0, TEMPERATURE, barostat.XYIsotropic, barostat.ZFree))
-print(clusterpair.accelerate(system))
 
+clusterpair.enable()
 integrator = openmm.LangevinMiddleIntegrator(TEMPERATURE, 1 / unit.picosecond, 2 * unit.femtosecond)
 platform = openmm.Platform.getPlatformByName("OpenCL")
 simulation = app.Simulation(membrane.topology, system, integrator, platform)
@@ -54,4 +54,6 @@ simulation.reporters.append(
     app.StateDataReporter(sys.stdout, interval, step=True, potentialEnergy=True, temperature=True)
 )
 simulation.step(arguments.steps)
-print("Engine:", clusterpair.describe(simulation.context)[0]["engine"])
+for entry in clusterpair.describe(simulation.context, everything=True):
+    if entry["kind"].endswith("NonbondedForce"):
+        print(f"Engine of {entry['name']}: {entry['engine']}")

@@ -95,9 +95,7 @@ std::vector<const Force *> chooseForces(ContextImpl &context, const Force *wante
 
 Report computeReport(Context &context, const Force *wanted) {
     ContextImpl &impl = completeImplOf(context);
-    std::vector<const Force *> forces = chooseForces(impl, wanted);
-    if (const auto own = forcesOfKind<ClusterPairForceImpl>(impl); wanted == nullptr && !own.empty())
-        forces = own;
+    const std::vector<const Force *> forces = chooseForces(impl, wanted);
     const std::vector<const Force *> custom = forcesOfKind<CustomNonbondedForceImpl>(impl);
     return {backend().evaluateDetails(impl, forces),
             std::find_first_of(forces.begin(), forces.end(), custom.begin(), custom.end()) != forces.end()};

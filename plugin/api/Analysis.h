@@ -12,7 +12,7 @@ namespace clusterpair {
 // may have been removed from the System since, so use only its address.
 std::vector<const OpenMM::Force *> chooseForces(OpenMM::ContextImpl &context, const OpenMM::Force *wanted);
 
-// A row of EnergyTermsReporter, which prefers the Context's ClusterPairForces if none is `wanted`.
+// A row of EnergyTermsReporter, for the forces that chooseForces gives.
 struct Report {
     cp_result details;
     bool hasCustomForce;

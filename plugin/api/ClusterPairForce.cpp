@@ -1,7 +1,6 @@
 #include "ClusterPairForce.h"
 
 #include "ClusterPairForceImpl.h"
-#include "Conversion.h"
 #include "Derivatives.h"
 #include "Description.h"
 #include "TypeTable.h"
@@ -23,34 +22,6 @@ ClusterPairForce::ClusterPairForce(const NonbondedForce &source) : NonbondedForc
     setName(source.getName());
     if (const Options *theirs = clusterpair::optionsOf(source))
         options = *theirs;
-    clusterpair::setDerivatives(*this, clusterpair::derivativesOf(source));
-}
-
-ClusterPairForce::ClusterPairForce(const ClusterPairForce &source)
-    : NonbondedForce(source), options(source.options) {
-    clusterpair::setDerivatives(*this, clusterpair::derivativesOf(source));
-}
-
-// NOLINTBEGIN(bugprone-use-after-move): only the base class has moved
-ClusterPairForce::ClusterPairForce(ClusterPairForce &&source) noexcept
-    : NonbondedForce(std::move(source)), options(std::move(source.options)) {
-    clusterpair::moveDerivatives(source, *this);
-}
-
-ClusterPairForce &ClusterPairForce::operator=(ClusterPairForce &&source) noexcept {
-    NonbondedForce::operator=(std::move(source));
-    options = std::move(source.options);
-    clusterpair::moveDerivatives(source, *this);
-    return *this;
-}
-// NOLINTEND(bugprone-use-after-move)
-
-ClusterPairForce &ClusterPairForce::operator=(const ClusterPairForce &source) {
-    return *this = ClusterPairForce(source);
-}
-
-ClusterPairForce::~ClusterPairForce() {
-    clusterpair::setDerivatives(*this, {});
 }
 
 void ClusterPairForce::addEnergyParameterDerivative(const std::string &name) {
@@ -58,7 +29,7 @@ void ClusterPairForce::addEnergyParameterDerivative(const std::string &name) {
 }
 
 int ClusterPairForce::getNumEnergyParameterDerivatives() const {
-    return static_cast<int>(clusterpair::derivativesOf(*this).size());
+    return static_cast<int>(options.derivatives.size());
 }
 
 const std::string &ClusterPairForce::getEnergyParameterDerivativeName(int index) const {
@@ -100,10 +71,6 @@ void ClusterPairForce::setParticleType(int index, int type) {
 
 bool ClusterPairForce::usesExtensions() const {
     return clusterpair::usesExtensions(options);
-}
-
-void ClusterPairForce::acceptEdits() {
-    clusterpair::forgetAbsorption(*this);
 }
 
 std::array<Vec3, 3> ClusterPairForce::getVirialInContext(Context &context) const {

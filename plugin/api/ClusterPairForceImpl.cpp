@@ -3,7 +3,6 @@
 #include "Abandon.h"
 #include "Backend.h"
 #include "ClampingKernel.h"
-#include "Conversion.h"
 #include "Derivatives.h"
 #include "GuardedKernel.h"
 #include "Minimizing.h"
@@ -24,20 +23,16 @@ ClusterPairForceImpl::ClusterPairForceImpl(const NonbondedForce &force) : Nonbon
 }
 
 void ClusterPairForceImpl::initialize(ContextImpl &context) {
-    const NonbondedForce &force = getOwner();
     const Kernel refusing = std::exchange(kernelOf(*this), Kernel());
     try {
-        const Absorption *absorption = absorptionOf(force);
-        const bool isQuiet = absorption == nullptr || isMinimizing();
-        runWithWarning(isQuiet ? "" : absorption->describeEdits(force, context.getSystem()),
-                       [&] { createKernel(context); });
+        createKernel(context);
     } catch (...) {
         if (!isOpenCL(context.getPlatform()))
             abandon(std::make_unique<Kernel>(kernelOf(*this)));
         kernelOf(*this) = refusing;
         throw;
     }
-    kernelOf(*this) = Kernel(new GuardedKernel(kernelOf(*this), force));
+    kernelOf(*this) = Kernel(new GuardedKernel(kernelOf(*this), getOwner()));
 }
 
 void ClusterPairForceImpl::createKernel(ContextImpl &context) {

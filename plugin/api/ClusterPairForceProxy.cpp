@@ -17,9 +17,9 @@ using namespace OpenMM;
 namespace clusterpair {
 namespace {
 
-// Version 2 added the packed table, and 3 the parameter derivatives. A file has the lowest version that holds
-// it, for older releases to read.
-constexpr int formatVersion = 3, packedVersion = 2, derivativesVersion = 3;
+// Version 2 added the packed table, and 3 the parameter derivatives. Files of 0.1.0 and 0.2.0 may have an
+// <Absorption>, which holds no physics and is not read.
+constexpr int formatVersion = 3, packedVersion = 2;
 constexpr int mostUnpackedTypes = 256;
 constexpr int packedBase = 36;
 constexpr std::pair<const char *, double TypePair::*> coefficients[] = {
@@ -82,28 +82,12 @@ bool isPacked(const Options &options) {
     return options.numTypes > mostUnpackedTypes;
 }
 
-int lowestVersionFor(const Options &options) {
-    int version = isPacked(options) ? packedVersion : 1;
-    forEachOption([&](const auto &option) {
-        if (option.get(options) != option.get(Options()))
-            version = std::max(version, option.firstVersion);
-    });
-    return version;
-}
-
 void write(SerializationNode &node, const char *attribute, int value) {
     node.setIntProperty(attribute, value);
 }
 
 void write(SerializationNode &node, const char *attribute, double value) {
     node.setDoubleProperty(attribute, value);
-}
-
-void writeOptions(const Options &options, int version, SerializationNode &node) {
-    forEachOption([&](const auto &option) {
-        if (option.firstVersion <= version)
-            write(node, option.attribute, option.get(options));
-    });
 }
 
 void readOptions(const SerializationNode &node, int version, Options &options) {
@@ -214,46 +198,6 @@ void readTypeTable(const SerializationNode &node, int version, Options &options)
     (packed ? readRows : readPairs)(table, options);
 }
 
-// Only the particles that differ from the record are listed. An added one has no values.
-void writeAbsorption(const Absorption &record, const NonbondedForce &force, SerializationNode &parent) {
-    SerializationNode &node = parent.createChildNode("Absorption");
-    node.setBoolProperty("hasTerm", record.hasTerm)
-        .setBoolProperty("usesTable", record.usesTable)
-        .setIntProperty("customForcesLeft", record.customForcesLeft)
-        .setStringProperty("editedSource", record.findEditedSource(force));
-    for (const auto &[setter, value] : record.expectedSettings(force))
-        node.createChildNode("Setting").setStringProperty("setter", setter).setDoubleProperty("value", value);
-    for (int i = 0; record.hasTerm && i < force.getNumParticles(); i++) {
-        const Absorption::Particle before = record.particle(i), now = readParticle(force, i);
-        if (before.sigma == now.sigma && before.epsilon == now.epsilon)
-            continue;
-        SerializationNode &particle = node.createChildNode("Edited").setIntProperty("particle", i);
-        if (!before.isAdded())
-            particle.setDoubleProperty("sig", before.sigma).setDoubleProperty("eps", before.epsilon);
-    }
-}
-
-void readAbsorption(const SerializationNode &node, NonbondedForce &force) {
-    Absorption &record = makeAbsorber(force);
-    if (read<int>(node, "hasTerm") != 0)
-        record.watchTerm(force);
-    record.usesTable = read<int>(node, "usesTable") != 0;
-    record.customForcesLeft = read<int>(node, "customForcesLeft");
-    record.editedSource = node.getStringProperty("editedSource");
-    for (const SerializationNode &item : node.getChildren()) {
-        if (item.getName() == "Setting") {
-            record.settings[item.getStringProperty("setter")] = read<double>(item, "value");
-            continue;
-        }
-        const int index = read<int>(item, "particle");
-        if (index < 0 || index >= static_cast<int>(record.particles.size()))
-            fail("malformed XML: <Absorption> names particle ", index, ", which the force does not have");
-        record.particles[index] = item.hasProperty("sig") ? Absorption::Particle{read<double>(item, "sig"),
-                                                                                 read<double>(item, "eps")}
-                                                          : Absorption::Particle();
-    }
-}
-
 void writeDerivatives(const NonbondedForce &force, SerializationNode &parent) {
     SerializationNode &node = parent.createChildNode("EnergyParameterDerivatives");
     for (const int index : derivativesOf(force))
@@ -272,15 +216,11 @@ public:
     void serialize(const void *object, SerializationNode &node) const override {
         const auto &force = *static_cast<const NonbondedForce *>(object);
         const Options &options = *optionsOf(force);
-        const bool hasDerivatives = !derivativesOf(force).empty();
-        const int version = std::max(lowestVersionFor(options), hasDerivatives ? derivativesVersion : 1);
         baseProxy().serialize(&force, node);
-        node.setIntProperty("clusterPairVersion", version); // "version" is the base class's
-        writeOptions(options, version, node);
+        node.setIntProperty("clusterPairVersion", formatVersion); // "version" is the base class's
+        forEachOption([&](const auto &option) { write(node, option.attribute, option.get(options)); });
         writeParticleTypes(options, node);
-        if (const Absorption *absorption = absorptionOf(force))
-            writeAbsorption(*absorption, force, node);
-        if (hasDerivatives)
+        if (!options.derivatives.empty())
             writeDerivatives(force, node);
         writeTypeTable(options, node);
     }
@@ -295,9 +235,7 @@ public:
         readParticleTypes(node, *force);
         readTypeTable(node, version, *optionsOf(*force));
         for (const SerializationNode &child : node.getChildren())
-            if (child.getName() == "Absorption")
-                readAbsorption(child, *force);
-            else if (child.getName() == "EnergyParameterDerivatives")
+            if (child.getName() == "EnergyParameterDerivatives")
                 readDerivatives(child, *force);
         return force.release();
     }

@@ -1,12 +1,12 @@
 #include "Conversion.h"
 
 #include "ClusterPairForceImpl.h"
-#include "Derivatives.h"
 #include "InPlace.h"
+#include "Options.h"
+#include "PlainForces.h"
 
+#include <map>
 #include <mutex>
-#include <optional>
-#include <unordered_map>
 
 using namespace OpenMM;
 
@@ -15,8 +15,6 @@ namespace {
 
 struct Attachment {
     Options options; // of an AcceleratedForce
-    std::optional<Absorption> absorption;
-    std::vector<std::unique_ptr<CustomNonbondedForce>> retired;
     int revision = 0;
 };
 
@@ -26,21 +24,20 @@ public:
     Attachment *find(const Force &force) {
         const std::lock_guard<std::mutex> guard(lock);
         const auto entry = byForce.find(&force);
-        return entry == byForce.end() ? nullptr : entry->second.get();
+        return entry == byForce.end() ? nullptr : &entry->second;
     }
-    std::unique_ptr<Attachment> take(const Force &force) {
+    void attach(const Force &force, int revision) {
         const std::lock_guard<std::mutex> guard(lock);
-        auto entry = byForce.extract(&force);
-        return entry.empty() ? nullptr : std::move(entry.mapped());
+        byForce[&force].revision = revision;
     }
-    Attachment &put(const Force &force, std::unique_ptr<Attachment> attachment) {
+    void erase(const Force &force) {
         const std::lock_guard<std::mutex> guard(lock);
-        return *(byForce[&force] = std::move(attachment));
+        byForce.erase(&force);
     }
 
 private:
     std::mutex lock;
-    std::unordered_map<const Force *, std::unique_ptr<Attachment>> byForce;
+    std::map<const Force *, Attachment> byForce;
 };
 
 Attachments &attachments() {
@@ -48,24 +45,17 @@ Attachments &attachments() {
     return *instance;
 }
 
-template <class Base> class Converted : public Base, public FreedWithoutSize {
+// A NonbondedForce that restore has made.
+class ConvertedForce : public NonbondedForce, public FreedWithoutSize {
 public:
-    explicit Converted(Base &&content) : Base(std::move(content)) {}
-    ~Converted() override {
-        attachments().take(*this);
-        setDerivatives(*this, {});
-    }
+    explicit ConvertedForce(NonbondedForce &&content) : NonbondedForce(std::move(content)) {}
+    ~ConvertedForce() override { attachments().erase(*this); }
 };
 
-// A NonbondedForce that restore has made.
-using RestoredForce = Converted<NonbondedForce>;
-// A ClusterPairForce that was one from the start, and has an attachment.
-using AbsorberForce = Converted<ClusterPairForce>;
-
 // A ClusterPairForce in the memory of a NonbondedForce.
-class AcceleratedForce : public Converted<NonbondedForce> {
+class AcceleratedForce : public ConvertedForce {
 public:
-    using Converted::Converted;
+    using ConvertedForce::ConvertedForce;
 
 protected:
     ForceImpl *createImpl() const override {
@@ -75,23 +65,6 @@ protected:
 };
 
 static_assert(sizeof(AcceleratedForce) == sizeof(NonbondedForce));
-static_assert(sizeof(RestoredForce) == sizeof(NonbondedForce));
-static_assert(sizeof(AbsorberForce) == sizeof(ClusterPairForce));
-
-template <class Result, class Content> Attachment &convert(NonbondedForce &force, Content &content) {
-    const Force *address = &force;
-    std::unique_ptr<Attachment> attachment = attachments().take(force);
-    if (attachment == nullptr)
-        attachment = std::make_unique<Attachment>();
-    rebuild<Result>(force, content);
-    return attachments().put(*address, std::move(attachment));
-}
-
-template <class Result, class Base> Attachment &convertKeepingContent(Base &force) {
-    force.getName(); // settles a name that would otherwise follow the class
-    Base content(std::move(force));
-    return convert<Result>(force, content); // NOLINT(bugprone-use-after-move): only its memory is used
-}
 
 } // namespace
 
@@ -102,40 +75,32 @@ const Options *optionsOf(const Force &force) {
     return whole == nullptr ? nullptr : &(whole->*ClusterPairForce::Access::options);
 }
 
-bool isConvertible(const NonbondedForce &force) {
-    return typeid(force) == typeid(NonbondedForce) || typeid(force) == typeid(ClusterPairForce) ||
-           attachments().find(force) != nullptr;
-}
-
-void makeClusterPairForce(NonbondedForce &force) {
-    if (!isClusterPairForce(force))
-        convertKeepingContent<AcceleratedForce>(force);
-}
-
-Absorption &makeAbsorber(NonbondedForce &force) {
-    Attachment *attachment = attachments().find(force);
-    if (attachment == nullptr)
-        attachment = &convertKeepingContent<AbsorberForce>(dynamic_cast<ClusterPairForce &>(force));
-    return attachment->absorption ? *attachment->absorption : attachment->absorption.emplace();
-}
-
-void refillClusterPairForce(NonbondedForce &force, ClusterPairForce &content) {
-    if (dynamic_cast<ClusterPairForce *>(&force) != nullptr) {
-        convert<AbsorberForce>(force, content).revision++;
-        return;
+void accelerate(System &system) {
+    for (int i = 0; i < system.getNumForces(); i++) {
+        Force &force = system.getForce(i);
+        if (typeid(force) != typeid(NonbondedForce) && typeid(force) != typeid(ConvertedForce))
+            continue;
+        auto &plain = static_cast<NonbondedForce &>(force);
+        const int revision = revisionOf(plain);
+        plain.getName(); // settles a name that would otherwise follow the class
+        NonbondedForce content(std::move(plain));
+        attachments().attach(rebuild<AcceleratedForce>(force, content), revision);
     }
-    Options options = std::move(*optionsOf(content));
-    Attachment &attachment = convert<AcceleratedForce>(force, content);
-    attachment.options = std::move(options);
-    moveDerivatives(content, force);
-    attachment.revision++;
 }
 
-void refillAsPlain(NonbondedForce &force, NonbondedForce &content) {
-    Attachment &attachment = convert<RestoredForce>(force, content);
-    attachment.options = Options();
-    attachment.absorption.reset();
-    attachment.revision++;
+void restore(System &system, int *appendedCounts) {
+    std::map<int, PlainForces> results; // all that can be refused comes before the first change
+    for (int i = 0; i < system.getNumForces(); i++)
+        if (const Force &force = system.getForce(i);
+            typeid(force) == typeid(ClusterPairForce) || typeid(force) == typeid(AcceleratedForce))
+            results.try_emplace(i, system, static_cast<const NonbondedForce &>(force));
+    for (auto &[index, plain] : results) {
+        auto &force = static_cast<NonbondedForce &>(system.getForce(index));
+        const int revision = revisionOf(force) + 1;
+        const Force &restored = rebuild<ConvertedForce>(force, *plain.nonbonded);
+        attachments().attach(restored, revision);
+        appendedCounts[index] = std::move(plain).appendOthersTo(system, restored);
+    }
 }
 
 int revisionOf(const NonbondedForce &force) {
@@ -143,25 +108,10 @@ int revisionOf(const NonbondedForce &force) {
     return attachment == nullptr ? 0 : attachment->revision;
 }
 
-Absorption *absorptionOf(const Force &force) {
-    Attachment *attachment = attachments().find(force);
-    return attachment != nullptr && attachment->absorption ? &*attachment->absorption : nullptr;
-}
-
-void forgetAbsorption(NonbondedForce &force) {
-    if (Attachment *attachment = attachments().find(force))
-        attachment->absorption.reset();
-}
-
-std::vector<std::unique_ptr<CustomNonbondedForce>> &retiredBy(NonbondedForce &force) {
-    return attachments().find(force)->retired;
-}
-
 void registerProxies(const SerializationProxy *clusterPairProxy) {
-    for (const std::type_info *type :
-         {&typeid(ClusterPairForce), &typeid(AcceleratedForce), &typeid(AbsorberForce)})
-        SerializationProxy::registerProxy(*type, clusterPairProxy);
-    SerializationProxy::registerProxy(typeid(RestoredForce),
+    SerializationProxy::registerProxy(typeid(ClusterPairForce), clusterPairProxy);
+    SerializationProxy::registerProxy(typeid(AcceleratedForce), clusterPairProxy);
+    SerializationProxy::registerProxy(typeid(ConvertedForce),
                                       &SerializationProxy::getProxy(typeid(NonbondedForce)));
 }
 

@@ -1,12 +1,10 @@
 #include "GuardedKernel.h"
 
 #include "Conversion.h"
-#include "PrivateMembers.h"
+#include "Errors.h"
 #include "ProtectedMembers.h"
 
 #include "openmm/internal/ContextImpl.h"
-
-#include <algorithm>
 
 using namespace OpenMM;
 
@@ -47,12 +45,8 @@ void GuardedKernel::copyParametersToContext(ContextImpl &context, const Nonbonde
     checkComplete(context);
     if (revisionOf(force) != revision)
         failForEarlierContext(force);
-    const Absorption *absorption = absorptionOf(force);
-    runWithWarning(
-        absorption == nullptr ? "" : absorption->describeUpdate(force, firstParticle, lastParticle), [&] {
-            inner().copyParametersToContext(context, force, firstParticle, lastParticle, firstException,
-                                            lastException);
-        });
+    inner().copyParametersToContext(context, force, firstParticle, lastParticle, firstException,
+                                    lastException);
 }
 
 void GuardedKernel::getPMEParameters(double &alpha, int &nx, int &ny, int &nz) const {
@@ -61,21 +55,6 @@ void GuardedKernel::getPMEParameters(double &alpha, int &nx, int &ny, int &nz) c
 
 void GuardedKernel::getLJPMEParameters(double &alpha, int &nx, int &ny, int &nz) const {
     inner().getLJPMEParameters(alpha, nx, ny, nz);
-}
-
-void guardKernels(ContextImpl &context) {
-    if (!isComplete(context))
-        return;
-    const std::vector<Force *> &forces = forcesOf(const_cast<System &>(context.getSystem()));
-    for (ForceImpl *each : context.getForceImpls()) {
-        auto *impl = dynamic_cast<NonbondedForceImpl *>(each);
-        // A force that has been removed since is gone.
-        if (impl == nullptr || std::find(forces.begin(), forces.end(), &impl->getOwner()) == forces.end())
-            continue;
-        Kernel &kernel = kernelOf(*impl);
-        if (dynamic_cast<GuardedKernel *>(&kernel.getImpl()) == nullptr)
-            kernel = Kernel(new GuardedKernel(kernel, impl->getOwner()));
-    }
 }
 
 void checkComplete(ContextImpl &context) {

@@ -1,5 +1,5 @@
 // Stands in front of a force's kernel, since NonbondedForce's calls reach it through no virtual function.
-// It refuses those that would crash or mix two versions of the force, and reports edits after accelerate.
+// It refuses those that would crash or mix two versions of the force.
 #ifndef CLUSTERPAIR_GUARDEDKERNEL_H
 #define CLUSTERPAIR_GUARDEDKERNEL_H
 
@@ -31,9 +31,6 @@ private:
     OpenMM::CalcNonbondedForceKernel *guarded = nullptr;
     int revision = 0;
 };
-
-// Guards the Context's plain NonbondedForces too, before accelerate or restore changes them.
-void guardKernels(OpenMM::ContextImpl &context);
 
 void checkComplete(OpenMM::ContextImpl &context);
 [[noreturn]] void failForEarlierContext(const OpenMM::Force &force);

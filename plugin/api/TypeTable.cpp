@@ -1,7 +1,5 @@
 #include "TypeTable.h"
 
-#include "Conversion.h"
-
 #include <algorithm>
 
 using namespace OpenMM;
@@ -75,9 +73,6 @@ void setParticleTypes(NonbondedForce &force, int first, int count, const int *ty
     std::vector<int> &stored = optionsOf(force)->particleTypes;
     stored.resize(force.getNumParticles());
     std::copy_n(types, count, stored.begin() + first);
-    if (Absorption *absorption = absorptionOf(force))
-        for (int i = 0; i < count; i++)
-            absorption->acceptType(force, first + i);
 }
 
 } // namespace clusterpair

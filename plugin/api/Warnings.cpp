@@ -32,15 +32,4 @@ void warnWithoutFailing(const std::string &text) {
         print(line.c_str());
 }
 
-void runWithWarning(const std::string &text, const std::function<void()> &action) {
-    warn(text);
-    try {
-        action();
-    } catch (const OpenMM::OpenMMException &failure) {
-        if (text.empty())
-            throw;
-        throw OpenMM::OpenMMException(std::string(failure.what()) + "\nAlso, " + text);
-    }
-}
-
 } // namespace clusterpair

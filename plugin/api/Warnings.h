@@ -2,7 +2,6 @@
 #ifndef CLUSTERPAIR_WARNINGS_H
 #define CLUSTERPAIR_WARNINGS_H
 
-#include <functional>
 #include <string>
 
 namespace clusterpair {
@@ -16,9 +15,6 @@ __attribute__((visibility("default"))) void warn(const std::string &text);
 
 // For a call that OpenMM would complete. Prints the text if the program treats the warning as an error.
 __attribute__((visibility("default"))) void warnWithoutFailing(const std::string &text);
-
-// Warns, and runs the action. If that fails, the warning may be the cause, so the error repeats it.
-void runWithWarning(const std::string &text, const std::function<void()> &action);
 
 } // namespace clusterpair
 

@@ -2,7 +2,6 @@
 
 #include "CBoundary.h"
 #include "ClusterPairForceImpl.h"
-#include "Conversion.h"
 #include "TypeTable.h"
 
 #include <algorithm>
@@ -90,10 +89,6 @@ CLUSTERPAIR_OPTIONS(DEFINE_ACCESSORS)
 
 Status OpenMM_ClusterPairForce_usesExtensions(const OpenMM_ClusterPairForce *target, OpenMM_Boolean *result) {
     return guarded([&] { output(result) = toBoolean(usesExtensions(*optionsOf(unwrap(target)))); });
-}
-
-Status OpenMM_ClusterPairForce_acceptEdits(OpenMM_ClusterPairForce *target) {
-    return guarded([&] { forgetAbsorption(unwrap(target)); });
 }
 
 Status OpenMM_ClusterPairForce_getNumTypes(const OpenMM_ClusterPairForce *target, int *count) {

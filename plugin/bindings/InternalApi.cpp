@@ -2,6 +2,8 @@
 
 #include "Backend.h"
 #include "CBoundary.h"
+#include "Conversion.h"
+#include "Warnings.h"
 
 #include "openmm/serialization/XmlSerializer.h"
 
@@ -59,6 +61,18 @@ OpenMM_ClusterPair_Status clusterpair_list_options(const char **text) {
         }();
         output(text) = lines.c_str();
     });
+}
+
+OpenMM_ClusterPair_Status clusterpair_accelerate(OpenMM_System *system) {
+    return guarded([&] { accelerate(*reinterpret_cast<System *>(system)); });
+}
+
+OpenMM_ClusterPair_Status clusterpair_restore(OpenMM_System *system, int *appended_counts) {
+    return guarded([&] { restore(*reinterpret_cast<System *>(system), appended_counts); });
+}
+
+void clusterpair_set_warning_handler(bool (*handler)(const char *text)) {
+    setWarningHandler(handler);
 }
 
 void *clusterpair_wrap_kernel(void *kernel, void *context) {

@@ -4,6 +4,8 @@
 
 #include "ClusterPairCWrapper.h"
 
+#include <stdbool.h>
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -22,6 +24,13 @@ OpenMM_ClusterPair_Status clusterpair_list_options(const char **text);
  * includes that only if there is a custom force. `force` may be NULL. */
 OpenMM_ClusterPair_Status clusterpair_report_terms(OpenMM_Context *context, const OpenMM_Force *force,
                                                    double *values, int *count);
+
+/* The functions of Conversion.h. `appended_counts` has an element for each force. */
+OpenMM_ClusterPair_Status clusterpair_accelerate(OpenMM_System *system);
+OpenMM_ClusterPair_Status clusterpair_restore(OpenMM_System *system, int *appended_counts);
+
+/* The handler returns false to make the warning an error. */
+void clusterpair_set_warning_handler(bool (*handler)(const char *text));
 
 /* Backend::wrapKernel, for a KernelImpl and a ContextImpl. */
 void *clusterpair_wrap_kernel(void *kernel, void *context);

@@ -156,7 +156,8 @@ constexpr int countOptions() {
 inline bool usesExtensions(const Options &options) {
     // This binding fails to compile if Options has a member that the table lacks.
 #define NAME_MEMBER(Name, member, ...) member,
-    [[maybe_unused]] const auto &[CLUSTERPAIR_OPTIONS(NAME_MEMBER) numTypes, typePairs, types] = options;
+    [[maybe_unused]] const auto &[CLUSTERPAIR_OPTIONS(NAME_MEMBER) numTypes, typePairs, types, derivatives] =
+        options;
 #undef NAME_MEMBER
     bool differs = false;
     forEachOption([&](const auto &option) { differs |= option.get(options) != option.get(Options()); });

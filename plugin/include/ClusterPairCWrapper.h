@@ -129,7 +129,6 @@ OpenMM_ClusterPair_Status OpenMM_ClusterPairForce_setLJPMEGridRule(OpenMM_Cluste
 
 OpenMM_ClusterPair_Status OpenMM_ClusterPairForce_usesExtensions(const OpenMM_ClusterPairForce *target,
                                                                  OpenMM_Boolean *result);
-OpenMM_ClusterPair_Status OpenMM_ClusterPairForce_acceptEdits(OpenMM_ClusterPairForce *target);
 
 OpenMM_ClusterPair_Status
 OpenMM_ClusterPairForce_addEnergyParameterDerivative(OpenMM_ClusterPairForce *target, const char *name);

@@ -51,11 +51,6 @@ public:
     ClusterPairForce() = default;
     /** Copies a force, with its name, and with its options if it is a ClusterPairForce. */
     explicit ClusterPairForce(const NonbondedForce &source);
-    ClusterPairForce(const ClusterPairForce &source);
-    ClusterPairForce(ClusterPairForce &&source) noexcept;
-    ClusterPairForce &operator=(const ClusterPairForce &source);
-    ClusterPairForce &operator=(ClusterPairForce &&source) noexcept;
-    ~ClusterPairForce() override;
 
     CutoffElectrostatics getCutoffElectrostatics() const { return options.cutoffElectrostatics; }
     void setCutoffElectrostatics(CutoffElectrostatics form);
@@ -111,9 +106,6 @@ public:
     /** Whether any option differs from its default, so that OpenMM's own kernel cannot stand in. */
     bool usesExtensions() const;
 
-    /** Ends the warnings about edits that came after accelerate() had this force absorb another. */
-    void acceptEdits();
-
     /** The rows of W = -dU/d(strain) for this force at the Context's positions. Needs the OpenCL platform. */
     std::array<Vec3, 3> getVirialInContext(Context &context) const;
     /** This force's energy, indexed by EnergyTerm. Needs the OpenCL platform. */
@@ -143,6 +135,7 @@ private:
         int numTypes = 0;
         std::vector<TypePair> typePairs;
         std::vector<int> particleTypes; // may be shorter than the particles, since addParticle is not virtual
+        std::vector<int> derivatives;   // indices of global parameters
     };
 
     Options options;

@@ -12,10 +12,6 @@ struct NonbondedKernel {};
 auto reveal(NonbondedKernel);
 template struct Reveal<NonbondedKernel, &NonbondedForceImpl::kernel>;
 
-struct SystemForces {};
-auto reveal(SystemForces);
-template struct Reveal<SystemForces, &System::forces>;
-
 struct PlatformList {};
 auto reveal(PlatformList);
 template struct Reveal<PlatformList, &Platform::getPlatforms>;
@@ -42,10 +38,6 @@ bool hasPositions(const ContextImpl &context) {
 
 Kernel &kernelOf(NonbondedForceImpl &impl) {
     return impl.*reveal(NonbondedKernel{});
-}
-
-std::vector<Force *> &forcesOf(System &system) {
-    return system.*reveal(SystemForces{});
 }
 
 std::vector<Platform *> &registeredPlatforms() {

@@ -19,10 +19,6 @@ OpenMM::Kernel &kernelOf(OpenMM::NonbondedForceImpl &impl);
 // Only an evaluation checks this, and that would cost the integrator the forces that it has kept.
 bool hasPositions(const OpenMM::ContextImpl &context);
 
-// System can only append a force or delete one. Keeping the order that way would delete every later force
-// from under the user's references.
-std::vector<OpenMM::Force *> &forcesOf(OpenMM::System &system);
-
 // OpenMM can only append a platform, and a search by name finds the first.
 std::vector<OpenMM::Platform *> &registeredPlatforms();
 

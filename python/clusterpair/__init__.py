@@ -1,6 +1,6 @@
 """Cluster-pair nonbonded kernels for OpenMM's OpenCL platform."""
 
-from ._accelerate import accelerate
+from ._conversion import accelerate, restore
 from ._describe import describe
 from ._details import energy_terms, virial
 from ._enable import disable, enable
@@ -9,7 +9,6 @@ from ._interactions import InteractionEnergyReporter, interaction_energies
 from ._library import VERSION as __version__
 from ._pressure import PressureReporter, pressure_tensor
 from ._reporter import EnergyTermsReporter
-from ._restore import restore
 
 __all__ = [
     "ClusterPairForce",

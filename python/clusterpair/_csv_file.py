@@ -19,7 +19,7 @@ class CsvFile:
     What the path holds stays as it is until the first row is ready, so bad input costs no earlier results.
     It is open only while a row is written, and each row is a gzip member of its own. So the file is whole
     at all other times, and a killed run spoils at most its last row, which `append` then drops.
-    The header ends with the `optional` columns if the rows have them.
+    The header ends with the `optional` columns if the rows have them. An earlier file without them gets them.
     """
 
     def __init__(
@@ -42,6 +42,8 @@ class CsvFile:
 
     def write(self, row: Sequence[object]) -> None:
         earlier = self._read()
+        if isinstance(self._file, Path) and len(row) == len(self._headers[-1]):
+            earlier = _widen(self._file, earlier, self._headers[-1])
         headers = self._headers if earlier.header is None else [earlier.header]
         header = next((each for each in headers if len(each) == len(row)), None)
         if header is None:
@@ -109,6 +111,24 @@ def _read_earlier(path: Path, headers: Sequence[list[str]]) -> _Earlier:
     if len(lines) == header_lines or data.startswith(codecs.BOM_UTF8) or b"\r" in lines[header_lines - 1]:
         return _Earlier(header, data + b"\n")
     return _Earlier(header, b"".join(lines[:-1]), lines[-1].decode(errors="replace"))
+
+
+def _widen(path: Path, earlier: _Earlier, wanted: list[str]) -> _Earlier:
+    """Adds the columns at the end of `wanted` that an earlier file lacks."""
+    if earlier.header is None or not (added := wanted[len(earlier.header) :]):
+        return earlier
+    warnings.warn(
+        f"{path} gets the column {', '.join(added)}, which is nan in its earlier rows. "
+        "They left that energy out, or counted it as Lennard-Jones",
+        RuntimeWarning,
+        stacklevel=4,
+    )
+    data = earlier.mended
+    if data is None:
+        data = _unpack(path, path.read_bytes())[0] if _is_compressed(path) else path.read_bytes()
+    header, *rows = filter(None, csv.reader(io.StringIO(data.decode("utf-8-sig"), newline="")))
+    text = "".join(map(_format, [header + added, *(row + len(added) * ["nan"] for row in rows)]))
+    return _Earlier(header + added, text.encode(), earlier.cut_row)
 
 
 def _find_header(path: Path, lines: Sequence[bytes], headers: Sequence[list[str]]) -> tuple[list[str], int]:

@@ -1,8 +1,6 @@
 """ClusterPairForce, with units."""
 
 import ctypes
-import functools
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -34,20 +32,6 @@ def _strip_matrix(matrix: Any, expected: unit.Unit) -> NDArray[np.float64]:
     return np.asarray(values, dtype=np.float64, order="C")
 
 
-def _deliberate(method: str, setting: str = "") -> Callable[..., Any]:
-    """NonbondedForce's method. After a cast, what it changes is no cause for a warning about `accelerate`."""
-    inherited = getattr(openmm.NonbondedForce, method)
-
-    @functools.wraps(inherited)
-    def edit(self: "ClusterPairForce", *arguments: Any, **keywords: Any) -> Any:
-        result = inherited(self, *arguments, **keywords)
-        if self._is_cast:
-            call("clusterpair_accept_setting", handle(self, openmm.Force), (setting or method).encode())
-        return result
-
-    return edit
-
-
 class ClusterPairForce(openmm.NonbondedForce):
     """A NonbondedForce that the OpenCL platform evaluates with cluster-pair kernels.
 
@@ -55,8 +39,6 @@ class ClusterPairForce(openmm.NonbondedForce):
     created. Particle types and the table's values also follow `updateParametersInContext`.
     Plain numbers are in nm and kJ/mol.
     """
-
-    _is_cast = False
 
     def __init__(self, source: openmm.NonbondedForce | None = None) -> None:
         """Create an empty force, or a copy of `source`."""
@@ -75,12 +57,11 @@ class ClusterPairForce(openmm.NonbondedForce):
 
     @staticmethod
     def cast(force: openmm.Force) -> "ClusterPairForce":
-        """The same object, with ClusterPairForce's methods. Edits through it count as deliberate."""
+        """The same object, with ClusterPairForce's methods."""
         if not ClusterPairForce.isinstance(force):
             raise TypeError(f"this {type(force).__name__} is not a ClusterPairForce")
         view: ClusterPairForce = ClusterPairForce.__new__(ClusterPairForce)
         view.this = force.this
-        view._is_cast = True
         return view
 
     def __copy__(self) -> "ClusterPairForce":
@@ -97,34 +78,6 @@ class ClusterPairForce(openmm.NonbondedForce):
     def usesExtensions(self) -> bool:
         """Whether any option differs from its default."""
         return bool(self._get_int("usesExtensions"))
-
-    def acceptEdits(self) -> None:
-        """End the warnings about edits that came after `accelerate` had this force absorb another."""
-        self._call("acceptEdits")
-
-    def addParticle(self, charge: Any, sigma: Any, epsilon: Any) -> int:
-        index: int = super().addParticle(charge, sigma, epsilon)
-        self._accept_parameters(index)
-        return index
-
-    def setParticleParameters(self, index: int, charge: Any, sigma: Any, epsilon: Any) -> None:
-        super().setParticleParameters(index, charge, sigma, epsilon)
-        self._accept_parameters(index)
-
-    def _accept_parameters(self, index: int) -> None:
-        if self._is_cast:
-            call("clusterpair_accept_parameters", handle(self, openmm.Force), c_int(index))
-
-    setNonbondedMethod = _deliberate("setNonbondedMethod")
-    setCutoffDistance = _deliberate("setCutoffDistance")
-    setUseSwitchingFunction = _deliberate("setUseSwitchingFunction")
-    setSwitchingDistance = _deliberate("setSwitchingDistance")
-    setUseDispersionCorrection = _deliberate("setUseDispersionCorrection")
-    setIncludeDirectSpace = _deliberate("setIncludeDirectSpace")
-    addException = _deliberate("addException")
-    createExceptionsFromBonds = _deliberate("createExceptionsFromBonds", "addException")
-    setParticleParameterOffset = _deliberate("setParticleParameterOffset")
-    addParticleParameterOffset = _deliberate("addParticleParameterOffset", "setParticleParameterOffset")
 
     def addEnergyParameterDerivative(self, name: str) -> None:
         """Add the derivative by one of this force's global parameters to those that a State reports."""

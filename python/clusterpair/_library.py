@@ -3,6 +3,7 @@
 import ctypes
 import operator
 import os
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +26,18 @@ def _load() -> ctypes.CDLL:
     return loaded
 
 
+def _warn(text: bytes) -> bool:
+    """Gives False in place of an exception, which cannot pass through the library."""
+    try:
+        warnings.warn(text.decode(errors="replace"), RuntimeWarning, stacklevel=3)
+    except RuntimeWarning:
+        return False
+    return True
+
+
+_WARNING_HANDLER = ctypes.CFUNCTYPE(ctypes.c_bool, ctypes.c_char_p)(_warn)
 library = _load()
+library.clusterpair_set_warning_handler(_WARNING_HANDLER)
 VERSION: str = library.OpenMM_ClusterPair_getVersion().decode()
 
 

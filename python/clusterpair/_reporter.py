@@ -51,9 +51,9 @@ class EnergyTermsReporter(CsvReporter):
     """A reporter for `Simulation.reporters` that writes the nonbonded energy terms and virial as CSV.
 
     `file` is an open text file or a path, which is compressed if it ends in `.gz`. The values are those of
-    `force`. By default they are the sum over the Context's ClusterPairForces or, if it has none, over all its
-    pair forces on the engine. CustomNonbondedForces among these add a last column. With `append`, rows are
-    added to an existing file under its header. Otherwise the first report replaces the file.
+    `force`, or by default the sum over all the pair forces on the engine. CustomNonbondedForces among these
+    add a last column. With `append`, rows are added to an existing file under its header. Otherwise the first
+    report replaces the file.
     """
 
     def __init__(

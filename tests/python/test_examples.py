@@ -45,11 +45,11 @@ def test_virial_and_terms(tmp_path):
 
 def test_charmm_membrane(tmp_path):
     output = run_example("charmm_membrane.py", "--steps=2", "--minimize=0", cwd=tmp_path)
-    assert "(LennardJones) was absorbed" in output and "table of" in output and "was left" not in output
-    *_, last_report, engine = output.splitlines()
+    *_, last_report, first_engine, second_engine = output.splitlines()
     step, energy, temperature = map(float, last_report.split(","))
     assert step == 2 and energy < -150_000 and 250 < temperature < 350
-    assert engine == "Engine: clusterpair"
+    engines = {first_engine, second_engine}
+    assert engines == {f"Engine of {name}: clusterpair" for name in ("NonbondedForce", "LennardJones")}
 
 
 def numbers_after(label, output):

@@ -14,7 +14,7 @@ import pytest
 import clusterpair
 from clusterpair import ClusterPairForce
 from clusterpair._library import PACKAGE_DIR
-from host_support import REORDER_PERIOD, atom_order, plain_copy
+from host_support import REORDER_PERIOD, atom_order
 from samples import chains_and_ions
 from support import assert_agree, create_context, engines, evaluate, reference_for
 
@@ -91,13 +91,6 @@ def test_updates_go_to_the_private_kernel():
     force.updateParametersInContext(context)
     assert abs(evaluate(context).energy - before.energy) > 1
     assert_agree(evaluate(context), reference_for(context))
-
-
-def test_a_system_serves_its_forces_from_the_private_list():
-    system = plain_copy(chains_and_ions()[0])
-    system.addForce(openmm.CMMotionRemover())
-    clusterpair.accelerate(system)
-    assert list(map(ClusterPairForce.isinstance, system.getForces())) == [True, False]
 
 
 def test_a_context_can_be_handed_to_another_platform():

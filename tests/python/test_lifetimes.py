@@ -6,12 +6,13 @@ import os
 import re
 from pathlib import Path
 
+import numpy as np
 import openmm
 import pytest
 
 import clusterpair
-from absorb_support import LORENTZ_BERTHELOT, add_custom_force, plain_sample
 from clusterpair import ClusterPairForce
+from conversion_support import LORENTZ_BERTHELOT, add_custom_force, plain_sample
 from support import assert_agree, assert_same_bits, create_context, engine_context, evaluate, plain
 
 REPULSION = "c12/r^12" + LORENTZ_BERTHELOT
@@ -33,37 +34,33 @@ def test_on_the_system_that_a_context_returns(platform):
 
 
 @pytest.mark.parametrize("base", [openmm.NonbondedForce, ClusterPairForce])
-def test_frozen_references_of_a_subclass_follow(base):
+def test_references_of_a_subclass_follow(base):
     system, force = openmm.System(), type("Mine", (base,), {})()
     for _ in range(2):
         system.addParticle(1)
         force.addParticle(1, 0.3, 0)
     system.addForce(force)
-    add_custom_force(system, "1e-7/r^12")
-    gc.freeze()
-    try:
-        for charge, function in enumerate((clusterpair.accelerate, clusterpair.restore)):
-            function(system)
-            assert ClusterPairForce.isinstance(force) == (function is clusterpair.accelerate)
-            force.setParticleParameters(0, charge, 0.3, 0)
-            assert plain(system.getForce(0).getParticleParameters(0)[0]) == charge
-    finally:
-        gc.unfreeze()
+    for charge, function in enumerate((clusterpair.accelerate, clusterpair.restore)):
+        function(system)
+        assert ClusterPairForce.isinstance(force) == (function is clusterpair.accelerate)
+        force.setParticleParameters(0, charge, 0.3, 0)
+        assert plain(system.getForce(0).getParticleParameters(0)[0]) == charge
 
 
-def test_an_earlier_context_refuses_updates_from_a_force_that_has_changed():
+def test_an_earlier_context_refuses_updates_from_a_restored_force():
     system, force, positions = plain_sample()
-    add_custom_force(system, "c12/r^12-c6/r^6" + LORENTZ_BERTHELOT)
-    for function in (clusterpair.accelerate, clusterpair.restore):
-        earlier = create_context(system, positions, "Reference")
-        expected = evaluate(earlier)
+    clusterpair.accelerate(system)
+    ClusterPairForce.cast(force).setCombinationRule(ClusterPairForce.Geometric)
+    earlier = create_context(system, positions, "Reference")
+    expected = evaluate(earlier)
+    for function in (clusterpair.restore, clusterpair.accelerate):
         function(system)
         with pytest.raises(openmm.OpenMMException, match=r"before accelerate or restore.*reinitialize"):
             force.updateParametersInContext(earlier)
         assert_same_bits(evaluate(earlier), expected)
-        earlier.reinitialize(preserveState=True)
-        force.updateParametersInContext(earlier)
-        assert_agree(evaluate(earlier), expected, 1e-11)
+    earlier.reinitialize(preserveState=True)
+    force.updateParametersInContext(earlier)
+    assert_agree(evaluate(earlier), expected, 1e-7)  # OpenMM integrates the custom force's correction
 
 
 def test_an_earlier_context_has_no_virial():
@@ -98,17 +95,18 @@ def bytes_in_use():
 def test_rounds_keep_no_memory_and_a_system_frees_all():
     def build():
         system, force = openmm.System(), openmm.NonbondedForce()
-        for i in range(5000):
+        for i in range(20000):
             system.addParticle(1)
             force.addParticle(0, 0.3 + 0.01 * (i % 3), 1)
         system.addForce(force)
-        add_custom_force(system, REPULSION)
         return system
 
     def rounds(system, count):
         for _ in range(count):
-            assert "was absorbed" in clusterpair.accelerate(system)
+            clusterpair.accelerate(system)
             clusterpair.restore(system)
+            clusterpair.accelerate(system)
+            ClusterPairForce.cast(system.getForce(0)).setTypeTable(*np.ones((2, 150, 150)))
         return bytes_in_use()
 
     rounds(build(), 2)

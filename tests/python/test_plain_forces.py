@@ -9,9 +9,19 @@ import openmm
 import pytest
 
 import clusterpair
-from absorb_support import SWITCH, assert_same_physics, by_group, is_integrated
 from clusterpair import ClusterPairForce as Force
-from samples import ATOMS, TRICLINIC_BOX, add_bonds, chains_and_ions
+from conversion_support import (
+    LORENTZ_BERTHELOT,
+    PLAIN,
+    SWITCH,
+    add_custom_force,
+    assert_same_physics,
+    by_group,
+    charmm_switch,
+    is_integrated,
+    plain_sample,
+)
+from samples import ATOMS, CUTOFF, TRICLINIC_BOX, add_bonds, chains_and_ions
 from support import assert_agree, create_context, engine_context, evaluate, on_gpu, positions_of
 
 CPU_TOLERANCE = 1e-4  # that platform works in single precision, and interpolates erfc
@@ -78,7 +88,42 @@ def move_away_from_defaults(context):
     return context
 
 
-# The tests of accelerate compare the other Lennard-Jones forms with OpenMM's own custom forces.
+def gromacs_switch():
+    """The cubic and quartic come from the two conditions at the cutoff, not from the library's formula."""
+    width, terms = CUTOFF - SWITCH, []
+    for p in (12, 6):
+        conditions = [[3 * width**2, 4 * width**3], [6 * width, 12 * width**2]]
+        a, b = np.linalg.solve(conditions, [p * CUTOFF ** (-p - 1), -p * (p + 1) * CUTOFF ** (-p - 2)])
+        terms.append(f"c{p}*(1/r^{p}+({a})*t^3+({b})*t^4-({CUTOFF**-p + a * width**3 + b * width**4}))")
+    return "-".join(terms) + f"; t=max(0, r-{SWITCH})"
+
+
+EXPRESSIONS = {
+    "geometric": (GEOMETRIC, "4*sqrt(epsilon1*epsilon2)*g*(g-1); g=(sigma1*sigma2/r^2)^3"),
+    "short": (SHORT, f"step(0.8-r)*({PLAIN})"),
+    "shift": ({"LJModifier": Force.PotentialShift}, f"{PLAIN}-c12/{CUTOFF}^12+c6/{CUTOFF}^6"),
+    "potential switch": (
+        {"LJModifier": Force.PotentialSwitch},
+        f"({PLAIN})*(1-10*x^3+15*x^4-6*x^5); x=max(0, (r-{SWITCH})/({CUTOFF}-{SWITCH}))",
+    ),
+    "force switch": ({"LJModifier": Force.ForceSwitch}, gromacs_switch()),
+    "CHARMM switch": (SHORT | {"LJModifier": Force.CharmmForceSwitch}, charmm_switch(SWITCH, 0.8)),
+}
+
+
+@pytest.mark.parametrize("name", EXPRESSIONS)
+def test_an_option_equals_the_custom_force_that_a_script_would_write(name):
+    options, expression = EXPRESSIONS[name]
+    system, force, positions = chains_and_ions()
+    force.setUseDispersionCorrection(False)
+    force.setSwitchingDistance(SWITCH)
+    for option, value in options.items():
+        getattr(force, f"set{option}")(value)
+    stock, _, _ = plain_sample()
+    add_custom_force(stock, expression + LORENTZ_BERTHELOT)
+    assert_same_physics(by_group(system, positions), by_group(stock, positions))
+
+
 ON_ANY_DEVICE = ["table, potential switch", "GROMACS reaction field", "LJPME, Lorentz-Berthelot grid"]
 
 

@@ -1,11 +1,8 @@
-"""What earlier releases stored opens whole, and a large table is built and stored compactly."""
+"""What earlier releases stored opens whole, and a large table is stored compactly."""
 
 import json
-import os
 import pickle
 import re
-import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -13,9 +10,7 @@ import openmm
 import pytest
 from openmm import XmlSerializer
 
-import clusterpair
 from clusterpair import ClusterPairForce
-from clusterpair._absorb import arrays
 from stored.write import build, build_later_formats
 from support import Result, assert_agree, create_context, engine_context, evaluate, plain, positions_of
 
@@ -79,11 +74,11 @@ def test_the_later_formats_are_whole(release):
 
 
 def test_a_small_table_is_written_as_the_first_release_wrote_it():
-    def without_openmms_version(xml):
-        return re.sub(r'openmmVersion="[^"]*"', "", xml)
+    def without_versions(xml):
+        return re.sub(r'(openmm|clusterPair)Version="[^"]*"', "", xml)
 
     first = (RELEASES[0] / "system.xml").read_text()
-    assert without_openmms_version(XmlSerializer.serialize(build()[0])) == without_openmms_version(first)
+    assert without_versions(XmlSerializer.serialize(build()[0])) == without_versions(first)
 
 
 @pytest.fixture(scope="module")
@@ -100,13 +95,14 @@ def test_a_packed_table_is_exact_and_small(packed):
     table, xml = packed
     loaded = ClusterPairForce.cast(XmlSerializer.deserialize(xml))
     assert np.array_equal(list(map(plain, loaded.getTypeTable())), table)
-    assert 'clusterPairVersion="2"' in xml and len(xml) < 28 * 257 * 258 / 2
+    assert len(xml) < 28 * 257 * 258 / 2
 
 
 def test_format_version_2():
     """As its first release wrote it: 1, 2 and 0.5 in the last two rows."""
     rows = "<Row/>" * 255 + '<Row c12="z045v4fok2yo 0"/><Row c6="z1ci99jj7474" c4="yyvtgzbtx1q8"/>'
-    empty = XmlSerializer.serialize(ClusterPairForce()).replace('PairVersion="1"', 'PairVersion="2"')
+    empty = XmlSerializer.serialize(ClusterPairForce()).replace('PairVersion="3"', 'PairVersion="2"')
+    assert 'PairVersion="2"' in empty
     xml = empty.replace('<TypeTable numTypes="0"/>', f'<TypeTable numTypes="257">{rows}</TypeTable>')
     expected = np.zeros((3, 257, 257))
     expected[:, 255, 255], expected[:, 256, 256] = (1, 0, 0), (0, 2, 0.5)
@@ -128,55 +124,3 @@ def test_format_version_2():
 def test_a_damaged_packed_table(packed, pattern, replacement, message):
     with pytest.raises(openmm.OpenMMException, match=message):
         XmlSerializer.deserialize(re.sub(pattern, replacement, packed[1], count=1))
-
-
-def many_classes(count, expression):
-    system, force, custom = openmm.System(), openmm.NonbondedForce(), openmm.CustomNonbondedForce(expression)
-    custom.addPerParticleParameter("a")
-    for value in np.linspace(1, 2, count):
-        system.addParticle(1)
-        force.addParticle(0, 1, 0)
-        custom.addParticle([value])
-    system.addForce(force)
-    system.addForce(custom)
-    return system
-
-
-def test_a_table_of_several_blocks_has_every_entry():
-    system = many_classes(700, "1e-6*(a1+a2)/r^12-1e-3*step(a1-1.9)*step(a2-1.9)/r^6")
-    assert "table of 700 types" in clusterpair.accelerate(system)
-    force, a = ClusterPairForce.cast(system.getForce(0)), np.linspace(1, 2, 700)
-    c12, c6, c4 = (plain(each)[np.ix_(*2 * [force.getParticleTypes()])] for each in force.getTypeTable())
-    assert np.allclose(c12, 1e-6 * np.add.outer(a, a), rtol=1e-14, atol=0)
-    assert np.array_equal(c6, 1e-3 * np.outer(a >= 1.9, a >= 1.9)) and not c4.any()
-
-
-@pytest.mark.parametrize(
-    ("expression", "reason"),
-    [
-        ("(1+step(a1-1.99)*step(1.01-a2))/r^12", "when the two particles are swapped"),
-        ("step(1.1-a1)*step(1.1-a2)/r^12+step(a1-1.9)*step(a2-1.9)*(1/r^12-1)", "depends on the pair"),
-    ],
-)
-def test_blocks_that_disagree_are_left(expression, reason, monkeypatch):
-    monkeypatch.setattr(arrays, "BLOCK_SIZE", 1)
-    system = many_classes(3, expression)
-    for force in system.getForces():
-        force.setNonbondedMethod(force.CutoffNonPeriodic)
-    assert reason in clusterpair.accelerate(system)
-
-
-@pytest.mark.skipif("ASAN_OPTIONS" in os.environ, reason="the sanitizer replaces the allocator")
-def test_the_largest_absorbed_table():
-    program = """
-import pickle, re, clusterpair, test_stored_files
-def megabytes(name):
-    return int(re.search(name + r":\\s*(\\d+)", open("/proc/self/status").read())[1]) / 1024
-system = test_stored_files.many_classes(2048, "1e-6*(a1+a2)/r^12-1e-3*(a1+a2)/r^6")
-before = megabytes("VmRSS")
-assert "table of 2048 types" in clusterpair.accelerate(system)
-print(len(pickle.dumps(system)) / 1e6, megabytes("VmHWM") - before)
-"""
-    output = subprocess.check_output([sys.executable, "-c", program], cwd=Path(__file__).parent, text=True)
-    size, peak = map(float, output.split())
-    assert size < 60 and peak < 500

@@ -1,7 +1,6 @@
 """What accelerate and restore do to the rest of a System, and to references into it."""
 
 import ctypes
-import gc
 import os
 import pickle
 import subprocess
@@ -11,53 +10,47 @@ import openmm
 import pytest
 
 import clusterpair
-from absorb_support import LORENTZ_BERTHELOT, accelerate_and_compare, add_custom_force, plain_sample
-from clusterpair import ClusterPairForce, _accelerate
+from clusterpair import ClusterPairForce
 from clusterpair._library import handle
+from conversion_support import LORENTZ_BERTHELOT, PLAIN, add_custom_force, plain_sample
 from samples import add_bonds, chains_and_ions
-from support import assert_agree, assert_same_bits, create_context, evaluate
+from support import assert_same_bits, create_context, evaluate
 
 serialize = openmm.XmlSerializer.serialize
 
 
 @pytest.fixture
 def sample():
-    """A NonbondedForce, a custom force that needs a table, and bonds."""
+    """A NonbondedForce, a custom force with its Lennard-Jones term, and bonds."""
     system, nonbonded, positions = plain_sample()
-    custom = add_custom_force(system, "c12/r^12" + LORENTZ_BERTHELOT)
+    custom = add_custom_force(system, PLAIN + LORENTZ_BERTHELOT)
     add_bonds(system)
     return system, nonbonded, custom, positions
+
+
+def test_only_the_class_of_the_nonbonded_force_changes(sample):
+    system, nonbonded, custom, _ = sample
+    before, addresses = serialize(system), [force.this for force in system.getForces()]
+    assert clusterpair.accelerate(system).splitlines() == [
+        "Force 0 (NonbondedForce) is now a ClusterPairForce.",
+        "Force 1 (CustomNonbondedForce) stays as it is, and follows onto the engine.",
+    ]
+    assert [force.this for force in system.getForces()] == addresses and custom.this == addresses[1]
+    assert not ClusterPairForce.cast(nonbonded).usesExtensions()
+    assert clusterpair.restore(system) == "Force 0 (NonbondedForce) is now a NonbondedForce."
+    assert serialize(system) == before and not ClusterPairForce.isinstance(nonbonded)
 
 
 def test_a_second_call_changes_nothing(sample):
     system, *_ = sample
     clusterpair.accelerate(system)
     once, address = serialize(system), int(system.getForce(0).this)
-    assert clusterpair.accelerate(system) == "Force 0 (NonbondedForce) was already a ClusterPairForce."
+    assert "Force 0 (NonbondedForce) was already a ClusterPairForce." in clusterpair.accelerate(system)
     assert serialize(system) == once and int(system.getForce(0).this) == address
     clusterpair.restore(system)
     once = serialize(system)
     assert clusterpair.restore(system) == "The System has no ClusterPairForce."
     assert serialize(system) == once
-
-
-@pytest.mark.parametrize("failure", [MemoryError, KeyboardInterrupt])
-def test_an_error_after_one_absorption_changes_nothing(sample, monkeypatch, failure):
-    system, nonbonded, _, _ = sample
-    add_custom_force(system, "-0.001/r^6")
-    before, merged = serialize(system), _accelerate.merged
-
-    def merge_once(*arguments):
-        monkeypatch.setattr(_accelerate, "merged", fail)
-        return merged(*arguments)
-
-    def fail(*_):
-        raise failure
-
-    monkeypatch.setattr(_accelerate, "merged", merge_once)
-    with pytest.raises(failure):
-        clusterpair.accelerate(system)
-    assert serialize(system) == before and not ClusterPairForce.isinstance(nonbonded)
 
 
 def test_an_error_in_restore_changes_nothing():
@@ -72,22 +65,24 @@ def test_an_error_in_restore_changes_nothing():
     assert serialize(system) == before
 
 
-def test_references_and_earlier_contexts_stay_valid(sample):
-    system, nonbonded, custom, positions = sample
-    bonds, custom_xml = system.getForce(2), serialize(custom)
-    earlier = create_context(system, positions, "Reference")
-    before = evaluate(earlier)
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_later_edits_act_as_on_plain_openmm(sample):
+    system, _, _, positions = sample
+    stock = openmm.XmlSerializer.clone(system)
+    earlier, expected = (create_context(each, positions, "Reference") for each in (system, stock))
     clusterpair.accelerate(system)
-    gc.collect()
-    assert [force.this for force in system.getForces()] == [nonbonded.this, bonds.this]
-    assert ClusterPairForce.isinstance(nonbonded) and serialize(custom) == custom_xml
-    assert_same_bits(evaluate(earlier), before)
-    earlier.reinitialize(preserveState=True)
-    assert_agree(evaluate(earlier), before, 1e-11)
-    with pytest.raises(openmm.OpenMMException, match="not present in the Context"):
-        custom.updateParametersInContext(earlier)
-    clusterpair.restore(system)
-    assert nonbonded.this == system.getForce(0).this and not ClusterPairForce.isinstance(nonbonded)
+    later = create_context(system, positions, "Reference")
+    before = evaluate(later)
+    for edited, contexts in (system, [earlier, later]), (stock, [expected]):
+        nonbonded, custom, _ = edited.getForces()
+        nonbonded.setParticleParameters(3, 0.1, 0.3, 1)
+        custom.setParticleParameters(5, [0.35, 2])
+        for context in contexts:
+            nonbonded.updateParametersInContext(context)
+            custom.updateParametersInContext(context)
+    assert abs(evaluate(expected).energy - before.energy) > 1
+    for context in earlier, later:
+        assert_same_bits(evaluate(context), evaluate(expected))
 
 
 def test_the_result_survives_pickling(sample):
@@ -97,31 +92,11 @@ def test_the_result_survives_pickling(sample):
     assert_same_bits(*(evaluate(create_context(each, positions, "Reference")) for each in (copy, system)))
 
 
-def test_a_force_joins_the_nonbonded_force_of_its_own_group(sample):
-    system, nonbonded, custom, positions = sample
-    second = openmm.XmlSerializer.clone(nonbonded)
-    for force in (second, custom):
-        force.setForceGroup(4)
-    system.addForce(second)
-    assert "Force 1 (CustomNonbondedForce) was absorbed into force 3" in accelerate_and_compare(
-        system, positions
-    )
-
-
-def test_one_force_is_absorbed_while_another_is_left(sample):
-    system, _, _, positions = sample
-    add_custom_force(system, "exp(-20*r)")
-    lines = accelerate_and_compare(system, positions).splitlines()
-    assert "was absorbed" in lines[1] and "Force 3 (CustomNonbondedForce) was left" in lines[2]
-
-
-@pytest.mark.parametrize("expression", ["1e-6/r^12", "0"])
-def test_without_a_nonbonded_force_nothing_changes(sample, expression):
-    system, _, custom, _ = sample
-    custom.setEnergyFunction(expression)
+def test_without_a_nonbonded_force_nothing_changes(sample):
+    system, *_ = sample
     system.removeForce(0)
     before = serialize(system)
-    assert "no NonbondedForce for it to join. Call clusterpair.enable()" in clusterpair.accelerate(system)
+    assert "no ClusterPairForce to follow. Call clusterpair.enable()" in clusterpair.accelerate(system)
     assert serialize(system) == before
 
 

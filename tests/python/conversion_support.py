@@ -1,4 +1,4 @@
-"""What the tests of accelerate and restore share."""
+"""What the tests of accelerate, restore and force fields share."""
 
 import numpy as np
 import openmm
@@ -27,7 +27,7 @@ def forces_of(system, kind):
     return [force for force in system.getForces() if isinstance(force, kind)]
 
 
-def add_custom_force(system, expression, take_lennard_jones=True):
+def add_custom_force(system, expression):
     """A custom force with the NonbondedForce's sigma, epsilon and settings, as users' scripts make one."""
     (nonbonded,) = forces_of(system, openmm.NonbondedForce)
     custom = openmm.CustomNonbondedForce(expression)
@@ -39,8 +39,7 @@ def add_custom_force(system, expression, take_lennard_jones=True):
     for i in range(nonbonded.getNumParticles()):
         charge, sigma, epsilon = map(plain, nonbonded.getParticleParameters(i))
         custom.addParticle([sigma, epsilon])
-        if take_lennard_jones:
-            nonbonded.setParticleParameters(i, charge, sigma, 0)
+        nonbonded.setParticleParameters(i, charge, sigma, 0)
     for i in range(nonbonded.getNumExceptions()):
         custom.addExclusion(*nonbonded.getExceptionParameters(i)[:2])
     system.addForce(custom)
@@ -73,11 +72,3 @@ def assert_same_physics(actual, expected, integrated=False):
 def is_integrated(system):
     customs = forces_of(system, openmm.CustomNonbondedForce)
     return any(force.getUseLongRangeCorrection() for force in customs)
-
-
-def accelerate_and_compare(system, positions):
-    """Returns the report, once the Reference platform has given the same results before and after."""
-    before, integrated = by_group(system, positions), is_integrated(system)
-    report = clusterpair.accelerate(system)
-    assert_same_physics(by_group(system, positions), before, integrated)
-    return report
