@@ -99,13 +99,8 @@ def main() -> None:
     measure = measure_paired if arguments.paired else measure_slopes
     drifts = {}
     for engine in arguments.engines:
-        context = engines.create_context(
-            engine,
-            system,
-            positions,
-            create_integrator(arguments),
-            {"Precision": arguments.precision},
-        )
+        properties = {"Precision": arguments.precision}
+        context = engines.create_context(engine, system, positions, create_integrator(arguments), properties)
         runs = [drift / scale for drift in measure(context, arguments)]
         mean, error = drifts[engine] = mean_and_error(runs)
         print(f"{engine} on {engines.device_of(context)}: {mean:.2e} +- {error:.1e} kT/ns/dof")

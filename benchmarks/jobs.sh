@@ -1,37 +1,51 @@
 #!/usr/bin/env bash
-# The jobs of docs/performance.md, beside OpenMM's CUDA platform. Each leaves a JSON file in RESULTS.
+# The jobs of docs/performance.md, beside OpenMM's CUDA platform. Each leaves a JSON file in RESULTS, and the
+# first nine are those of the plot. They load and compile together, and are timed one after another.
 # Usage: jobs.sh DIRECTORY RESULTS [options of speed.py]
 set -euo pipefail
-source "$(dirname "$0")/together.sh"
 directory=$1 results=$2
 shift 2
 mkdir -p "$results"
+pids=()
 while read -ra words; do
-    start "$directory" "${words[0]}" --engines cuda clusterpair "${words[@]:1}" \
-        --json "$results/$(printf %02d ${#pids[@]}).json" "$@"
+    python3 "$(dirname "$0")/speed.py" "$directory" "${words[0]}" --engines cuda clusterpair "${words[@]:1}" \
+        --json "$results/$(printf %02d ${#pids[@]}).json" "$@" &
+    pids+=($!)
 done <<'END'
 dhfr --engines opencl cuda clusterpair
 apoa1 --engines opencl cuda clusterpair
-apoa1@2x2x3 --engines opencl cuda clusterpair
-apoa1-rf
-apoa1-ljpme
+apoa1@2x2x3
 apoa1-charmm
 dhfr@alchemical
+beads@tabulated
+dhfr --work barostat
+dhfr --work baoab
+dhfr-gbn2
+small
+apoa1-rf
+apoa1-ljpme
+chains
+dhfr-vacuum
+dhfr-obc
+apoa1 --work barostat
+dhfr --work mts
+dhfr-allbonds
+dhfr --work bias
+dhfr --work brownian
+dhfr --precision single
+dhfr --precision double
 dhfr@alchemical --work switching
 dhfr@alchemical --work states
 dhfr --work updates
 dhfr --work rescore
-beads@tabulated
-chains
-dhfr --work barostat
-apoa1 --work barostat
-dhfr --work baoab
-dhfr --work mts
-dhfr --work bias
-dhfr --work brownian
-dhfr-allbonds
-dhfr-vacuum
-dhfr-obc --engines opencl cuda clusterpair
-dhfr-gbn2 --engines opencl cuda clusterpair
+dhfr --work energy
+dhfr --work startup
+octahedron
+dhfr@shuffled
+dhfr@droplet
 END
-wait_for_all
+status=0
+for pid in "${pids[@]}"; do
+    wait "$pid" || status=$?
+done
+exit $status

@@ -96,11 +96,11 @@ def time_derivatives(system: openmm.System, positions: Positions, calls: int) ->
 
 
 def time_groups_and_pressure(system: openmm.System, positions: Positions, calls: int) -> None:
-    """Runs of 16 atoms stand for the largest molecule's residues. The smallest above water is the ligand."""
+    """In the largest molecule, the last 32 atoms stand for a ligand, and other runs of 16 for residues."""
     context = create_context(system, positions, langevin())
     context.getIntegrator().step(10)
-    molecules = sorted((list(molecule) for molecule in context.getMolecules() if len(molecule) > 4), key=len)
-    ligand, protein = molecules[0], molecules[-1]
+    largest = list(max(context.getMolecules(), key=len))
+    ligand, protein = largest[-32:], largest[:-32]
     residues = [protein[first : first + 16] for first in range(0, len(protein), 16)]
     print(f"On {engines.device_of(context)}. {len(ligand)} atoms of a ligand, {len(residues)} residues:")
     compare(
@@ -115,18 +115,12 @@ def time_groups_and_pressure(system: openmm.System, positions: Positions, calls:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("directory", type=Path)
-    parser.add_argument("--complex", nargs="*", default=[], help="solvated proteins with a ligand")
-    parser.add_argument("--alchemical", nargs="*", default=[], help="systems with parameter offsets")
+    parser.add_argument("directory", type=Path, help="where systems.py stores its systems")
+    parser.add_argument("name", nargs="?", default="dhfr", help="a solvated protein")
     parser.add_argument("--calls", type=int, default=200)
     arguments = parser.parse_args()
-    for names, measure in (
-        (arguments.complex, time_groups_and_pressure),
-        (arguments.alchemical, time_derivatives),
-    ):
-        for name in names:
-            print(name)
-            measure(*load(arguments.directory, name), arguments.calls)
+    time_groups_and_pressure(*load(arguments.directory, arguments.name), arguments.calls)
+    time_derivatives(*load(arguments.directory, f"{arguments.name}@alchemical"), arguments.calls)
 
 
 if __name__ == "__main__":

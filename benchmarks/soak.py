@@ -84,13 +84,12 @@ def series_of(records: list[dict[str, Any]]) -> Iterator[tuple[str, Any, str]]:
     """Each quantity to average, with its units."""
     for key, units in [("density", "g/mL"), ("temperature", "K"), ("potential", "kJ/mol")]:
         yield key, [record[key] for record in records], units
-    if "freedom" in records[0]:  # older logs lack it
-        # The canonical kinetic energy has a gamma distribution of this shape.
-        shape = records[0]["freedom"] / 2
-        kinetic = np.array([record["temperature"] for record in records])
-        scores = (kinetic / kinetic.mean() - 1) * np.sqrt(shape)
-        yield "kinetic variance", scores**2, "of the canonical one"
-        yield "kinetic skewness", scores**3 - 3 * scores, f"(canonical: {2 / np.sqrt(shape):.3f})"
+    # The canonical kinetic energy has a gamma distribution of this shape.
+    shape = records[0]["freedom"] / 2
+    kinetic = np.array([record["temperature"] for record in records])
+    scores = (kinetic / kinetic.mean() - 1) * np.sqrt(shape)
+    yield "kinetic variance", scores**2, "of the canonical one"
+    yield "kinetic skewness", scores**3 - 3 * scores, f"(canonical: {2 / np.sqrt(shape):.3f})"
 
 
 def report(arguments: argparse.Namespace) -> None:

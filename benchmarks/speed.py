@@ -22,9 +22,10 @@ def compare(name: str, arguments: argparse.Namespace, lock: int) -> list[Result]
     kind = WORK[arguments.work]
     kind().edit(system, positions)
     properties = {"Precision": arguments.precision}
-    trials = []
-    for engine in engines.in_order(arguments.engines):
-        trials.append(Trial(engine, system, positions, STEP_FS, properties, kind().create_integrator()))
+    trials = [
+        Trial(engine, system, positions, STEP_FS, properties, kind().create_integrator())
+        for engine in arguments.engines
+    ]
     fcntl.flock(lock, fcntl.LOCK_EX)
     settings = [each for each in (arguments.work, arguments.precision) if each not in ("dynamics", "mixed")]
     comparison = Comparison(", ".join([name, *settings]))
