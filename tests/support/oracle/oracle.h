@@ -1,5 +1,5 @@
-/* What a sample's energies, forces and virial should be, from the formulas of docs/theory.md and with no code
- * in common with the engine. Each value comes with the error that a given arithmetic may make in it. */
+/* What a sample's energies, forces and virial should be, from the formulas of docs/theory.md and with no call
+ * into the engine. Each value comes with the error that a given arithmetic may make in it. */
 #ifndef TESTS_ORACLE_H
 #define TESTS_ORACLE_H
 
