@@ -1,5 +1,5 @@
 // The one table of ClusterPairForce's options. Setters, checks, XML, usesExtensions(), the engine's model and
-// the C and Python accessors all follow from it. docs/architecture.md says how to add one.
+// the C and Python accessors all follow from it. docs/internals/extending.md says how to add one.
 #ifndef CLUSTERPAIR_OPTIONS_H
 #define CLUSTERPAIR_OPTIONS_H
 

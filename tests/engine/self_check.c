@@ -12,7 +12,7 @@
 static void write_answer(const char *path, const expectation *expected) {
     FILE *file = fopen(path, "w");
     CHECK(file);
-    fprintf(file, "/* The tests' oracle wrote this; docs/testing.md says how. */\n");
+    fprintf(file, "/* The tests' oracle wrote this; docs/internals/testing.md says how. */\n");
     fprintf(file, "static const double STORED_ENERGY = %.4f;\n", expected->energy);
     fprintf(file, "static const double STORED_FORCES[CP_PROBLEM_ATOMS][3] = {\n");
     for (int i = 0; i < expected->count; i++)

@@ -1,5 +1,5 @@
-/* How the step divides the atoms by their constraints, for the CPU and the kernels. docs/step.md has the
- * reasons. The includer defines `mixed`. */
+/* How the step divides the atoms by their constraints, for the CPU and the kernels.
+ * docs/internals/dynamics.md has the reasons. The includer defines `mixed`. */
 #ifndef CLUSTERPAIR_STEP_TABLES_H
 #define CLUSTERPAIR_STEP_TABLES_H
 

@@ -1,4 +1,4 @@
-/* The minimizer's state, for the CPU and the kernels. docs/minimization.md has the method. */
+/* The minimizer's state, for the CPU and the kernels. docs/internals/minimizer.md has the method. */
 #ifndef CLUSTERPAIR_MINIMIZER_LAYOUT_H
 #define CLUSTERPAIR_MINIMIZER_LAYOUT_H
 

@@ -1,4 +1,4 @@
-"""Runs GROMACS on a small box in each flavour, and prints values.h. docs/testing.md has the command."""
+"""Runs GROMACS on a small box in each flavour, and prints values.h. See docs/internals/testing.md."""
 
 import itertools
 import math

@@ -49,7 +49,7 @@ typedef struct {
 } cp_move;
 
 typedef struct {
-    int loose_atoms, triangles, stars, patches, networks, pieces; /* docs/step.md explains them */
+    int loose_atoms, triangles, stars, patches, networks, pieces; /* see docs/internals/dynamics.md */
     long long whole_solves; /* how often a network's pieces disagreed, as of the last check */
 } cp_step_description;
 

@@ -1,4 +1,4 @@
-/* How the engine uses a device, from what that reports. docs/devices.md has the reasons at length. */
+/* How the engine uses a device, from what that reports. docs/internals/portability.md has the reasons. */
 #ifndef CLUSTERPAIR_DEVICE_CHOICES_H
 #define CLUSTERPAIR_DEVICE_CHOICES_H
 

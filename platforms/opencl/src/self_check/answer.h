@@ -1,4 +1,4 @@
-/* The tests' oracle wrote this; docs/testing.md says how. */
+/* The tests' oracle wrote this; docs/internals/testing.md says how. */
 static const double STORED_ENERGY = 58.1630;
 static const double STORED_FORCES[CP_PROBLEM_ATOMS][3] = {
     {0.000, 0.000, 0.000},          {34.392, 77.342, -53.447},      {-173.733, 36.087, 88.785},
