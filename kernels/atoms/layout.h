@@ -12,7 +12,7 @@
  * By slot: first the point columns, each a real4 of the position and one scalar, then these. By atom: first
  * the value columns, then the points' scalars. A column has `stride` items. */
 typedef struct {
-    Offset values, bounds, anchors, super_anchors, district_anchors, shifts, frame;
+    Offset values, bounds, anchors, super_anchors, district_anchors, shifts, box, frame;
 } SlotSections;
 
 /* How the present positions relate to the anchors. */
@@ -25,7 +25,6 @@ typedef struct {
 typedef struct {
     int atom_count, periodic;
     REALS_FOLLOW;
-    Box box;
     real cells_per_nm[3];
 } SortScalars;
 
@@ -36,8 +35,6 @@ typedef struct {
 typedef struct {
     int atom_count, stride, periodic, list_count;
     int inert_column, inert_component; /* the value that is zero for the atoms that go last; -1 for none */
-    REALS_FOLLOW;
-    Box box;
 } ClusterScalars;
 
 typedef struct {
@@ -46,14 +43,12 @@ typedef struct {
     int atom_count, stride, periodic, sets_anchors;
     int point_columns, copied_columns;
     REALS_FOLLOW;
-    Box box;
     Frame frame;
     real allowance, cutoff;
 } RefreshScalars;
 
 typedef struct {
     SlotSections sections;
-    Offset pass;
     int super_count;
     REALS_FOLLOW;
     real cutoff;

@@ -1,6 +1,6 @@
 /* Starts each pass: copies the positions into slot order, bounds each cluster, clears the force sums, and
  * judges the lists. They hold while no atom has left its cluster's anchor, the cluster's bounds at the sort,
- * by more than the allowance. */
+ * by more than the allowance. It also hands the box and the pass's number on to the later kernels. */
 
 INLINE real4 shift_vector(int shift, Box box) {
     const int3 steps = (int3)(shift % SHIFTS_A - SHIFTS_A / 2, shift / SHIFTS_A % SHIFTS_B - SHIFTS_B / 2,
@@ -20,8 +20,8 @@ INLINE Bounds bounds_of(__local const real4 *points, int count, real cutoff) {
 KERNEL(SUPER_SIZE)
 refresh(RefreshScalars in, __global const real4 *restrict host_positions,
         __global const int *restrict atom_of_slot, __global const real4 *restrict columns,
-        __global real4 *restrict slots, __global long *restrict force_planes,
-        __global ulong *restrict status) {
+        __global real4 *restrict slots, __global long *restrict force_planes, __global ulong *restrict status,
+        __global StateBlock *restrict states) {
     __local real4 points[SUPER_SIZE];
     __global const real *scalars = SECTION(const real, columns, in.scalars);
     __global real4 *values = SECTION(real4, slots, in.sections.values);
@@ -34,11 +34,16 @@ refresh(RefreshScalars in, __global const real4 *restrict host_positions,
     const bool sets_anchors = in.sets_anchors != 0;
     const ulong pass = in.pass;
     const real cutoff = in.cutoff;
+    const Box box = state_of(states)->box; /* unused unless periodic */
+    const ForceSums sums = {force_planes, stride};
 
     if (slot < SHIFT_COUNT)
-        shifts[slot] = in.periodic ? shift_vector(slot, in.box) : (real4)0;
-    if (slot == SHIFT_COUNT)
+        shifts[slot] = in.periodic ? shift_vector(slot, box) : (real4)0;
+    if (slot == SHIFT_COUNT) {
+        *SECTION(Box, slots, in.sections.box) = box;
         *SECTION(Frame, slots, in.sections.frame) = in.frame;
+        status[STATUS_PASS] = *pass_number(sums) = pass;
+    }
 
     if (slot < cluster_count * CLUSTER_SIZE) {
         const int atom = atom_of_slot[slot];
@@ -50,10 +55,10 @@ refresh(RefreshScalars in, __global const real4 *restrict host_positions,
             raise_flag(status + STATUS_HALT, pass);
         }
         if (sets_anchors) {
-            p = in.periodic ? image_in_brick(p, in.box) : p;
+            p = in.periodic ? image_in_brick(p, box) : p;
         } else {
             const Bounds anchor = anchors[slot / CLUSTER_SIZE];
-            p = in.periodic ? image_near(p, anchor.centre.xyz, in.box) : p;
+            p = in.periodic ? image_near(p, anchor.centre.xyz, box) : p;
             const real3 separation = transform(p, in.frame.to_sort_frame) - anchor.centre.xyz;
             if (!(squared_gap(separation, anchor.half_size.xyz) <= in.allowance * in.allowance))
                 raise_flag(status + STATUS_HALT, pass);
@@ -66,7 +71,6 @@ refresh(RefreshScalars in, __global const real4 *restrict host_positions,
         points[item] = (real4)(p, 0);
 
         /* The coarse planes are almost always still zero. */
-        const ForceSums sums = {force_planes, stride, pass};
         const int planes = sets_anchors || *coarse_flag(sums) == pass - 1 ? 6 : 3;
         for (int plane = 0; plane < planes; plane++)
             force_planes[plane * stride + slot] = 0;
@@ -95,7 +99,7 @@ TEAM_KERNEL
 bound_districts(DistrictScalars in, __global real4 *slots, __global ulong *status) {
     __global const Bounds *super_anchors = SECTION(const Bounds, slots, in.sections.super_anchors);
     const int district = (int)get_global_id(0), first = district * DISTRICT_SUPERS;
-    if (!confirm_team(status, in.pass) || first >= in.super_count)
+    if (!confirm_team(status) || first >= in.super_count)
         return;
     real3 low = (real3)INFINITY, high = -low;
     UNROLL for (int k = 0; k < DISTRICT_SUPERS; k++) {

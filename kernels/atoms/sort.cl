@@ -39,13 +39,15 @@ INLINE ulong sort_key(int atom, real3 p, Box box, int periodic, real3 cells_per_
 
 /* Makes the keys, and sorts each run of SORT_RUN with a bitonic network. */
 KERNEL(SUPER_SIZE)
-sort_runs(SortScalars in, __global const real4 *restrict positions, __global ulong *restrict keys) {
+sort_runs(SortScalars in, __global const real4 *restrict positions, __global ulong *restrict keys,
+          __global StateBlock *restrict states) {
     __local ulong run[SORT_RUN];
+    const Box box = state_of(states)->box;
     const int item = (int)get_local_id(0), first = (int)get_group_id(0) * SORT_RUN;
     const real3 cells_per_nm = (real3)(in.cells_per_nm[0], in.cells_per_nm[1], in.cells_per_nm[2]);
     for (int k = item; k < SORT_RUN; k += SUPER_SIZE) {
         const int atom = first + k;
-        run[k] = atom < in.atom_count ? sort_key(atom, positions[atom].xyz, in.box, in.periodic, cells_per_nm)
+        run[k] = atom < in.atom_count ? sort_key(atom, positions[atom].xyz, box, in.periodic, cells_per_nm)
                                       : ULONG_MAX;
     }
     for (int length = 2; length <= SORT_RUN; length *= 2) {

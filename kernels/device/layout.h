@@ -33,10 +33,11 @@
 
 /* Words of the status buffer. A flag is raised by writing the current pass's number, so none is ever reset.
  */
-#define STATUS_HALT 0 /* the list is stale or too small, or a fault follows: later kernels do nothing */
-#define STATUS_BAD_POSITION 1
-#define STATUS_WRONG_WIDTH 2
-#define STATUS_LIST_SIZES 3 /* from here on, a count for each list */
+#define STATUS_PASS 0 /* that number, from the refresh on */
+#define STATUS_HALT 1 /* the list is stale or too small, or a fault follows: later kernels do nothing */
+#define STATUS_BAD_POSITION 2
+#define STATUS_WRONG_WIDTH 3
+#define STATUS_LIST_SIZES 4 /* from here on, a count for each list */
 
 /* Squares of coordinates must stay finite in single precision. */
 #define MAX_COORDINATE 1e15F

@@ -1,7 +1,8 @@
 /* Sums whose result does not depend on scheduling: fixed-point forces, and energies in a fixed order. */
 
-/* Forces in sorted order are six planes of `stride` longs and one flag. Ordinary contributions go to the
- * three fine planes. Those of a clash go to the coarse planes, so that no sum wraps round. */
+/* Forces in sorted order are six planes of `stride` longs, one flag and the pass's number. Ordinary
+ * contributions go to the three fine planes. Those of a clash go to the coarse planes, so that no sum wraps
+ * round. */
 #define FINE_SCALE REAL(4294967296.0)
 #define FINE_LIMIT REAL(262144.0)
 #define COARSE_SCALE REAL(64.0)
@@ -10,11 +11,14 @@
 typedef struct {
     __global long *planes;
     int stride;
-    ulong pass;
 } ForceSums;
 
 INLINE __global ulong *coarse_flag(ForceSums sums) {
     return (__global ulong *)sums.planes + 6 * sums.stride;
+}
+
+INLINE __global ulong *pass_number(ForceSums sums) {
+    return coarse_flag(sums) + 1;
 }
 
 INLINE void add_to_planes(__global long *planes, int stride, real3 scaled) {
@@ -40,7 +44,7 @@ INLINE void add_force(ForceSums sums, int slot, real3 force) {
     add_to_planes(sums.planes + 3 * sums.stride + slot, sums.stride, coarse);
     if (REAL_IS_DOUBLE)
         add_to_planes(sums.planes + slot, sums.stride, (force - coarse / COARSE_SCALE) * FINE_SCALE);
-    raise_flag(coarse_flag(sums), sums.pass);
+    raise_flag(coarse_flag(sums), *pass_number(sums));
 }
 
 /* Every work-item gets the sum. `size` is the work-group's, a power of two. */

@@ -168,10 +168,10 @@ INLINE int lowest_lane(LaneMask votes) {
 }
 
 /* False, with the flags raised, if the driver did not give the team its size. */
-INLINE bool confirm_team(__global ulong *status, ulong pass) {
+INLINE bool confirm_team(__global ulong *status) {
     if (team_has_its_size())
         return true;
-    raise_flag(status + STATUS_WRONG_WIDTH, pass);
-    raise_flag(status + STATUS_HALT, pass);
+    raise_status(status, STATUS_WRONG_WIDTH);
+    raise_status(status, STATUS_HALT);
     return false;
 }

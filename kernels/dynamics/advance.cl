@@ -3,10 +3,19 @@
 #define STEP_PARAMETERS                                                                                      \
     StepWork work, __global StepStatus *status, __global real4 *positions, __global real4 *corrections,      \
         __global mixed4 *velocities, __global mixed4 *displacements, __global long *forces,                  \
-        __global const float4 *random
+        __global const float4 *random, __global StateBlock *states
 
 #define DECLARE_STEP(step)                                                                                   \
-    Step step = {work, status, positions, corrections, velocities, displacements, forces, random, 0};        \
+    Step step = {work,                                                                                       \
+                 status,                                                                                     \
+                 positions,                                                                                  \
+                 corrections,                                                                                \
+                 velocities,                                                                                 \
+                 displacements,                                                                              \
+                 forces,                                                                                     \
+                 random,                                                                                     \
+                 IS_DYNAMICS ? &state_of(states)->thermostat : 0,                                            \
+                 0};                                                                                         \
     step.drift = load_drift(&step)
 
 KERNEL(STEP_GROUP_SIZE)
@@ -119,6 +128,8 @@ advance(STEP_PARAMETERS, __global int *cleared0, __global int *cleared1, __globa
 #endif
     if (!IS_DYNAMICS)
         return;
+    if (get_global_id(0) == 0)
+        add_long((__global long *)&state_of(states)->step_count, 1);
     clear_words(cleared0, work.cleared_words[0]);
     clear_words(cleared1, work.cleared_words[1]);
     clear_words(cleared2, work.cleared_words[2]);

@@ -25,6 +25,8 @@ typedef struct {
     __global mixed4 *velocities, *displacements;
     __global long *forces;
     __global const float4 *random;
+    /* If IS_DYNAMICS. Its values are loaded where they are used, to spare registers during the solves. */
+    __global const Thermostat *thermostat;
     mixed3 drift;
 } Step;
 
@@ -81,11 +83,12 @@ INLINE mixed4 first_value(const Step *step, int atom) {
         value.xyz = step->displacements[atom].xyz;
     if (SCHEME == SCHEME_POSITIONS)
         value.xyz = 0;
-    if (IS_DYNAMICS || (SCHEME == SCHEME_VELOCITIES && step->work.step_size != 0)) {
+    if (IS_DYNAMICS || (SCHEME == SCHEME_VELOCITIES && step->work.shift_time != 0)) {
         __global const long *force = step->forces + atom;
         const int stride = step->work.force_stride;
         const mixed3 scaled = convert_mixed3((long3)(force[0], force[stride], force[2 * stride]));
-        value.xyz += scaled * (step->work.step_size * FORCE_UNIT * value.w) - step->drift;
+        const mixed time = IS_DYNAMICS ? step->thermostat->step_size : step->work.shift_time;
+        value.xyz += scaled * (time * FORCE_UNIT * value.w) - step->drift;
     }
     return value;
 }
@@ -98,12 +101,12 @@ INLINE mixed3 displace(const Step *step, int atom, mixed4 *value) {
     mixed3 after = before;
     if (SCHEME == SCHEME_LANGEVIN_MIDDLE) {
         const mixed3 normal = convert_mixed3(step->random[step->work.first_random + atom].xyz);
-        const mixed decay = value->w == 0 ? 1 : step->work.decay;
-        after = before * decay + normal * (step->work.noise * sqrt((real)value->w));
+        const mixed decay = value->w == 0 ? 1 : step->thermostat->decay;
+        after = before * decay + normal * (step->thermostat->noise * sqrt((real)value->w));
     }
-    value->xyz = (before + after) * (value->w == 0 ? 0 : step->work.step_size * 0.5F);
+    value->xyz = (before + after) * (value->w == 0 ? 0 : step->thermostat->step_size * 0.5F);
     /* Exactly what commit adds back. Otherwise the rounding of the inverse would act as a friction. */
-    return fma(value->xyz, (mixed3)(-step->work.inverse_step_size), after);
+    return fma(value->xyz, (mixed3)(-step->thermostat->inverse_step_size), after);
 }
 
 /* Returns the atom's new momentum. */
@@ -118,7 +121,7 @@ INLINE long3 commit(const Step *step, int atom, Outcome outcome) {
         return 0;
     }
     mixed4 velocity = outcome.value;
-    velocity.xyz = fma(outcome.value.xyz, (mixed3)step->work.inverse_step_size, outcome.rest);
+    velocity.xyz = fma(outcome.value.xyz, (mixed3)step->thermostat->inverse_step_size, outcome.rest);
     step->velocities[atom] = velocity;
     if (velocity.w != 0)
         store_atom(step, atom, outcome.position + (mixed4)(outcome.value.xyz, 0));

@@ -9,7 +9,7 @@ INLINE long3 read_planes(__global const long *planes, int stride) {
 INLINE void deliver_force(ForceSums sums, int slot, long3 fine, real3 from_mesh, __global long *host_force,
                           int host_stride) {
     long3 coarse = 0, total;
-    if (*coarse_flag(sums) == sums.pass)
+    if (*coarse_flag(sums) == *pass_number(sums))
         coarse = read_planes(sums.planes + 3 * sums.stride + slot, sums.stride);
     if (all(coarse == (long3)0) && is_ordinary(from_mesh)) {
         total = fine + convert_long3(from_mesh * FINE_SCALE);
@@ -51,11 +51,10 @@ collect(CollectScalars in, __global long *restrict force_planes, __global const 
     const int atom = delivers ? atom_of_slot[slot] : 0;
     Weights charges = in.weights;
     charges.power = WEIGHT_IS_CHARGE; /* as a constant */
-    const real3 from_mesh =
-        gather_force(HAS_MESH && in.gathers != 0, charges, slots, in.box, potential, parts);
+    const real3 from_mesh = gather_force(HAS_MESH && in.gathers != 0, charges, slots, potential, parts);
     if (delivers)
-        deliver_force((ForceSums){force_planes, in.stride, in.pass}, slot, summed, from_mesh,
-                      host_forces + atom, in.host_stride);
+        deliver_force((ForceSums){force_planes, in.stride}, slot, summed, from_mesh, host_forces + atom,
+                      in.host_stride);
     deliver_cells(tallies, in.energy_rows, in.row_length, min(in.row_length, COLUMN_VIRIAL), host_energies,
                   in.accumulator_count, 1);
     for (int k = 0; k < in.derivative_count; k++)

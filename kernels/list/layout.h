@@ -17,10 +17,9 @@ typedef struct {
 typedef struct {
     SlotSections sections;
     ListSections list;
-    Offset links, capacity, pass;
+    Offset links, capacity;
     int atom_count, stride, periodic, first_cluster, list_number;
     REALS_FOLLOW;
-    Box box;
     real radius;
 } SearchScalars;
 

@@ -60,8 +60,7 @@ INLINE int find_live_shifts(Team team, Search search, real3 brick_edges, int per
 /* For one atom's present partners. In the sort's frame a partner is within cutoff * stretch of the atom, and
  * within the slack of its own anchor. */
 INLINE Search search_around(Team team, __global const real4 *slots, SlotSections sections, int atom_count,
-                            int periodic, Box box, real3 position, real cutoff_squared,
-                            __local int *live_shifts) {
+                            int periodic, real3 position, real cutoff_squared, __local int *live_shifts) {
     const Frame frame = *SECTION(const Frame, slots, sections.frame);
     const Triangle map = frame.to_sort_frame;
     const real radius = frame.stretch * sqrt(cutoff_squared) + frame.slack;
@@ -69,7 +68,7 @@ INLINE Search search_around(Team team, __global const real4 *slots, SlotSections
     search.box_has_changed = true;
     search.to_sort_frame = map;
     search.anchor = bounds_between(transform(position, map), transform(position, map), radius);
-    const real3 brick_edges = brick_size(box) * (real3)(map.ax, map.by, map.cz);
+    const real3 brick_edges = brick_size(*box_in(slots, sections.box)) * (real3)(map.ax, map.by, map.cz);
     search.live_count = find_live_shifts(team, search, brick_edges, periodic, live_shifts);
     return search;
 }

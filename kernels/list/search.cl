@@ -98,7 +98,7 @@ search(SearchScalars in, __global const real4 *restrict slots, __global const in
     DECLARE_TEAM(team);
     __local int live_shifts[SHIFT_COUNT];
     __local ulong shared_start[1]; /* clang takes a scalar for a private one, and warns */
-    if (!confirm_team(status, in.pass) || status[STATUS_BAD_POSITION] == in.pass)
+    if (!confirm_team(status) || is_raised(status, STATUS_BAD_POSITION))
         return;
 
     __global const int *slot_of_atom = atom_of_slot + in.stride;
@@ -110,7 +110,8 @@ search(SearchScalars in, __global const real4 *restrict slots, __global const in
     Search search = search_among(slots, in.sections, in.atom_count, in.radius, live_shifts);
     search.cluster = cluster;
     search.anchor = search.anchors[cluster];
-    search.live_count = find_live_shifts(team, search, brick_size(in.box), in.periodic, live_shifts);
+    const real3 brick_edges = brick_size(*box_in(slots, in.sections.box));
+    search.live_count = find_live_shifts(team, search, brick_edges, in.periodic, live_shifts);
 
     const int length = scan_neighbours(team, search, false, entries, masks);
     if (team.lane == 0)
@@ -118,7 +119,7 @@ search(SearchScalars in, __global const real4 *restrict slots, __global const in
     barrier(CLK_LOCAL_MEM_FENCE);
     const ulong start = *shared_start;
     if (start + (ulong)length > in.capacity) {
-        raise_flag(status + STATUS_HALT, in.pass);
+        raise_status(status, STATUS_HALT);
         return;
     }
     __global uint *row = entries + start;

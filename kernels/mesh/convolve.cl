@@ -1,7 +1,7 @@
 /* Turns the spread weights into the potential in five launches: along z, along y, along x with the solve and
  * back, back along y, and back along z. If FUSES_PLANES, a work-group holds a whole yz plane, and three
- * launches do. The spectrum is complex[x][y][DEPTH], with y in digit-reversed order. `roots` has x's, then
- * y's, then z's. */
+ * launches do. The spectrum is complex[x][y][DEPTH], with y in digit-reversed order. Behind it in its buffer
+ * are the roots of unity and then the deconvolution, each along x, y and z. */
 
 #define DEPTH (SIZE_Z / 2 + 1)
 #define AXIS_X ((Axis){SIZE_X, RADICES_X})
@@ -18,6 +18,10 @@
 #else
 #define LINE_SPACE __global
 #endif
+
+INLINE __global const real2 *roots_after(__global const real2 *spectrum) {
+    return spectrum + SIZE_X * SIZE_Y * DEPTH;
+}
 
 INLINE void copy_roots(__global const real2 *roots, __local real2 *of_y, __local real2 *of_z) {
     if (FUSES_PLANES) {
@@ -72,12 +76,11 @@ INLINE void combine_lines(LINE_SPACE const real2 *lines, __local real2 *pairs) {
 
 /* Also leaves the fixed-point grid clear for the next spread. */
 KERNEL(FFT_GROUP_SIZE)
-forward_z(ConversionScalars in, __global long *restrict grid, __global const real2 *restrict roots,
-          __global real2 *restrict spectrum) {
+forward_z(ConversionScalars in, __global long *restrict grid, __global real2 *restrict spectrum) {
     __local real2 pairs[SIZE_Z * PAIR_PITCH], roots_y[FUSES_PLANES ? SIZE_Y : 1], roots_z[SIZE_Z];
     grid += get_group_id(0) * LINES * SIZE_Z;
+    copy_roots(roots_after(spectrum), roots_y, roots_z);
     spectrum += get_group_id(0) * LINES * DEPTH;
-    copy_roots(roots, roots_y, roots_z);
     FOR_SHARE(index, PAIRS * SIZE_Z) {
         const PairPoint p = pair_point((uint)index, SIZE_Z);
         pairs[p.along * PAIR_PITCH + p.pair] =
@@ -100,12 +103,11 @@ forward_z(ConversionScalars in, __global long *restrict grid, __global const rea
 }
 
 KERNEL(FFT_GROUP_SIZE)
-inverse_z(__global const real2 *restrict spectrum, __global const real2 *restrict roots,
-          __global real *restrict potential) {
+inverse_z(__global const real2 *restrict spectrum, __global real *restrict potential) {
     __local real2 pairs[SIZE_Z * PAIR_PITCH], roots_y[FUSES_PLANES ? SIZE_Y : 1], roots_z[SIZE_Z];
+    copy_roots(roots_after(spectrum), roots_y, roots_z);
     spectrum += get_group_id(0) * LINES * DEPTH;
     potential += get_group_id(0) * LINES * SIZE_Z;
-    copy_roots(roots, roots_y, roots_z);
 #if FUSES_PLANES
     __local real2 plane[SIZE_Y * DEPTH];
     FOR_SHARE(index, SIZE_Y * DEPTH) plane[index] = spectrum[index];
@@ -142,9 +144,9 @@ INLINE int place_along_y(ColumnPoint p) {
 }
 
 KERNEL(FFT_GROUP_SIZE)
-transform_y(TransformScalars in, __global real2 *restrict spectrum, __global const real2 *restrict roots) {
+transform_y(TransformScalars in, __global real2 *restrict spectrum) {
     __local real2 columns[SIZE_Y * FFT_BATCH], roots_y[SIZE_Y];
-    FOR_SHARE(k, SIZE_Y) roots_y[k] = roots[SIZE_X + k];
+    FOR_SHARE(k, SIZE_Y) roots_y[k] = roots_after(spectrum)[SIZE_X + k];
     FOR_SHARE(index, SIZE_Y * FFT_BATCH) {
         columns[index] = spectrum[place_along_y(column_point((uint)index, SIZE_X * DEPTH))];
     }
@@ -175,10 +177,13 @@ INLINE void solve_columns(const Solver *solver, __local real2 *columns, Tally *t
 }
 
 KERNEL(FFT_GROUP_SIZE)
-convolve_x(SolveScalars in, __global real2 *restrict spectrum, __global const real2 *restrict roots,
-           __global const real *restrict deconvolution, __global mixed *restrict tallies) {
+convolve_x(SolveScalars in, __global const real4 *restrict slots, __global real2 *restrict spectrum,
+           __global mixed *restrict tallies) {
     __local real2 columns[SIZE_X * FFT_BATCH], roots_x[SIZE_X];
     __local mixed scratch[FFT_GROUP_SIZE];
+    __global const real2 *roots = roots_after(spectrum);
+    __global const real *deconvolution = (__global const real *)(roots + SIZE_X + SIZE_Y + SIZE_Z);
+    const Triangle inverse = box_in(slots, in.box)->inverse;
     FOR_SHARE(k, SIZE_X) roots_x[k] = roots[k];
     FOR_SHARE(index, SIZE_X * FFT_BATCH) {
         const ColumnPoint p = column_point((uint)index, SIZE_Y * DEPTH);
@@ -188,9 +193,8 @@ convolve_x(SolveScalars in, __global real2 *restrict spectrum, __global const re
     TRANSFORM(columns, roots_x, SIZE_X, RADICES_X, FFT_BATCH, FFT_BATCH, true);
 
     const int3 size = (int3)(SIZE_X, SIZE_Y, SIZE_Z);
-    const Solver solver = {in.influence, in.box.inverse, size, deconvolution, IS_DISPERSION, in.tally_kind};
-    const Solver without_tally = {in.influence,  in.box.inverse, size,
-                                  deconvolution, IS_DISPERSION,  TALLY_NOTHING};
+    const Solver solver = {in.influence, inverse, size, deconvolution, IS_DISPERSION, in.tally_kind};
+    const Solver without_tally = {in.influence, inverse, size, deconvolution, IS_DISPERSION, TALLY_NOTHING};
     Tally tally = {{0}};
     if (in.tally_kind == TALLY_NOTHING)
         solve_columns(&without_tally, columns, &tally);

@@ -12,13 +12,13 @@ convert_grid(ConversionScalars in, __global long *restrict grid, __global real *
 
 /* The energy couples `first` with `second`, which is the same buffer except in a Lorentz-Berthelot grid. */
 KERNEL(GROUP_SIZE)
-solve(SolveScalars in, __global real2 *first, __global real2 *second,
+solve(SolveScalars in, __global const real4 *restrict slots, __global real2 *first, __global real2 *second,
       __global const real *restrict deconvolution, __global mixed *restrict tallies) {
     __local mixed scratch[GROUP_SIZE];
     const int3 size = INT3(in.size);
     const bool are_distinct = in.has_two_spectra != 0;
-    const Solver solver = {in.influence,  in.box.inverse,        size,
-                           deconvolution, in.is_dispersion != 0, in.tally_kind};
+    const Solver solver = {in.influence,  box_in(slots, in.box)->inverse, size,
+                           deconvolution, in.is_dispersion != 0,          in.tally_kind};
     const int depth = size.z / 2 + 1, count = size.x * size.y * depth;
     Tally tally = {{0}};
     for (int wave = (int)get_global_id(0); wave < count; wave += (int)get_global_size(0)) {

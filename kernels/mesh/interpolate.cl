@@ -40,11 +40,12 @@ INLINE int gathered_slot(void) {
 
 /* Every work-item must call this. Atoms are weighted as by mesh_weight(); none is if the mesh is not in use.
  */
-INLINE real3 gather_force(bool uses_mesh, Weights weights, __global const real4 *slots, Box box,
+INLINE real3 gather_force(bool uses_mesh, Weights weights, __global const real4 *slots,
                           __global const real *potential, __local real4 *parts) {
     const int3 size = INT3(weights.size);
     const uint item = (uint)get_local_id(0);
     const int slot = (int)(get_group_id(0) * GATHER_ATOMS + item / GATHER_LANES);
+    const Box box = uses_mesh ? *box_in(slots, weights.box) : (Box){IDENTITY, IDENTITY};
     real3 part = (real3)0;
     if (uses_mesh && slot < weights.atom_count) {
         const real4 position = SECTION(const real4, slots, weights.points)[slot];

@@ -20,24 +20,20 @@ typedef struct {
 /* The atoms as one mesh sees them. */
 typedef struct {
     Offset points, lj; /* columns by slot */
+    Offset box;
     int atom_count, power;
     GridSize size;
 } Weights;
 
 typedef struct {
     Weights weights;
-    Offset pass;
     REALS_FOLLOW;
-    Box box;
     real scale;
 } SpreadScalars;
 
 typedef struct {
     Weights weights;
-    Offset pass;
     int stride;
-    REALS_FOLLOW;
-    Box box;
 } GatherScalars;
 
 /* For turning fixed-point sums into reals. */
@@ -52,19 +48,18 @@ typedef struct {
 } TransformScalars;
 
 typedef struct {
+    Offset box;
     GridSize size;
     int is_dispersion, has_two_spectra, tally_kind, first_tally_row;
     REALS_FOLLOW;
-    Box box;
     Influence influence;
 } SolveScalars;
 
 typedef struct {
-    Offset points, pass;
+    Offset points, box;
     GridSize limit;
     int atom_count, stride, wave_count, tally_kind, first_tally_row;
     REALS_FOLLOW;
-    Box box;
     Influence influence;
 } WaveScalars;
 

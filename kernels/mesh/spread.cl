@@ -114,7 +114,7 @@ spread(SpreadScalars in, __global const real4 *restrict slots, __global long *re
     __local Room room;
     __local int offsets[3 * TILE_EDGE], limits[6], stray_count;
     __local int *cells = room.cells;
-    if (status[STATUS_HALT] == in.pass)
+    if (is_raised(status, STATUS_HALT))
         return;
     const int atom_count = in.weights.atom_count;
     const int item = (int)get_local_id(0), slot = min((int)get_global_id(0), atom_count - 1);
@@ -122,7 +122,7 @@ spread(SpreadScalars in, __global const real4 *restrict slots, __global long *re
     const real4 position = SECTION(const real4, slots, in.weights.points)[slot];
     const real weight =
         (int)get_global_id(0) < atom_count ? in.scale * mesh_weight(in.weights, slots, slot, position) : 0;
-    const Stencil stencil = stencil_at(position.xyz, in.box, size);
+    const Stencil stencil = stencil_at(position.xyz, *box_in(slots, in.weights.box), size);
 
     const Tile tile = choose_tile(stencil.cell, weight != 0 && !REAL_IS_DOUBLE, limits);
     const int volume = tile.size.x * tile.size.y * tile.size.z;

@@ -19,20 +19,21 @@ KERNEL(GROUP_SIZE)
 sum_waves(WaveScalars in, __global const real4 *restrict slots, __global real2 *restrict amplitudes,
           __global mixed *restrict tallies) {
     __local mixed scratch[GROUP_SIZE];
+    const Triangle inverse = box_in(slots, in.box)->inverse;
     Tally tally = {{0}};
     for (int wave = (int)get_group_id(0); wave < in.wave_count; wave += (int)get_num_groups(0)) {
         const real3 numbers = wave_numbers(wave, in.wave_count, INT3(in.limit));
         mixed cosines = 0, sines = 0;
         for (int slot = (int)get_local_id(0); slot < in.atom_count; slot += GROUP_SIZE) {
             const real4 position = SECTION(const real4, slots, in.points)[slot];
-            const real2 term = position.w * phase_factor(numbers, transform(position.xyz, in.box.inverse));
+            const real2 term = position.w * phase_factor(numbers, transform(position.xyz, inverse));
             cosines += term.x;
             sines += term.y;
         }
         cosines = group_sum(cosines, scratch, GROUP_SIZE);
         sines = group_sum(sines, scratch, GROUP_SIZE);
         if (get_local_id(0) == 0) {
-            const real3 k = transform_transposed(numbers, in.box.inverse);
+            const real3 k = transform_transposed(numbers, inverse);
             const Response response = coulomb_response(in.influence, squared_length(k));
             amplitudes[wave] = response.value * (real2)((real)cosines, (real)sines);
             tally_wave(&tally, in.tally_kind, false, k, response,
@@ -50,7 +51,8 @@ wave_forces(WaveScalars in, __global const real4 *restrict slots, __global const
     if (slot >= in.atom_count)
         return;
     const real4 position = SECTION(const real4, slots, in.points)[slot];
-    const real3 fractions = transform(position.xyz, in.box.inverse);
+    const Triangle inverse = box_in(slots, in.box)->inverse;
+    const real3 fractions = transform(position.xyz, inverse);
     mixed x = 0, y = 0, z = 0;
     for (int wave = 0; wave < in.wave_count; wave++) {
         const real3 numbers = wave_numbers(wave, in.wave_count, INT3(in.limit));
@@ -61,6 +63,6 @@ wave_forces(WaveScalars in, __global const real4 *restrict slots, __global const
         z += term.z;
     }
     const real3 force =
-        8 * PI * position.w * transform_transposed((real3)((real)x, (real)y, (real)z), in.box.inverse);
-    add_force((ForceSums){force_planes, in.stride, in.pass}, slot, force);
+        8 * PI * position.w * transform_transposed((real3)((real)x, (real)y, (real)z), inverse);
+    add_force((ForceSums){force_planes, in.stride}, slot, force);
 }

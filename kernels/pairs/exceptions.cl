@@ -7,7 +7,7 @@ typedef struct {
     __global const real4 *lj;
     __global const int2 *links;       /* the other atom, and the exception */
     __global const real4 *parameters; /* f q q, sigma, 4 epsilon */
-    Box box;
+    __global const Box *box;
     bool periodic_box, periodic_exceptions, feel_reaction_field;
 } Exceptions;
 
@@ -36,7 +36,7 @@ INLINE real3 own_terms(Tally *tally, real4 parameters, real3 separation) {
 INLINE real3 link_force(const Physics *physics, const Exceptions *all, int atom, int2 link, Tally *tally) {
     const Potential potential = physics->potential;
     const real3 raw = all->positions[atom].xyz - all->positions[link.x].xyz;
-    const real3 separation = all->periodic_exceptions ? image_near(raw, (real3)0, all->box) : raw;
+    const real3 separation = all->periodic_exceptions ? image_near(raw, (real3)0, *all->box) : raw;
     const real r_squared = squared_length(separation), charges = all->charges[atom] * all->charges[link.x];
 
     real3 force = own_terms(tally, all->parameters[link.y], separation);
@@ -44,7 +44,7 @@ INLINE real3 link_force(const Physics *physics, const Exceptions *all, int atom,
         const Interaction term = coulomb_mesh_removal(potential.alpha, r_squared);
         force += tally_link(tally, COLUMN_COULOMB, charges, term, separation);
     } else if (all->feel_reaction_field) {
-        const real3 nearest = all->periodic_box ? image_near(raw, (real3)0, all->box) : raw;
+        const real3 nearest = all->periodic_box ? image_near(raw, (real3)0, *all->box) : raw;
         Interaction term = reaction_field(potential, squared_length(nearest));
         term.energy += potential.coulomb_shift;
         if (ADDS_CUTOFF_STEPS) {
@@ -63,7 +63,7 @@ INLINE real3 link_force(const Physics *physics, const Exceptions *all, int atom,
 }
 
 /* A task is an atom and the first of up to LINKS_PER_TASK of its links. */
-INLINE void take_exception_task(const PairScalars *in, const Physics *physics,
+INLINE void take_exception_task(const PairScalars *in, const Physics *physics, __global const real4 *slots,
                                 __global const real4 *host_positions, __global const real4 *columns,
                                 __global const int *link_starts, int number, Output *output) {
     const Exceptions all = {.positions = host_positions,
@@ -71,7 +71,7 @@ INLINE void take_exception_task(const PairScalars *in, const Physics *physics,
                             .lj = SECTION(const real4, columns, in->lj),
                             .links = SECTION(const int2, link_starts, in->links.links),
                             .parameters = SECTION(const real4, link_starts, in->links.parameters),
-                            .box = in->box,
+                            .box = box_in(slots, in->sections.box),
                             .periodic_box = in->periodic != 0,
                             .periodic_exceptions = in->periodic_exceptions != 0,
                             .feel_reaction_field = in->feel_reaction_field != 0};

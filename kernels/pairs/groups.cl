@@ -65,10 +65,11 @@ INLINE void meet(const Physics *physics, Visit *visit, int partner, int slot, re
 INLINE void meet_listed(Team team, const PairScalars *in, const Physics *physics, Visit *visit,
                         Output *output) {
     const GroupJob job = visit->job;
+    __global const Box *box = box_in(visit->positions, in->sections.box);
     for (int k = job.share * TEAM_SIZE + team.lane; k < job.partner_count; k += job.share_count * TEAM_SIZE) {
         const int partner = visit->words[job.partners + k], slot = output->atom_of_slot[in->stride + partner];
         const real3 position = visit->positions[slot].xyz;
-        const real3 image = in->periodic ? image_near(position, visit->position, in->box) : position;
+        const real3 image = in->periodic ? image_near(position, visit->position, *box) : position;
         meet(physics, visit, partner, slot, visit->position - image, output);
     }
 }
@@ -125,7 +126,7 @@ INLINE void keep_near_supers(Team team, Search search, int shift, int district, 
 INLINE void meet_near(Team team, const PairScalars *in, const Physics *physics, Visit *visit, ScanRoom room,
                       Output *output) {
     const Search search = search_around(team, visit->positions, in->sections, in->atom_count, in->periodic,
-                                        in->box, visit->position, visit->cutoff_squared, room.live_shifts);
+                                        visit->position, visit->cutoff_squared, room.live_shifts);
     __global const Bounds *bounds = SECTION(const Bounds, visit->positions, in->sections.bounds);
     const int districts = district_count(search);
     const int images = search.live_count * districts;

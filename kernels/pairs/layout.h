@@ -26,13 +26,12 @@ typedef struct {
     ListSections list;
     LinkSections links;
     Offset points, charges, lj; /* the rows' point column by slot; the exceptions' columns by atom */
-    Offset derivatives, recording_capacity, pass;
+    Offset derivatives, recording_capacity;
     int atom_count, stride, periodic, wants_forces, first_tally_row;
     int first_cluster, end_cluster, in_region, split_bits;
     int task_count, type_count, periodic_exceptions, feel_reaction_field;
     int group_job_count, first_group_words[MAX_GROUP_TERMS], group_job_ends[MAX_GROUP_TERMS];
     REALS_FOLLOW;
-    Box box;
     Potential potential;
     real cutoff, cutoff_squared; /* the longest of the rows' terms */
 } PairScalars;

@@ -64,7 +64,7 @@ pairs(PairScalars in, Fits fits, __global const real2 *restrict coulomb_table,
     DECLARE_TEAM(team);
     __local Workspace work;
     __local mixed tally_scratch[TEAM_SIZE];
-    if (status[STATUS_HALT] == in.pass)
+    if (is_raised(status, STATUS_HALT))
         return;
 
     const Physics physics = {.potential = in.potential,
@@ -75,7 +75,7 @@ pairs(PairScalars in, Fits fits, __global const real2 *restrict coulomb_table,
                              .constants = constants,
                              .type_count = in.type_count,
                              .stride = in.stride};
-    Output output = {.sums = {force_planes, in.stride, in.pass},
+    Output output = {.sums = {force_planes, in.stride},
                      .wants_forces = TALLY == TALLY_NOTHING || in.wants_forces,
                      .atom_of_slot = atom_of_slot,
                      .recording = recording,
@@ -98,7 +98,7 @@ pairs(PairScalars in, Fits fits, __global const real2 *restrict coulomb_table,
 #if HAS_COULOMB
         const int task = (row_job - row_jobs) * TEAM_SIZE + team.lane;
         if (task < in.task_count)
-            take_exception_task(&in, &physics, host_positions, columns, link_starts, task, &output);
+            take_exception_task(&in, &physics, slots, host_positions, columns, link_starts, task, &output);
 #endif
     }
     const int tally_row = in.first_tally_row + job;

@@ -86,7 +86,7 @@ INLINE void visit_clusters(Team team, const Lead *lead, Visit *visit, real3 shif
 INLINE void visit_near(Team team, const Lead *lead, Visit *visit, __local int *room) {
     const VisitScalars *in = lead->in;
     const Search search = search_around(team, lead->slots, in->sections, in->atom_count, in->periodic,
-                                        in->box, lead->position, term_cutoff_squared(lead->physics), room);
+                                        lead->position, term_cutoff_squared(lead->physics), room);
     const int supers = super_count(search);
     const int rounds = (supers - 1) / TEAM_SIZE + 1;
     for (int round = 0, met = 0; round < search.live_count * rounds; round++) {

@@ -83,8 +83,9 @@ typedef struct {
     int removes_drift, momentum_slot, clears_forces, cleared_words[CLEARED_BUFFERS];
     int keeps_broken_moves; /* instead of making them NaN */
     int is_rough;           /* SCHEME_POSITIONS only: one round, whatever it leaves */
-    REALS_FOLLOW;           /* here of the type `mixed`, and an even number of them */
-    mixed step_size, inverse_step_size, decay, noise, total_mass;
+    REALS_FOLLOW;           /* here of the type `mixed` */
+    mixed shift_time;       /* SCHEME_VELOCITIES only: how long the forces act first */
+    mixed total_mass;
     mixed length_tolerance, rate_tolerance;
     mixed last_miss; /* a small shape's relative miss, below which one more Newton step is the last */
 } StepWork;

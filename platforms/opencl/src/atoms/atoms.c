@@ -40,10 +40,11 @@ cp_status cp_atoms_allocate(const Queue *queue, Atoms *atoms) {
         {&places->super_anchors, supers * bounds},
         {&places->district_anchors, (size_t)divide_up((int)supers, DISTRICT_SUPERS) * bounds},
         {&places->shifts, SHIFT_COUNT * real4},
+        {&places->box, sizeof(Box)},
         {&places->frame, sizeof(Frame)},
         {0}};
     TRY(cp_buffer_reserve_sections(runtime, &atoms->slots, points, sections));
-    return cp_buffer_reserve_zeroed(queue, &atoms->force_planes, (6 * slots + 1) * sizeof(cl_long));
+    return cp_buffer_reserve_zeroed(queue, &atoms->force_planes, (6 * slots + 2) * sizeof(cl_long));
 }
 
 void cp_atoms_release(Runtime *runtime, Atoms *atoms) {

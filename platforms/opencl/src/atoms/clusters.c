@@ -7,9 +7,8 @@ cp_status cp_form_clusters(Queue *queue, const Atoms *atoms, const Pass *pass, c
                                     .periodic = atoms->periodic,
                                     .list_count = list_count,
                                     .inert_column = last.column,
-                                    .inert_component = last.component,
-                                    .box = pass->box};
-    return LAUNCH(queue, &atoms->assign_slots, groups_for(&atoms->assign_slots, atoms->count),
-                  SCALARS(scalars), BUFFER(*sorted), MEMORY(pass->host_positions), BUFFER(atoms->columns),
-                  BUFFER(atoms->order), MEMORY(pass->status));
+                                    .inert_component = last.component};
+    return LAUNCH(queue, &atoms->assign_slots, groups_for(&atoms->assign_slots, atoms->count), AS_IS(scalars),
+                  BUFFER(*sorted), MEMORY(pass->host_positions), BUFFER(atoms->columns), BUFFER(atoms->order),
+                  MEMORY(pass->status), MEMORY(pass->states));
 }

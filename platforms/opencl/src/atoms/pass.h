@@ -7,8 +7,8 @@
 
 typedef struct {
     cl_ulong number;
-    Box box;
-    cl_mem host_positions, status;
+    Box box; /* what the state has, in full precision; without periodicity the unit cube */
+    cl_mem host_positions, status, states;
     Outputs *outputs;
     bool adds_cutoff_steps; /* to the forces and the virial of TALLY_DETAILS; see cutoff_step.cl */
 } Pass;

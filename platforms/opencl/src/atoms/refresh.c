@@ -2,7 +2,6 @@
 
 static cp_status bound_districts(Queue *queue, const Atoms *atoms, const Pass *pass, cl_event *done) {
     const DistrictScalars scalars = {.sections = atoms->sections,
-                                     .pass = pass->number,
                                      .super_count = atoms->stride / SUPER_SIZE,
                                      .cutoff = atoms->longest_cutoff};
     const int groups = groups_for(&atoms->bound_districts, divide_up(scalars.super_count, DISTRICT_SUPERS));
@@ -24,7 +23,6 @@ cp_status cp_refresh(Queue *queue, Atoms *atoms, const Pass *pass, Frame frame, 
                                     .point_columns = atoms->point_columns,
                                     .copied_columns =
                                         is_new || atoms->values_are_stale ? atoms->value_columns : 0,
-                                    .box = pass->box,
                                     .frame = frame,
                                     .allowance = allowance,
                                     .cutoff = atoms->longest_cutoff};
@@ -33,6 +31,6 @@ cp_status cp_refresh(Queue *queue, Atoms *atoms, const Pass *pass, Frame frame, 
     TRY(LAUNCH_MARKED(queue, &atoms->refresh, atoms->stride / SUPER_SIZE, is_new ? NULL : done,
                       SCALARS(scalars), MEMORY(pass->host_positions), BUFFER(atoms->order),
                       BUFFER(atoms->columns), BUFFER(atoms->slots), BUFFER(atoms->force_planes),
-                      MEMORY(pass->status)));
+                      MEMORY(pass->status), MEMORY(pass->states)));
     return is_new ? bound_districts(queue, atoms, pass, done) : CP_OK;
 }

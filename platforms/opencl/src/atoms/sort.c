@@ -12,11 +12,11 @@ static void choose_cells(const Atoms *atoms, const Box *box, double cells_per_nm
 }
 
 cp_status cp_sort(Queue *queue, const Atoms *atoms, const Pass *pass, const Buffer **sorted) {
-    SortScalars runs = {.atom_count = atoms->count, .periodic = atoms->periodic, .box = pass->box};
+    SortScalars runs = {.atom_count = atoms->count, .periodic = atoms->periodic};
     choose_cells(atoms, &pass->box, runs.cells_per_nm);
     cp_queue_enter_stage(queue, CP_STAGE_SORT);
     TRY(LAUNCH(queue, &atoms->sort_runs, divide_up(atoms->count, SORT_RUN), SCALARS(runs),
-               MEMORY(pass->host_positions), BUFFER(atoms->keys[0])));
+               MEMORY(pass->host_positions), BUFFER(atoms->keys[0]), MEMORY(pass->states)));
     int from = 0;
     for (int length = SORT_RUN; length < atoms->count; length *= MERGE_WAYS, from = 1 - from) {
         const MergeScalars merge = {.key_count = atoms->count, .run_length = length};

@@ -87,8 +87,9 @@ static cp_status compile(const Runtime *runtime, cl_program program, const char 
 }
 
 static cp_status build(Runtime *runtime, Recipe recipe, Text *source, Text *options) {
-    cp_text_add(source, "%s%s%s%s%s", cp_source_device_prelude, cp_source_device_layout,
-                cp_source_device_atomics, cp_source_device_geometry, cp_source_device_sums);
+    cp_text_add(source, "%s%s%s%s%s%s", cp_source_device_prelude, cp_source_device_layout,
+                cp_source_device_atomics, cp_source_device_state, cp_source_device_geometry,
+                cp_source_device_sums);
     for (size_t i = 0; i < recipe.source_count; i++)
         cp_text_add(source, "%s", recipe.sources[i]);
     write_options(runtime, recipe, options);

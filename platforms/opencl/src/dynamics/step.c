@@ -1,5 +1,6 @@
 #include "clusterpair/step.h"
 
+#include "device/state.h"
 #include "dynamics/constraints/solver.h"
 #include "dynamics/constraints/upload.h"
 #include "dynamics/constraints/watch.h"
@@ -19,6 +20,7 @@ typedef struct {
 
 struct cp_step {
     Coordinates host;
+    cp_state *state;
     Buffer tables;
     StepWork constants; /* what every launch starts from */
     SchemeKernels kernels[SCHEME_COUNT];
@@ -29,12 +31,14 @@ struct cp_step {
 
 /* The buffers of a launch that are not the atoms'. */
 typedef struct {
-    cl_mem displacements, forces, random, cleared[CLEARED_BUFFERS];
+    cl_mem displacements, forces, random, states, cleared[CLEARED_BUFFERS];
 } Extras;
 
 static cp_status set_up(cp_step *step, const cp_host *host, const cp_coordinates *coordinates,
                         const cp_topology *topology, Plan *plan, cp_error *error) {
     TRY(cp_coordinates_attach(host, coordinates, &step->host, error));
+    TRY(cp_state_check(host, error));
+    step->state = host->state;
     TRY(cp_plan_create(topology, plan, error));
     REQUIRE(topology->atom_count == coordinates->atom_count,
             "the topology has %d atoms, but the buffers have %d", topology->atom_count,
@@ -113,7 +117,7 @@ static cp_status launch(cp_step *step, int scheme, const StepWork *work, Extras 
 #define STEP_ARGUMENTS                                                                                       \
     step_scalars(&step->host.runtime, work), BUFFER(step->tables), POSITIONS(&step->host),                   \
         MEMORY(step->host.buffers.velocities), MEMORY(extras.displacements), MEMORY(extras.forces),          \
-        MEMORY(extras.random)
+        MEMORY(extras.random), MEMORY(extras.states)
     const int groups = counts.pieces + counts.patches + groups_for(advance, counts.triangles) +
                        groups_for(advance, counts.stars) + groups_for(advance, counts.loose_atoms);
     TRY(LAUNCH(&step->host.queue, advance, groups, STEP_ARGUMENTS, MEMORY(extras.cleared[0]),
@@ -143,7 +147,8 @@ static void turn_momentum_slots(cp_step *step, StepWork *work) {
     step->knows_momentum = true;
 }
 
-static cp_status read_move(const cp_move *move, StepWork *work, Extras *extras, cp_error *error) {
+static cp_status read_move(const cp_move *move, StepWork *work, Thermostat *thermostat, Extras *extras,
+                           cp_error *error) {
     const bool is_langevin = move->scheme == CP_LANGEVIN_MIDDLE;
     REQUIRE(is_langevin || move->scheme == CP_VERLET, "unknown scheme %d", (int)move->scheme);
     REQUIRE(move->forces != NULL && move->force_stride >= work->atom_count &&
@@ -152,8 +157,8 @@ static cp_status read_move(const cp_move *move, StepWork *work, Extras *extras, 
     REQUIRE(isfinite(move->step_size), "the step size must be finite, but it is %g", move->step_size);
     *extras = (Extras){.forces = move->forces, .random = is_langevin ? move->random : NULL};
     work->force_stride = move->force_stride;
-    work->step_size = move->step_size;
-    work->inverse_step_size = move->step_size != 0 ? 1 / move->step_size : 0;
+    *thermostat = (Thermostat){.step_size = move->step_size,
+                               .inverse_step_size = move->step_size != 0 ? 1 / move->step_size : 0};
     work->removes_drift = move->removes_drift;
     work->clears_forces = move->clears_forces;
     for (int i = 0; i < CLEARED_BUFFERS && move->clears_forces; i++) {
@@ -163,18 +168,21 @@ static cp_status read_move(const cp_move *move, StepWork *work, Extras *extras, 
     if (!is_langevin)
         return CP_OK;
     work->first_random = move->first_random;
-    work->decay = exp(-move->friction * move->step_size);
-    work->noise = sqrt(move->thermal_energy * (1 - square(work->decay)));
+    thermostat->decay = exp(-move->friction * move->step_size);
+    thermostat->noise = sqrt(move->thermal_energy * (1 - square(thermostat->decay)));
     /* The solve for the lengths mends all but (1 - decay) / 2 of what the one for the velocities leaves. */
-    work->rate_tolerance = move->tolerance * 2 / fmax(fabs(1 - work->decay), 1e-6);
+    work->rate_tolerance = move->tolerance * 2 / fmax(fabs(1 - thermostat->decay), 1e-6);
     return CP_OK;
 }
 
 cp_status cp_step_advance(cp_step *step, const cp_move *move, cp_error *error) {
     StepWork work;
+    Thermostat thermostat;
     Extras extras;
     TRY(prepare(step, move->tolerance, &work, error));
-    TRY(read_move(move, &work, &extras, error));
+    TRY(read_move(move, &work, &thermostat, &extras, error));
+    TRY(cp_state_set_thermostat(step->state, &thermostat, error));
+    extras.states = cp_state_blocks(step->state)->memory;
     TRY(build_kernels(step, (int)move->scheme));
     work.momentum_slot = step->momentum_slot;
     if (move->removes_drift && !step->knows_momentum) {
@@ -193,7 +201,7 @@ cp_status cp_step_advance(cp_step *step, const cp_move *move, cp_error *error) {
 
 /* Loose atoms take part only if forces act. */
 static cp_status constrain(cp_step *step, int scheme, StepWork work, Extras extras) {
-    if (work.step_size == 0) {
+    if (work.shift_time == 0) {
         if (!has_constraints(work.counts))
             return CP_OK;
         work.counts.loose_atoms = 0;
@@ -221,7 +229,7 @@ cp_status cp_step_shift_velocities(cp_step *step, cl_mem forces, int force_strid
     TRY(prepare(step, tolerance, &work, error));
     REQUIRE(time == 0 || (forces != NULL && force_stride >= work.atom_count),
             "the buffer of forces is NULL or too short");
-    work.step_size = time;
+    work.shift_time = time;
     work.force_stride = force_stride;
     step->knows_momentum = false;
     return constrain(step, SCHEME_VELOCITIES, work, (Extras){.forces = forces});

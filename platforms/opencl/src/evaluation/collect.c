@@ -23,7 +23,6 @@ cp_status cp_collect(cp_engine *engine) {
         TRY(build_kernel(engine));
     CollectScalars scalars = {
         .weights = mesh != NULL ? cp_mesh_weights(engine->left_mesh, WEIGHT_IS_CHARGE) : (Weights){0},
-        .pass = engine->pass.number,
         .derivatives = outputs->derivatives,
         .gathers = mesh != NULL,
         .stride = atoms->stride,
@@ -33,12 +32,11 @@ cp_status cp_collect(cp_engine *engine) {
         .row_length = row_length(outputs),
         .derivative_rows = outputs->direct_rows,
         .derivative_count = request->derivatives != NULL ? outputs->derivative_count : 0,
-        .host_derivative_count = request->derivative_count,
-        .box = engine->pass.box};
+        .host_derivative_count = request->derivative_count};
     scalars.weights.atom_count = outputs->forces ? atoms->count : 0;
     cp_queue_enter_stage(&engine->main_queue, CP_STAGE_GATHER);
     return LAUNCH(&engine->main_queue, &engine->collect, gather_groups(&engine->collect, atoms->count),
-                  SCALARS(scalars), BUFFER(atoms->force_planes), BUFFER(atoms->order),
+                  AS_IS(scalars), BUFFER(atoms->force_planes), BUFFER(atoms->order),
                   MEMORY_IF(mesh != NULL, atoms->slots.memory),
                   MEMORY_IF(mesh != NULL, mesh->potential.memory), TALLIES(outputs), MEMORY(request->forces),
                   MEMORY_IF(scalars.energy_rows > 0, request->energies),

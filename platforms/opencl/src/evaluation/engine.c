@@ -32,6 +32,8 @@ static cp_status assemble(cp_engine *engine, const cp_host *host, const cp_force
     const cp_options *options = &engine->options;
     Forces *forces = &engine->forces;
     TRY(cp_runtime_create(host, options->lanes, runtime, error));
+    TRY(cp_state_check(host, error));
+    engine->state = host->state;
     TRY(cp_queue_borrow(runtime, host->queue, &engine->host_queue));
     TRY(options->timers ? cp_queue_create(runtime, false, &engine->timers, &engine->main_queue)
                         : cp_queue_borrow(runtime, host->queue, &engine->main_queue));
@@ -42,7 +44,10 @@ static cp_status assemble(cp_engine *engine, const cp_host *host, const cp_force
         engine->outputs.derivative_count =
             larger(engine->outputs.derivative_count, forces->items[k].term->derivative_count);
     /* Flags start at zero, which must be neither a pass's number nor the one before it. */
-    engine->pass = (Pass){.number = 1, .status = engine->monitor.status.memory, .outputs = &engine->outputs};
+    engine->pass = (Pass){.number = 1,
+                          .status = engine->monitor.status.memory,
+                          .states = cp_state_blocks(host->state)->memory,
+                          .outputs = &engine->outputs};
     return cp_queue_finish(&engine->main_queue);
 }
 

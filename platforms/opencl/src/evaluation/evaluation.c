@@ -165,6 +165,14 @@ static cp_status take_turn(const cp_engine *engine, const Queue *previous) {
     return engine->options.timers ? cp_queue_finish(previous) : CP_OK;
 }
 
+/* Comes before any pass is queued. Between a begin and its finish, another engine may have set another box.
+ */
+static cp_status take_over(cp_engine *engine) {
+    if (engine->forces.atoms.periodic)
+        TRY(cp_state_set_box(engine->state, &engine->pass.box, engine->runtime.error));
+    return take_turn(engine, &engine->host_queue);
+}
+
 static cp_status select_forces(cp_engine *engine, const cp_request *request) {
     Forces *forces = &engine->forces;
     const Site site = {&engine->main_queue, &forces->atoms, &forces->constants};
@@ -184,7 +192,7 @@ static cp_status begin(cp_engine *engine, const cp_request *request, const Recor
     TRY(cp_engine_settle(engine));
     TRY(check_request(engine, request, error));
     TRY(cp_box_from_vectors(atoms->periodic, atoms->longest_cutoff, request->box, &engine->pass.box, error));
-    TRY(take_turn(engine, &engine->host_queue));
+    TRY(take_over(engine));
     engine->request = *request;
     engine->recording = recording;
     engine->pass.host_positions = request->positions;
@@ -248,7 +256,7 @@ cp_status cp_engine_finish(cp_engine *engine, cp_result *result, cp_error *error
     *result = (cp_result){0};
     REQUIRE(engine->is_begun, "there is no evaluation to finish");
     engine->is_begun = false;
-    TRY(take_turn(engine, &engine->host_queue));
+    TRY(take_over(engine));
     TRY(confirm_pass(engine));
     const cp_status status = deliver(engine, result);
     if (engine->options.timers) {

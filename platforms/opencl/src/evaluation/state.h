@@ -3,11 +3,13 @@
 #define CLUSTERPAIR_EVALUATION_STATE_H
 
 #include "atoms/monitor.h"
+#include "device/state.h"
 #include "evaluation/aside.h"
 #include "evaluation/view.h"
 
 struct cp_engine {
     Runtime runtime;
+    cp_state *state; /* the host's */
     cp_options options;
     Timers timers;
     Queue host_queue;

@@ -18,13 +18,11 @@ cp_status cp_search(Queue *queue, Kernel *kernel, const List *list, int number, 
                                    .list = list->sections,
                                    .links = list->exclusions->sections.links,
                                    .capacity = list->capacity,
-                                   .pass = pass->number,
                                    .atom_count = atoms->count,
                                    .stride = atoms->stride,
                                    .periodic = atoms->periodic,
                                    .first_cluster = atoms->region.s[0],
                                    .list_number = number,
-                                   .box = pass->box,
                                    .radius = cp_atoms_list_radius(atoms, list->longest_cutoff)};
     cp_queue_enter_stage(queue, CP_STAGE_SEARCH);
     return LAUNCH_MARKED(queue, kernel, rows, done, SCALARS(scalars), BUFFER(atoms->slots),

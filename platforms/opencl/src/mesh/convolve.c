@@ -1,7 +1,5 @@
 #include "mesh/stages.h"
 
-#include <stdlib.h>
-
 enum {
     BATCH = 8,             /* sequences in a work-group: 64 adjacent bytes of each line in single precision */
     MIN_BATCH = 2,         /* below this, the host's transform uses memory better */
@@ -46,23 +44,7 @@ bool cp_convolution_plan(const Runtime *runtime, const int size[3], Convolution 
            plan->radices[2] != 0;
 }
 
-cp_status cp_convolution_upload_roots(const Queue *queue, Convolution *plan) {
-    double *roots = NULL;
-    TRY(ALLOCATE(queue->runtime->error, roots, 2 * (plan->size[0] + plan->size[1] + plan->size[2])));
-    size_t count = 0;
-    for (int axis = 0; axis < 3; axis++) {
-        for (int k = 0; k < plan->size[axis]; k++) {
-            roots[count++] = cos(2 * PI * k / plan->size[axis]);
-            roots[count++] = -sin(2 * PI * k / plan->size[axis]);
-        }
-    }
-    const cp_status status = cp_buffer_assign_reals(queue, &plan->roots, count, roots);
-    free(roots);
-    return status;
-}
-
-void cp_convolution_release(Runtime *runtime, Convolution *plan) {
-    cp_buffer_release(runtime, &plan->roots);
+void cp_convolution_release(Convolution *plan) {
     cp_kernel_release(&plan->forward_z);
     cp_kernel_release(&plan->transform_y);
     cp_kernel_release(&plan->convolve_x);
@@ -100,7 +82,7 @@ static cp_status transform_y(MeshJob job, bool forward) {
     if (plan->fuses_planes)
         return CP_OK;
     return LAUNCH(job.queue, &plan->transform_y, divide_up(plan->size[0] * depth_of(plan), plan->batch),
-                  AS_IS(scalars), BUFFER(job.mesh->spectra[0]), BUFFER(plan->roots));
+                  AS_IS(scalars), BUFFER(job.mesh->spectra[0]));
 }
 
 cp_status cp_convolve(MeshJob job, ConversionScalars conversion) {
@@ -115,16 +97,15 @@ cp_status cp_convolve(MeshJob job, ConversionScalars conversion) {
     const SolveScalars solve = solve_scalars(job, x_groups);
     cp_queue_enter_stage(queue, CP_STAGE_TRANSFORM);
     TRY(LAUNCH(queue, &plan->forward_z, z_groups, SCALARS(conversion), BUFFER(mesh->sums),
-               BUFFER(plan->roots), BUFFER(mesh->spectra[0])));
+               BUFFER(mesh->spectra[0])));
     mesh->sums_are_clear = true;
     TRY(transform_y(job, true));
     cp_queue_enter_stage(queue, CP_STAGE_SOLVE);
-    TRY(LAUNCH(queue, &plan->convolve_x, x_groups, SCALARS(solve), BUFFER(mesh->spectra[0]),
-               BUFFER(plan->roots), BUFFER(mesh->deconvolution), TALLIES(job.pass->outputs)));
+    TRY(LAUNCH(queue, &plan->convolve_x, x_groups, SCALARS(solve), BUFFER(job.atoms->slots),
+               BUFFER(mesh->spectra[0]), TALLIES(job.pass->outputs)));
     if (!job.pass->outputs->forces)
         return CP_OK;
     cp_queue_enter_stage(queue, CP_STAGE_TRANSFORM);
     TRY(transform_y(job, false));
-    return LAUNCH(queue, &plan->inverse_z, z_groups, BUFFER(mesh->spectra[0]), BUFFER(plan->roots),
-                  BUFFER(mesh->potential));
+    return LAUNCH(queue, &plan->inverse_z, z_groups, BUFFER(mesh->spectra[0]), BUFFER(mesh->potential));
 }

@@ -15,12 +15,9 @@ cp_status cp_gather(MeshJob job, int power) {
         return CP_OK;
     if (mesh->gather.handle == NULL)
         TRY(build_kernel(job.queue->runtime, &mesh->gather));
-    const GatherScalars scalars = {.weights = cp_mesh_weights(job, power),
-                                   .pass = job.pass->number,
-                                   .stride = atoms->stride,
-                                   .box = job.pass->box};
+    const GatherScalars scalars = {.weights = cp_mesh_weights(job, power), .stride = atoms->stride};
     cp_queue_enter_stage(job.queue, CP_STAGE_GATHER);
-    return LAUNCH(job.queue, &mesh->gather, gather_groups(&mesh->gather, atoms->count), SCALARS(scalars),
+    return LAUNCH(job.queue, &mesh->gather, gather_groups(&mesh->gather, atoms->count), AS_IS(scalars),
                   BUFFER(atoms->slots), BUFFER(mesh->potential), BUFFER(atoms->force_planes),
                   MEMORY(job.pass->status));
 }

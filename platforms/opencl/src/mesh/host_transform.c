@@ -36,9 +36,9 @@ cp_status cp_host_transform_solve(MeshJob job, bool has_two_spectra, double mult
     scalars.has_two_spectra = has_two_spectra;
     scalars.influence.scale *= multiplicity;
     cp_queue_enter_stage(job.queue, CP_STAGE_SOLVE);
-    return LAUNCH(job.queue, &mesh->host.solve, groups, SCALARS(scalars), BUFFER(mesh->spectra[0]),
-                  BUFFER(mesh->spectra[has_two_spectra]), BUFFER(mesh->deconvolution),
-                  TALLIES(job.pass->outputs));
+    return LAUNCH(job.queue, &mesh->host.solve, groups, SCALARS(scalars), BUFFER(job.atoms->slots),
+                  BUFFER(mesh->spectra[0]), BUFFER(mesh->spectra[has_two_spectra]),
+                  BUFFER(mesh->deconvolution), TALLIES(job.pass->outputs));
 }
 
 cp_status cp_host_transform_back(MeshJob job, int spectrum) {

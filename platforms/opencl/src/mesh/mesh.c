@@ -5,17 +5,27 @@
 
 enum { COUPLED_SOLVES = 4 };
 
-static cp_status upload_deconvolution(const Queue *queue, Mesh *mesh) {
+/* The roots of unity, unless the host transforms, and then the deconvolution: each along x, y and z. */
+static cp_status upload_tables(const Queue *queue, Mesh *mesh, size_t spectrum_bytes) {
     const int size[3] = {mesh->size.x, mesh->size.y, mesh->size.z};
-    double *factors = NULL;
-    TRY(ALLOCATE(queue->runtime->error, factors, size[0] + size[1] + size[2]));
-    size_t count = 0;
-    for (int axis = 0; axis < 3; axis++) {
-        for (int k = 0; k < size[axis]; k++)
-            factors[count++] = cp_spline_deconvolution(k, size[axis]);
+    const size_t count = (size_t)size[0] + size[1] + size[2];
+    const size_t table_bytes = mesh->uses_host_fft ? 0 : 3 * count * queue->runtime->real_size;
+    TRY(cp_buffer_reserve(queue->runtime, &mesh->spectra[0], spectrum_bytes + table_bytes));
+    double *roots = NULL;
+    TRY(ALLOCATE(queue->runtime->error, roots, 3 * count));
+    double *factors = roots + 2 * count;
+    for (int axis = 0, place = 0; axis < 3; axis++) {
+        for (int k = 0; k < size[axis]; k++, place++) {
+            roots[2 * place] = cos(2 * PI * k / size[axis]);
+            roots[2 * place + 1] = -sin(2 * PI * k / size[axis]);
+            factors[place] = cp_spline_deconvolution(k, size[axis]);
+        }
     }
-    const cp_status status = cp_buffer_assign_reals(queue, &mesh->deconvolution, count, factors);
-    free(factors);
+    const cp_status status =
+        mesh->uses_host_fft
+            ? cp_buffer_assign_reals(queue, &mesh->deconvolution, count, factors)
+            : cp_buffer_write_reals(queue, &mesh->spectra[0], spectrum_bytes, 3 * count, roots);
+    free(roots);
     return status;
 }
 
@@ -30,23 +40,21 @@ cp_status cp_mesh_create(const Queue *queue, const cp_model *model, const cp_opt
                    .host = {.fft = fft}};
     mesh->uses_host_fft = options->host_fft_only || mesh->couples_powers ||
                           !cp_convolution_plan(runtime, settings->size, &mesh->convolution);
-    if (!mesh->uses_host_fft)
-        TRY(cp_convolution_upload_roots(queue, &mesh->convolution));
-    else if (fft.create == NULL || fft.run == NULL || fft.destroy == NULL)
+    if (mesh->uses_host_fft && (fft.create == NULL || fft.run == NULL || fft.destroy == NULL))
         return FAIL(runtime->error, CP_BAD_INPUT, "this PME grid needs the host's FFT callbacks");
     const size_t points = (size_t)point_count(mesh),
                  spectrum_bytes = 2 * (size_t)wave_count(mesh) * runtime->real_size;
     TRY(cp_buffer_reserve(runtime, &mesh->sums, points * sizeof(cl_long)));
     /* The host's transform may use its real array as room for a spectrum. */
     TRY(cp_buffer_reserve(runtime, &mesh->potential, spectrum_bytes));
-    for (int k = 0; k < (mesh->couples_powers ? 2 : 1); k++)
-        TRY(cp_buffer_reserve(runtime, &mesh->spectra[k], spectrum_bytes));
-    return upload_deconvolution(queue, mesh);
+    if (mesh->couples_powers)
+        TRY(cp_buffer_reserve(runtime, &mesh->spectra[1], spectrum_bytes));
+    return upload_tables(queue, mesh, spectrum_bytes);
 }
 
 void cp_mesh_release(Runtime *runtime, Mesh *mesh) {
     cp_host_transform_release(&mesh->host);
-    cp_convolution_release(runtime, &mesh->convolution);
+    cp_convolution_release(&mesh->convolution);
     cp_kernel_release(&mesh->spread);
     cp_kernel_release(&mesh->gather);
     Buffer *buffers[] = {&mesh->sums, &mesh->potential, &mesh->spectra[0], &mesh->spectra[1],
@@ -66,6 +74,7 @@ Weights cp_mesh_weights(MeshJob job, int power) {
     const Term *term = &job.force->term;
     return (Weights){.points = column_place(runtime, job.atoms, term->points),
                      .lj = job.atoms->sections.values + column_place(runtime, job.atoms, term->column),
+                     .box = job.atoms->sections.box,
                      .atom_count = job.atoms->count,
                      .power = power,
                      .size = job.mesh->size};

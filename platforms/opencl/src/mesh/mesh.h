@@ -12,7 +12,6 @@ typedef struct {
     int size[3], radices[3];
     int batch, group_size;
     bool fuses_planes;
-    Buffer roots;
     Kernel forward_z, transform_y, convolve_x, inverse_z;
 } Convolution;
 
@@ -32,7 +31,9 @@ typedef struct {
     Kernel spread, gather;
     Buffer sums;      /* fixed point, and zero between passes */
     Buffer potential; /* the weights before the host's transform, the potential after either */
-    Buffer spectra[2], deconvolution;
+    Buffer spectra[2];
+    Buffer
+        deconvolution; /* for the host's transform; the engine's own keeps its tables behind the spectrum */
     bool sums_are_clear;
 } Mesh;
 

@@ -35,8 +35,6 @@ cp_status cp_spread(MeshJob job, int power, ConversionScalars *conversion) {
         TRY(cp_buffer_reserve_zeroed(job.queue, &mesh->sums, mesh->sums.bytes));
     mesh->sums_are_clear = false;
     const SpreadScalars scalars = {.weights = cp_mesh_weights(job, power),
-                                   .pass = job.pass->number,
-                                   .box = job.pass->box,
                                    .scale = fixed_point_scale(job, power)};
     *conversion = (ConversionScalars){.point_count = point_count(mesh), .inverse_scale = 1 / scalars.scale};
     cp_queue_enter_stage(job.queue, CP_STAGE_SPREAD);

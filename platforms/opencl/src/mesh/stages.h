@@ -31,7 +31,7 @@ static inline SolveScalars solve_scalars(MeshJob job, int groups) {
                           .is_dispersion = mesh->is_dispersion,
                           .tally_kind = job.pass->outputs->tally_kind,
                           .first_tally_row = claim_rows(job.pass->outputs, groups),
-                          .box = job.pass->box,
+                          .box = job.atoms->sections.box,
                           .influence = (mesh->is_dispersion ? dispersion_influence : coulomb_influence)(
                               mesh->alpha, &job.pass->box)};
 }
@@ -42,8 +42,7 @@ cp_status cp_gather(MeshJob job, int power);
 
 /* False if a size has a prime factor over 13, or is too long for the device's local memory. */
 bool cp_convolution_plan(const Runtime *runtime, const int size[3], Convolution *plan);
-cp_status cp_convolution_upload_roots(const Queue *queue, Convolution *plan);
-void cp_convolution_release(Runtime *runtime, Convolution *plan);
+void cp_convolution_release(Convolution *plan);
 int cp_convolution_tally_rows(const Convolution *plan);
 
 /* Stops after the tally unless the pass wants forces. */

@@ -21,14 +21,13 @@ cp_status cp_waves_enqueue(Queue *queue, Waves *waves, const Nonbonded *force, c
 
     const int groups = smaller(count, WAVE_MAX_ROWS);
     const WaveScalars scalars = {.points = column_place(queue->runtime, atoms, force->term.points),
-                                 .pass = pass->number,
                                  .limit = limit,
                                  .atom_count = atoms->count,
                                  .stride = atoms->stride,
                                  .wave_count = count,
                                  .tally_kind = pass->outputs->tally_kind,
                                  .first_tally_row = claim_rows(pass->outputs, groups),
-                                 .box = pass->box,
+                                 .box = atoms->sections.box,
                                  .influence = coulomb_influence(mesh->alpha, &pass->box)};
     cp_queue_enter_stage(queue, CP_STAGE_SOLVE);
     TRY(LAUNCH(queue, &waves->sum_waves, groups, SCALARS(scalars), BUFFER(atoms->slots),

@@ -130,14 +130,12 @@ cp_status cp_pairs_enqueue(Queue *queue, PairKernels *pairs, Batch batch, const 
     PairScalars scalars = {.sections = atoms->sections,
                            .derivatives = pass->outputs->derivatives,
                            .recording_capacity = recording != NULL ? recording->capacity : 0,
-                           .pass = pass->number,
                            .atom_count = atoms->count,
                            .stride = atoms->stride,
                            .periodic = atoms->periodic,
                            .wants_forces = pass->outputs->forces,
                            .in_region = true,
-                           .task_count = task_count(pairs, &batch),
-                           .box = pass->box};
+                           .task_count = task_count(pairs, &batch)};
     if (batch.nonbonded != NULL)
         describe_nonbonded(runtime, atoms, batch.nonbonded, &scalars);
     if (batch.list != NULL)
