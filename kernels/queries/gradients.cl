@@ -44,7 +44,7 @@ INLINE void meet_links(Team team, const Lead *lead, Visit *visit, __global const
     for (int k = lead->share * TEAM_SIZE + team.lane; k < lead->excluded_count;
          k += lead->share_count * TEAM_SIZE) {
         const int other = lead->excluded[2 * k], slot = slot_of(lead, other);
-        const Link link = link_between(lead->in, host_positions, lead->atom, other);
+        const Link link = link_between(lead->in, lead->slots, host_positions, lead->atom, other);
         visit->slope[0] += charge_at(lead, slot) * link.per_charges;
         if (GRID != GRID_NONE)
             add_grid_slopes(lead, visit, term_second(lead->physics, slot), link.per_grid_c6);
@@ -67,7 +67,7 @@ gradients(VisitScalars in, Fits fits, __global const real2 *restrict coulomb_tab
         __global const int *pair = words + in.lead_count + 2 * k;
         if (k < in.exception_count)
             results[(size_t)atom_jobs * GRADIENT_SIZE + k] =
-                link_between(&in, host_positions, pair[0], pair[1]).squared_length;
+                link_between(&in, slots, host_positions, pair[0], pair[1]).squared_length;
         return;
     }
     const Physics physics = physics_of(&in, fits, coulomb_table, 0, 0, slots);

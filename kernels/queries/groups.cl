@@ -90,7 +90,7 @@ INLINE void meet_links(Team team, const Lead *lead, Visit *visit, __global const
         const int other = lead->excluded[2 * k], slot = slot_of(lead, other);
         if (!wants(lead, visit, other))
             continue;
-        const Link link = link_between(lead->in, host_positions, lead->atom, other);
+        const Link link = link_between(lead->in, lead->slots, host_positions, lead->atom, other);
         const real4 own = parameters[lead->excluded[2 * k + 1]];
         const Distance r = distance_from(link.squared_length);
         const real ratio6 = cube(own.y * own.y * r.inverse_squared);
@@ -106,11 +106,12 @@ INLINE void meet_links(Team team, const Lead *lead, Visit *visit, __global const
 #endif
 
 INLINE void meet_listed(Team team, const Lead *lead, Visit *visit, __global const int *partners, int count) {
+    __global const Box *box = box_in(lead->slots, lead->in->sections.box);
     for (int k = lead->share * TEAM_SIZE + team.lane; k < count; k += lead->share_count * TEAM_SIZE) {
         const int slot = slot_of(lead, partners[k]);
         const real3 position = lead->slots[slot].xyz;
         consider(lead, visit, partners[k], slot,
-                 lead->in->periodic ? image_near(position, lead->position, lead->in->box) : position);
+                 lead->in->periodic ? image_near(position, lead->position, *box) : position);
     }
 }
 

@@ -29,7 +29,6 @@ typedef struct {
     int column_count, leads_are_second; /* for the groups */
     int first_job_word;                 /* of a force with interaction groups */
     REALS_FOLLOW;
-    Box box;
     Potential potential;
 } VisitScalars;
 
@@ -44,11 +43,9 @@ typedef struct {
 } MaskScalars;
 
 typedef struct {
-    Offset points, targets, results;
+    Offset points, box, targets, results;
     GridSize size;
     int stride, target_count;
-    REALS_FOLLOW;
-    Box box;
 } PotentialScalars;
 
 typedef struct {
@@ -61,9 +58,8 @@ typedef struct {
 typedef struct {
     Offset atoms, masses, ties; /* after the molecules' starts */
     Offset broken_tie, rows;    /* after the forces */
+    Offset box;                 /* among the slots */
     int molecule_count, large_count, tie_count, force_stride, tally_rows, weighs_masses, has_velocities;
-    REALS_FOLLOW;
-    Box box;
 } PressureScalars;
 
 #endif

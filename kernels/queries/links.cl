@@ -6,9 +6,10 @@ typedef struct {
     real per_charges, per_grid_c6; /* what the meshes or the reaction field owe it */
 } Link;
 
-INLINE Link link_between(const VisitScalars *in, __global const real4 *host_positions, int atom, int other) {
+INLINE Link link_between(const VisitScalars *in, __global const real4 *slots,
+                         __global const real4 *host_positions, int atom, int other) {
     const real3 raw = host_positions[atom].xyz - host_positions[other].xyz;
-    const real3 nearest = in->periodic ? image_near(raw, (real3)0, in->box) : raw;
+    const real3 nearest = in->periodic ? image_near(raw, (real3)0, *box_in(slots, in->sections.box)) : raw;
     Link link = {squared_length(in->periodic_exceptions ? nearest : raw), 0, 0};
     if (COULOMB == COULOMB_EWALD || COULOMB == COULOMB_EWALD_TABLE)
         link.per_charges = coulomb_mesh_removal(in->potential.alpha, link.squared_length).energy;

@@ -50,5 +50,6 @@ potentials(PotentialScalars in, __global const real4 *restrict slots,
         return;
     const int slot = atom_of_slot[in.stride + SECTION(const int, words, in.targets)[k]];
     const real3 position = SECTION(const real4, slots, in.points)[slot].xyz;
-    SECTION(mixed, results, in.results)[k] = potential_at(position, in.box, INT3(in.size), field);
+    SECTION(mixed, results, in.results)
+    [k] = potential_at(position, *box_in(slots, in.box), INT3(in.size), field);
 }

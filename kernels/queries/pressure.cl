@@ -24,11 +24,11 @@ INLINE void add_virial_rows(mixed *tensor, __global const mixed *tallies, int co
     }
 }
 
-INLINE void check_ties(const PressureScalars *in, __global const int2 *ties, __global const real4 *positions,
-                       __global int *broken_tie) {
-    for (int k = (int)get_global_id(0); k < in->tie_count; k += (int)get_global_size(0)) {
+INLINE void check_ties(__global const Box *box, __global const int2 *ties, int count,
+                       __global const real4 *positions, __global int *broken_tie) {
+    for (int k = (int)get_global_id(0); k < count; k += (int)get_global_size(0)) {
         const real3 raw = positions[ties[k].x].xyz - positions[ties[k].y].xyz;
-        if (any(image_near(raw, (real3)0, in->box) != raw))
+        if (any(image_near(raw, (real3)0, *box) != raw))
             atomic_max(broken_tie, k + 1);
     }
 }
@@ -37,7 +37,7 @@ INLINE void check_ties(const PressureScalars *in, __global const int2 *ties, __g
 KERNEL(GROUP_SIZE)
 pressure(PressureScalars in, __global const int *restrict starts, __global const real4 *restrict positions,
          __global const mixed *restrict velocities, __global const mixed *restrict tallies,
-         __global long *work) {
+         __global const real4 *restrict slots, __global long *work) {
     __local mixed scratch[GROUP_SIZE];
     __global const int *atoms = SECTION(const int, starts, in.atoms);
     const int group = (int)get_group_id(0), item = (int)get_local_id(0);
@@ -72,7 +72,8 @@ pressure(PressureScalars in, __global const int *restrict starts, __global const
     add_outer(tensor, sums + FORCE, sums + WEIGHTED_POSITION, sums[WEIGHT] > 0 ? 1 / sums[WEIGHT] : 0);
     add_outer(tensor, sums + MOMENTUM, sums + MOMENTUM, sums[MASS] > 0 ? 1 / sums[MASS] : 0);
     add_virial_rows(tensor, tallies, in.tally_rows);
-    check_ties(&in, SECTION(const int2, starts, in.ties), positions, SECTION(int, work, in.broken_tie));
+    check_ties(box_in(slots, in.box), SECTION(const int2, starts, in.ties), in.tie_count, positions,
+               SECTION(int, work, in.broken_tie));
     UNROLL for (int k = 0; k < 9; k++) {
         const mixed sum = group_sum(tensor[k], scratch, GROUP_SIZE);
         if (item == 0)

@@ -7,8 +7,7 @@ cp_status cp_reading_ask_sums(cp_reading *reading, cl_mem cells, int row_count, 
                               cp_error *error) {
     TRY(cp_reading_start(reading, error));
     REQUIRE(cells != NULL && row_count > 0 && column_count > 0, "there are no derivatives to sum");
-    const char *const sources[] = {cp_source_atoms_layout, cp_source_list_layout,    cp_source_terms_layout,
-                                   cp_source_mesh_layout,  cp_source_queries_layout, cp_source_queries_fold};
+    const char *const sources[] = {QUERY_LAYOUTS, cp_source_queries_fold};
     const Export exports[] = {{"fold", &reading->fold}};
     if (reading->fold.handle == NULL)
         TRY(cp_build(&reading->runtime, (Recipe){ITEMS(sources), NO_ITEMS, ITEMS(exports)}));

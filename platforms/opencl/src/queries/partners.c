@@ -32,12 +32,8 @@ cp_status cp_partners_build(Runtime *runtime, const Force *force, const Flavour 
     Text term = {0};
     write_term(force, flavour, &term);
     const char *const sources[] = {cp_source_device_team,
-                                   cp_source_atoms_layout,
-                                   cp_source_list_layout,
-                                   cp_source_terms_layout,
+                                   QUERY_LAYOUTS,
                                    cp_source_pairs_layout,
-                                   cp_source_mesh_layout,
-                                   cp_source_queries_layout,
                                    cp_source_terms_term,
                                    term.characters,
                                    cp_source_pairs_output,
@@ -76,7 +72,6 @@ VisitScalars cp_partners_scalars(const View *view, const Force *force, int lead_
                             .rule = nonbonded->flavour.rule,
                             .grid = nonbonded->flavour.grid,
                             .first_job_word = force->group_jobs.first_word,
-                            .box = view->pass->box,
                             .potential = nonbonded->flavour.potential};
     const int wanted_teams = runtime->device.is_gpu ? TEAMS_PER_UNIT * (int)runtime->device.compute_units : 0;
     while (scalars.share_count < MAX_SHARES && scalars.share_count * lead_count < wanted_teams)

@@ -11,12 +11,7 @@ static cp_status build_kernels(Queries *queries, bool for_waves) {
     const View *view = &queries->view;
     if (queries->potentials[for_waves].handle != NULL)
         return CP_OK;
-    const char *const sources[] = {cp_source_atoms_layout,
-                                   cp_source_list_layout,
-                                   cp_source_terms_layout,
-                                   cp_source_mesh_layout,
-                                   cp_source_queries_layout,
-                                   for_waves ? cp_source_mesh_influence : "",
+    const char *const sources[] = {QUERY_LAYOUTS, for_waves ? cp_source_mesh_influence : "",
                                    for_waves ? cp_source_mesh_waves : cp_source_mesh_splines,
                                    cp_source_queries_potentials};
     const Define defines[] = {{"SUMS_WAVES", for_waves}};
@@ -37,8 +32,8 @@ static cp_status read_plane(Queries *queries, const Force *force, Targets target
                                       .size = size,
                                       .stride = atoms->stride,
                                       .target_count = targets.count,
-                                      .box = view->pass->box};
-    return LAUNCH(targets.queue, kernel, groups_for(kernel, targets.count), SCALARS(scalars),
+                                      .box = atoms->sections.box};
+    return LAUNCH(targets.queue, kernel, groups_for(kernel, targets.count), AS_IS(scalars),
                   BUFFER(atoms->slots), BUFFER(atoms->order), BUFFER(*targets.words), BUFFER(*field),
                   BUFFER(*targets.output));
 }

@@ -47,9 +47,7 @@ static cp_status upload_molecules(Queries *queries, const cp_molecules *molecule
 static cp_status prepare(Queries *queries, const cp_molecules *molecules, cp_error *error) {
     const View *view = &queries->view;
     if (queries->pressure.handle == NULL) {
-        const char *const sources[] = {cp_source_atoms_layout,   cp_source_list_layout,
-                                       cp_source_terms_layout,   cp_source_mesh_layout,
-                                       cp_source_queries_layout, cp_source_queries_pressure};
+        const char *const sources[] = {QUERY_LAYOUTS, cp_source_queries_pressure};
         const Export exports[] = {{"pressure", &queries->pressure}};
         TRY(cp_build(view->runtime, (Recipe){ITEMS(sources), NO_ITEMS, ITEMS(exports)}));
     }
@@ -97,11 +95,11 @@ static cp_status run(Queries *queries, const cp_request *request, const cp_press
     scalars.tally_rows = view->pass->outputs->row_count;
     scalars.weighs_masses = details->weighs_masses;
     scalars.has_velocities = details->velocities != NULL;
-    scalars.box = view->pass->box;
+    scalars.box = view->atoms->sections.box;
     scalars.tie_count = view->atoms->periodic ? scalars.tie_count : 0;
-    TRY(LAUNCH(view->queue, &queries->pressure, groups, SCALARS(scalars), BUFFER(queries->molecules),
+    TRY(LAUNCH(view->queue, &queries->pressure, groups, AS_IS(scalars), BUFFER(queries->molecules),
                MEMORY(request->positions), MEMORY(details->velocities), BUFFER(view->pass->outputs->tallies),
-               BUFFER(queries->results)));
+               BUFFER(view->atoms->slots), BUFFER(queries->results)));
     TRY(add_constant_virial(queries, pressure));
     TRY(cp_query_read(queries, scalars.broken_tie, sizeof(cl_long) + numbers * runtime->mixed_size));
 

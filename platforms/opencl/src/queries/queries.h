@@ -8,6 +8,11 @@
 
 #include "kernels/queries/layout.h"
 
+/* The sources that every query's program starts with. */
+#define QUERY_LAYOUTS                                                                                        \
+    cp_source_atoms_layout, cp_source_list_layout, cp_source_terms_layout, cp_source_mesh_layout,            \
+        cp_source_queries_layout
+
 /* CPU memory that only grows. */
 typedef struct {
     void *data;
