@@ -9,7 +9,7 @@
 #define AXIS_Z ((Axis){SIZE_Z, RADICES_Z})
 
 /* Two real lines along z are transformed as one complex line. An odd pitch avoids bank conflicts. */
-#define LINES (FUSES_PLANES ? SIZE_Y : 2 * FFT_BATCH)
+#define LINES (FUSES_PLANES ? SIZE_Y : 2 * FFT_SEQUENCES)
 #define PAIRS ((LINES + 1) / 2)
 #define PAIR_PITCH (PAIRS | 1)
 
@@ -127,15 +127,15 @@ inverse_z(__global const real2 *restrict spectrum, __global real *restrict poten
     }
 }
 
-/* Along x and y, a work-group takes FFT_BATCH neighbouring columns. One past the end repeats the last. */
+/* Along x and y, a work-group takes FFT_SEQUENCES neighbouring columns. One past the end repeats the last. */
 typedef struct {
     int number, along;
     bool exists;
 } ColumnPoint;
 
 INLINE ColumnPoint column_point(uint index, int column_count) {
-    const int number = (int)(get_group_id(0) * FFT_BATCH + index % FFT_BATCH);
-    return (ColumnPoint){min(number, column_count - 1), (int)(index / FFT_BATCH), number < column_count};
+    const int number = (int)(get_group_id(0) * FFT_SEQUENCES + index % FFT_SEQUENCES);
+    return (ColumnPoint){min(number, column_count - 1), (int)(index / FFT_SEQUENCES), number < column_count};
 }
 
 #if !FUSES_PLANES
@@ -145,17 +145,17 @@ INLINE int place_along_y(ColumnPoint p) {
 
 KERNEL(FFT_GROUP_SIZE)
 transform_y(TransformScalars in, __global real2 *restrict spectrum) {
-    __local real2 columns[SIZE_Y * FFT_BATCH], roots_y[SIZE_Y];
+    __local real2 columns[SIZE_Y * FFT_SEQUENCES], roots_y[SIZE_Y];
     FOR_SHARE(k, SIZE_Y) roots_y[k] = roots_after(spectrum)[SIZE_X + k];
-    FOR_SHARE(index, SIZE_Y * FFT_BATCH) {
+    FOR_SHARE(index, SIZE_Y * FFT_SEQUENCES) {
         columns[index] = spectrum[place_along_y(column_point((uint)index, SIZE_X * DEPTH))];
     }
     barrier(CLK_GLOBAL_MEM_FENCE);
     if (in.is_forward)
-        TRANSFORM(columns, roots_y, SIZE_Y, RADICES_Y, FFT_BATCH, FFT_BATCH, true);
+        TRANSFORM(columns, roots_y, SIZE_Y, RADICES_Y, FFT_SEQUENCES, FFT_SEQUENCES, true);
     else
-        TRANSFORM(columns, roots_y, SIZE_Y, RADICES_Y, FFT_BATCH, FFT_BATCH, false);
-    FOR_SHARE(index, SIZE_Y * FFT_BATCH) {
+        TRANSFORM(columns, roots_y, SIZE_Y, RADICES_Y, FFT_SEQUENCES, FFT_SEQUENCES, false);
+    FOR_SHARE(index, SIZE_Y * FFT_SEQUENCES) {
         const ColumnPoint p = column_point((uint)index, SIZE_X * DEPTH);
         if (p.exists)
             spectrum[place_along_y(p)] = columns[index];
@@ -163,12 +163,12 @@ transform_y(TransformScalars in, __global real2 *restrict spectrum) {
 }
 #endif
 
-/* Work-groups are a multiple of FFT_BATCH on a GPU, so there a work-item stays in one column. */
+/* Work-groups are a multiple of FFT_SEQUENCES on a GPU, so there a work-item stays in one column. */
 INLINE void solve_columns(const Solver *solver, __local real2 *columns, Tally *tally) {
-    for (uint index = (uint)get_local_id(0); index < SIZE_X * FFT_BATCH; index += FFT_GROUP_SIZE) {
+    for (uint index = (uint)get_local_id(0); index < SIZE_X * FFT_SEQUENCES; index += FFT_GROUP_SIZE) {
         const ColumnPoint p =
-            column_point(FFT_GROUP_SIZE % FFT_BATCH == 0 ? (uint)get_local_id(0) : index, SIZE_Y * DEPTH);
-        const int3 wave = (int3)(frequency_at(AXIS_X, index / FFT_BATCH),
+            column_point(FFT_GROUP_SIZE % FFT_SEQUENCES == 0 ? (uint)get_local_id(0) : index, SIZE_Y * DEPTH);
+        const int3 wave = (int3)(frequency_at(AXIS_X, index / FFT_SEQUENCES),
                                  frequency_at(AXIS_Y, (uint)p.number / DEPTH), (int)((uint)p.number % DEPTH));
         const real2 amplitude = columns[index];
         const real intensity = p.exists ? amplitude.x * amplitude.x + amplitude.y * amplitude.y : 0;
@@ -179,18 +179,18 @@ INLINE void solve_columns(const Solver *solver, __local real2 *columns, Tally *t
 KERNEL(FFT_GROUP_SIZE)
 convolve_x(SolveScalars in, __global const real4 *restrict slots, __global real2 *restrict spectrum,
            __global mixed *restrict tallies) {
-    __local real2 columns[SIZE_X * FFT_BATCH], roots_x[SIZE_X];
+    __local real2 columns[SIZE_X * FFT_SEQUENCES], roots_x[SIZE_X];
     __local mixed scratch[FFT_GROUP_SIZE];
     __global const real2 *roots = roots_after(spectrum);
     __global const real *deconvolution = (__global const real *)(roots + SIZE_X + SIZE_Y + SIZE_Z);
     const Triangle inverse = box_in(slots, in.box)->inverse;
     FOR_SHARE(k, SIZE_X) roots_x[k] = roots[k];
-    FOR_SHARE(index, SIZE_X * FFT_BATCH) {
+    FOR_SHARE(index, SIZE_X * FFT_SEQUENCES) {
         const ColumnPoint p = column_point((uint)index, SIZE_Y * DEPTH);
         columns[index] = spectrum[p.along * SIZE_Y * DEPTH + p.number];
     }
     barrier(CLK_GLOBAL_MEM_FENCE);
-    TRANSFORM(columns, roots_x, SIZE_X, RADICES_X, FFT_BATCH, FFT_BATCH, true);
+    TRANSFORM(columns, roots_x, SIZE_X, RADICES_X, FFT_SEQUENCES, FFT_SEQUENCES, true);
 
     const int3 size = (int3)(SIZE_X, SIZE_Y, SIZE_Z);
     const Solver solver = {in.influence, inverse, size, deconvolution, IS_DISPERSION, in.tally_kind};
@@ -203,8 +203,8 @@ convolve_x(SolveScalars in, __global const real4 *restrict slots, __global real2
     write_tally(tally, in.tally_kind, tallies, in.first_tally_row + (int)get_group_id(0), scratch,
                 FFT_GROUP_SIZE);
 
-    TRANSFORM(columns, roots_x, SIZE_X, RADICES_X, FFT_BATCH, FFT_BATCH, false);
-    FOR_SHARE(index, SIZE_X * FFT_BATCH) {
+    TRANSFORM(columns, roots_x, SIZE_X, RADICES_X, FFT_SEQUENCES, FFT_SEQUENCES, false);
+    FOR_SHARE(index, SIZE_X * FFT_SEQUENCES) {
         const ColumnPoint p = column_point((uint)index, SIZE_Y * DEPTH);
         if (p.exists)
             spectrum[p.along * SIZE_Y * DEPTH + p.number] = columns[index];

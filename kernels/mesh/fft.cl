@@ -1,4 +1,4 @@
-/* Fourier transforms of a batch of sequences, in place in local memory. The forward transform leaves the
+/* Fourier transforms of several sequences, in place in local memory. The forward transform leaves the
  * frequencies in digit-reversed order and the inverse takes them so, which suits a convolution. */
 
 #define MAX_RADIX 13
@@ -25,7 +25,7 @@ typedef struct {
     int count, pitch;
     __local real2 *values;
     __local const real2 *roots;
-} Batch;
+} Sequences;
 
 INLINE int radix_of(Axis axis, int stage) {
     return axis.radices >> (4 * stage) & 15;
@@ -127,16 +127,17 @@ INLINE void dft_odd(real2 *v, const int radix, __local const real2 *roots, const
 }
 
 /* Swapping the real and imaginary parts before and after makes a forward operation its inverse. */
-INLINE void butterfly(Batch batch, const int radix, const int length, const bool forward, uint number) {
-    const uint gap = (uint)(length / radix), rank = number / (uint)batch.count, offset = rank % gap;
-    __local real2 *values =
-        batch.values + (rank / gap * (uint)length + offset) * (uint)batch.pitch + number % (uint)batch.count;
-    const uint step = gap * (uint)batch.pitch, turn = offset * (uint)(batch.axis.size / length);
+INLINE void butterfly(Sequences sequences, const int radix, const int length, const bool forward,
+                      uint number) {
+    const uint gap = (uint)(length / radix), rank = number / (uint)sequences.count, offset = rank % gap;
+    __local real2 *values = sequences.values + (rank / gap * (uint)length + offset) * (uint)sequences.pitch +
+                            number % (uint)sequences.count;
+    const uint step = gap * (uint)sequences.pitch, turn = offset * (uint)(sequences.axis.size / length);
     real2 v[MAX_RADIX];
     UNROLL for (int k = 0; k < MAX_RADIX; k++) {
         if (k < radix) {
             v[k] = forward ? values[k * step] : values[k * step].yx;
-            v[k] = !forward && k > 0 && gap > 1 ? times(v[k], batch.roots[k * turn]) : v[k];
+            v[k] = !forward && k > 0 && gap > 1 ? times(v[k], sequences.roots[k * turn]) : v[k];
         }
     }
     if (radix == 2)
@@ -146,34 +147,34 @@ INLINE void butterfly(Batch batch, const int radix, const int length, const bool
     else if (radix == 8)
         dft8(v);
     else
-        dft_odd(v, radix, batch.roots, batch.axis.size / radix);
+        dft_odd(v, radix, sequences.roots, sequences.axis.size / radix);
     UNROLL for (int k = 0; k < MAX_RADIX; k++) {
         if (k < radix) {
-            v[k] = forward && k > 0 && gap > 1 ? times(v[k], batch.roots[k * turn]) : v[k];
+            v[k] = forward && k > 0 && gap > 1 ? times(v[k], sequences.roots[k * turn]) : v[k];
             values[k * step] = forward ? v[k] : v[k].yx;
         }
     }
 }
 
 /* Macros, so that the compiler sees each stage's constants before it unrolls anything. */
-#define RUN_STAGE(batch, size, radices, count, stage, forward)                                               \
+#define RUN_STAGE(sequences, size, radices, count, stage, forward)                                           \
     if (((radices) >> (4 * (stage)) & 15) != 0) {                                                            \
         const int radix = (radices) >> (4 * (stage)) & 15;                                                   \
         barrier(CLK_LOCAL_MEM_FENCE);                                                                        \
         FOR_SHARE(number, (size) / (radix + !radix) * (count))                                               \
-        butterfly(batch, radix, block_length((batch).axis, stage), forward, (uint)number);                   \
+        butterfly(sequences, radix, block_length((sequences).axis, stage), forward, (uint)number);           \
     }
 
 /* Unnormalised. It starts and ends with a barrier. */
 #define TRANSFORM(values, roots, size, radices, count, pitch, forward)                                       \
     do {                                                                                                     \
-        const Batch batch = {{size, radices}, count, pitch, values, roots};                                  \
-        RUN_STAGE(batch, size, radices, count, (forward) ? 0 : 6, forward)                                   \
-        RUN_STAGE(batch, size, radices, count, (forward) ? 1 : 5, forward)                                   \
-        RUN_STAGE(batch, size, radices, count, (forward) ? 2 : 4, forward)                                   \
-        RUN_STAGE(batch, size, radices, count, 3, forward)                                                   \
-        RUN_STAGE(batch, size, radices, count, (forward) ? 4 : 2, forward)                                   \
-        RUN_STAGE(batch, size, radices, count, (forward) ? 5 : 1, forward)                                   \
-        RUN_STAGE(batch, size, radices, count, (forward) ? 6 : 0, forward)                                   \
+        const Sequences sequences = {{size, radices}, count, pitch, values, roots};                          \
+        RUN_STAGE(sequences, size, radices, count, (forward) ? 0 : 6, forward)                               \
+        RUN_STAGE(sequences, size, radices, count, (forward) ? 1 : 5, forward)                               \
+        RUN_STAGE(sequences, size, radices, count, (forward) ? 2 : 4, forward)                               \
+        RUN_STAGE(sequences, size, radices, count, 3, forward)                                               \
+        RUN_STAGE(sequences, size, radices, count, (forward) ? 4 : 2, forward)                               \
+        RUN_STAGE(sequences, size, radices, count, (forward) ? 5 : 1, forward)                               \
+        RUN_STAGE(sequences, size, radices, count, (forward) ? 6 : 0, forward)                               \
         barrier(CLK_LOCAL_MEM_FENCE);                                                                        \
     } while (0)

@@ -87,8 +87,8 @@ static cp_status enqueue_pairs(cp_engine *engine) {
     Queue *queue = forks ? &engine->side_queue : &engine->main_queue;
     if (forks)
         queue->gate = engine->lists_ready;
-    for (int k = 0; k < forces->batch_count; k++)
-        TRY(cp_pairs_enqueue(queue, &engine->pairs, forces->batches[k], &engine->pass, engine->recording));
+    for (int k = 0; k < forces->bundle_count; k++)
+        TRY(cp_pairs_enqueue(queue, &engine->pairs, forces->bundles[k], &engine->pass, engine->recording));
     engine->outputs.direct_rows = engine->outputs.row_count;
     if (engine->monitor.has_own_queue)
         TRY(cp_queue_flush(&engine->main_queue));
@@ -100,8 +100,8 @@ static cp_status enqueue_forces(cp_engine *engine) {
     if (engine->aside.only_places_atoms)
         return CP_OK;
     int rows = 0;
-    for (int k = 0; k < forces->batch_count; k++)
-        rows += cp_pairs_max_rows(&engine->runtime, &engine->pairs, &forces->batches[k]);
+    for (int k = 0; k < forces->bundle_count; k++)
+        rows += cp_pairs_max_rows(&engine->runtime, &engine->pairs, &forces->bundles[k]);
     for (int k = 0; k < forces->count; k++)
         rows += cp_reciprocal_max_rows(&forces->items[k].reciprocal);
     TRY(cp_outputs_start(&engine->runtime, &engine->outputs, engine->request.want, rows));
@@ -182,7 +182,7 @@ static cp_status select_forces(cp_engine *engine, const cp_request *request) {
         if (is_selected(force))
             TRY(force->term->kind->prepare(force->term, site, force->selection.globals));
     }
-    cp_form_batches(forces);
+    cp_form_bundles(forces);
     return CP_OK;
 }
 

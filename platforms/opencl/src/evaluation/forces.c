@@ -137,7 +137,7 @@ cp_status cp_forces_create(const Queue *queue, const cp_force *models, int count
         cp_atoms_plan(particle_count_of(models[0]), geometry_of(models[0]) == CP_CUTOFF_PERIODIC, options);
     TRY(ALLOCATE(error, forces->items, count));
     TRY(ALLOCATE(error, forces->lists, count));
-    TRY(ALLOCATE(error, forces->batches, count));
+    TRY(ALLOCATE(error, forces->bundles, count));
     forces->count = count;
     for (int k = 0; k < count; k++)
         TRY(create_force(queue, models[k], options, fft, &forces->atoms, &forces->items[k]));
@@ -163,7 +163,7 @@ void cp_forces_release(Runtime *runtime, Forces *forces) {
     cp_buffer_release(runtime, &forces->groups);
     free(forces->items);
     free(forces->lists);
-    free(forces->batches);
+    free(forces->bundles);
 }
 
 cp_status cp_forces_add_constants(const Forces *forces, Constants *sum, cp_error *error) {

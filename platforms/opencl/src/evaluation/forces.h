@@ -20,8 +20,8 @@ typedef struct {
     Atoms atoms;
     Force *items;
     List *lists;
-    Batch *batches; /* of the present selection */
-    int count, list_count, traversal_count, batch_count;
+    Bundle *bundles; /* of the present selection */
+    int count, list_count, traversal_count, bundle_count;
     Buffer constants, groups;
 } Forces;
 
@@ -39,8 +39,8 @@ static inline bool is_selected(const Force *force) {
 /* What the selected forces add on the CPU. */
 cp_status cp_forces_add_constants(const Forces *forces, Constants *sum, cp_error *error);
 
-/* In batches.c: forms the batches from the forces' selections. */
-void cp_form_batches(Forces *forces);
+/* In bundles.c: forms the bundles from the forces' selections. */
+void cp_form_bundles(Forces *forces);
 
 static inline int particle_count_of(cp_force model) {
     return model.nonbonded != NULL ? model.nonbonded->particle_count : model.custom->particle_count;

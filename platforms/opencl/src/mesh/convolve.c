@@ -1,8 +1,8 @@
 #include "mesh/stages.h"
 
 enum {
-    BATCH = 8,             /* sequences in a work-group: 64 adjacent bytes of each line in single precision */
-    MIN_BATCH = 2,         /* below this, the host's transform uses memory better */
+    SEQUENCES = 8,         /* sequences in a work-group: 64 adjacent bytes of each line in single precision */
+    MIN_SEQUENCES = 2,     /* below this, the host's transform uses memory better */
     LINE_GROUP_SIZE = 128, /* about one work-item for each butterfly of a stage */
     PLANE_GROUP_SIZE = 256
 };
@@ -31,16 +31,16 @@ static int usable_local_bytes(const Runtime *runtime) {
 bool cp_convolution_plan(const Runtime *runtime, const int size[3], Convolution *plan) {
     *plan = (Convolution){.size = {size[0], size[1], size[2]},
                           .radices = {factorise(size[0]), factorise(size[1]), factorise(size[2])},
-                          .batch = BATCH};
+                          .sequences = SEQUENCES};
     const int room = usable_local_bytes(runtime) / (2 * (int)runtime->real_size),
               longest = larger(size[0], larger(size[1], size[2]));
-    while (plan->batch >= MIN_BATCH && longest * (plan->batch + 2) > room)
-        plan->batch /= 2;
+    while (plan->sequences >= MIN_SEQUENCES && longest * (plan->sequences + 2) > room)
+        plan->sequences /= 2;
     const int pair_pitch = (size[1] + 1) / 2 | 1;
     plan->fuses_planes = size[2] * (pair_pitch + 1) + size[1] * (depth_of(plan) + 1) <= room;
     /* A CPU's core gains nothing from sharing a small loop. */
     plan->group_size = !runtime->device.is_gpu ? 1 : plan->fuses_planes ? PLANE_GROUP_SIZE : LINE_GROUP_SIZE;
-    return plan->batch >= MIN_BATCH && plan->radices[0] != 0 && plan->radices[1] != 0 &&
+    return plan->sequences >= MIN_SEQUENCES && plan->radices[0] != 0 && plan->radices[1] != 0 &&
            plan->radices[2] != 0;
 }
 
@@ -52,7 +52,7 @@ void cp_convolution_release(Convolution *plan) {
 }
 
 int cp_convolution_tally_rows(const Convolution *plan) {
-    return divide_up(plan->size[1] * depth_of(plan), plan->batch);
+    return divide_up(plan->size[1] * depth_of(plan), plan->sequences);
 }
 
 static cp_status build_kernels(Runtime *runtime, bool is_dispersion, Convolution *plan) {
@@ -64,7 +64,7 @@ static cp_status build_kernels(Runtime *runtime, bool is_dispersion, Convolution
                               {"RADICES_X", plan->radices[0]},
                               {"RADICES_Y", plan->radices[1]},
                               {"RADICES_Z", plan->radices[2]},
-                              {"FFT_BATCH", plan->batch},
+                              {"FFT_SEQUENCES", plan->sequences},
                               {"FFT_GROUP_SIZE", plan->group_size},
                               {"FUSES_PLANES", plan->fuses_planes},
                               {"IS_DISPERSION", is_dispersion}};
@@ -81,7 +81,7 @@ static cp_status transform_y(MeshJob job, bool forward) {
     const TransformScalars scalars = {.is_forward = forward};
     if (plan->fuses_planes)
         return CP_OK;
-    return LAUNCH(job.queue, &plan->transform_y, divide_up(plan->size[0] * depth_of(plan), plan->batch),
+    return LAUNCH(job.queue, &plan->transform_y, divide_up(plan->size[0] * depth_of(plan), plan->sequences),
                   AS_IS(scalars), BUFFER(job.mesh->spectra[0]));
 }
 
@@ -93,7 +93,7 @@ cp_status cp_convolve(MeshJob job, ConversionScalars conversion) {
         TRY(build_kernels(queue->runtime, mesh->is_dispersion, plan));
     const int x_groups = cp_convolution_tally_rows(plan);
     const int z_groups =
-        plan->fuses_planes ? plan->size[0] : divide_up(plan->size[0] * plan->size[1], 2 * plan->batch);
+        plan->fuses_planes ? plan->size[0] : divide_up(plan->size[0] * plan->size[1], 2 * plan->sequences);
     const SolveScalars solve = solve_scalars(job, x_groups);
     cp_queue_enter_stage(queue, CP_STAGE_TRANSFORM);
     TRY(LAUNCH(queue, &plan->forward_z, z_groups, SCALARS(conversion), BUFFER(mesh->sums),

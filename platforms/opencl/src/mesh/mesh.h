@@ -10,7 +10,7 @@
  * passes over memory than the host's transform, which serves the grids that this cannot. */
 typedef struct {
     int size[3], radices[3];
-    int batch, group_size;
+    int sequences, group_size;
     bool fuses_planes;
     Kernel forward_z, transform_y, convolve_x, inverse_z;
 } Convolution;

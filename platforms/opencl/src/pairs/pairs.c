@@ -37,50 +37,51 @@ void cp_pairs_release(PairKernels *pairs) {
     }
 }
 
-static int row_jobs(const PairKernels *pairs, const Batch *batch) {
-    return batch->list != NULL ? region_rows(pairs->atoms) << pairs->split_bits : 0;
+static int row_jobs(const PairKernels *pairs, const Bundle *bundle) {
+    return bundle->list != NULL ? region_rows(pairs->atoms) << pairs->split_bits : 0;
 }
 
-static int task_count(const PairKernels *pairs, const Batch *batch) {
-    return batch->nonbonded != NULL && pairs->takes_exceptions ? batch->nonbonded->term.links.task_count : 0;
+static int task_count(const PairKernels *pairs, const Bundle *bundle) {
+    return bundle->nonbonded != NULL && pairs->takes_exceptions ? bundle->nonbonded->term.links.task_count
+                                                                : 0;
 }
 
-int cp_pairs_max_rows(const Runtime *runtime, const PairKernels *pairs, const Batch *batch) {
-    int rows = divide_up(task_count(pairs, batch), runtime->team.size) +
-               (pairs->is_split ? 2 : 1) * row_jobs(pairs, batch);
-    for (int k = 0; k < batch->group_term_count; k++)
-        rows += batch->group_jobs[k].count;
+int cp_pairs_max_rows(const Runtime *runtime, const PairKernels *pairs, const Bundle *bundle) {
+    int rows = divide_up(task_count(pairs, bundle), runtime->team.size) +
+               (pairs->is_split ? 2 : 1) * row_jobs(pairs, bundle);
+    for (int k = 0; k < bundle->group_term_count; k++)
+        rows += bundle->group_jobs[k].count;
     return rows;
 }
 
-static cp_status find_kernel(Runtime *runtime, PairKernels *pairs, const Batch *batch, int derivative_count,
+static cp_status find_kernel(Runtime *runtime, PairKernels *pairs, const Bundle *bundle, int derivative_count,
                              const Kernel **kernel) {
     Compiled *found = pairs->compiled;
-    while (found != NULL && memcmp(&found->batch, batch, sizeof *batch) != 0)
+    while (found != NULL && memcmp(&found->bundle, bundle, sizeof *bundle) != 0)
         found = found->next;
     if (found == NULL) {
         found = malloc(sizeof *found);
         if (found == NULL)
             return OUT_OF_MEMORY(runtime->error);
-        *found = (Compiled){.batch = *batch, .next = pairs->compiled};
+        *found = (Compiled){.bundle = *bundle, .next = pairs->compiled};
         pairs->compiled = found;
     }
     *kernel = &found->kernel;
     if (found->kernel.handle != NULL)
         return CP_OK;
-    return cp_pairs_build(runtime, batch, pairs->is_split, derivative_count, &found->kernel);
+    return cp_pairs_build(runtime, bundle, pairs->is_split, derivative_count, &found->kernel);
 }
 
-static void describe_rows(const Runtime *runtime, const PairKernels *pairs, const Batch *batch,
+static void describe_rows(const Runtime *runtime, const PairKernels *pairs, const Bundle *bundle,
                           PairScalars *scalars) {
-    scalars->list = batch->list->sections;
+    scalars->list = bundle->list->sections;
     scalars->first_cluster = pairs->atoms->region.s[0];
     scalars->end_cluster = pairs->atoms->region.s[1];
     scalars->split_bits = pairs->split_bits;
-    if (points_tell_inert(batch))
-        scalars->points = column_place(runtime, pairs->atoms, batch->row_terms[0]->points);
-    for (int k = 0; k < batch->row_term_count; k++)
-        scalars->cutoff = fmax(scalars->cutoff, batch->row_terms[k]->cutoff);
+    if (points_tell_inert(bundle))
+        scalars->points = column_place(runtime, pairs->atoms, bundle->row_terms[0]->points);
+    for (int k = 0; k < bundle->row_term_count; k++)
+        scalars->cutoff = fmax(scalars->cutoff, bundle->row_terms[k]->cutoff);
     scalars->cutoff_squared = square(scalars->cutoff);
 }
 
@@ -98,35 +99,35 @@ static void describe_nonbonded(const Runtime *runtime, const Atoms *atoms, const
     scalars->cutoff = term->cutoff;
 }
 
-static cp_status launch(Queue *queue, const Kernel *kernel, const PairKernels *pairs, const Batch *batch,
+static cp_status launch(Queue *queue, const Kernel *kernel, const PairKernels *pairs, const Bundle *bundle,
                         const Pass *pass, const Recording *recording, PairScalars *scalars) {
     static const Nonbonded no_force;
-    const Nonbonded *force = batch->nonbonded != NULL ? batch->nonbonded : &no_force;
+    const Nonbonded *force = bundle->nonbonded != NULL ? bundle->nonbonded : &no_force;
     const Atoms *atoms = pairs->atoms;
     const int groups =
-        scalars->group_job_count + row_jobs(pairs, batch) + groups_for(kernel, scalars->task_count);
+        scalars->group_job_count + row_jobs(pairs, bundle) + groups_for(kernel, scalars->task_count);
     if (groups == 0)
         return CP_OK;
     scalars->first_tally_row = claim_rows(pass->outputs, groups);
     const bool has_exceptions = scalars->task_count > 0;
     return LAUNCH(queue, kernel, groups, SCALARS(*scalars), fits_argument(&force->flavour),
                   BUFFER(force->coulomb_table), BUFFER(force->type_table), BUFFER(*pairs->constants),
-                  BUFFER(atoms->slots), MEMORY_IF(batch->list != NULL, batch->list->entries.memory),
+                  BUFFER(atoms->slots), MEMORY_IF(bundle->list != NULL, bundle->list->entries.memory),
                   BUFFER(*pairs->groups), MEMORY_IF(has_exceptions, pass->host_positions),
                   MEMORY_IF(has_exceptions, atoms->columns.memory), BUFFER(force->term.links.buffer),
                   BUFFER(atoms->order), BUFFER(atoms->force_planes), TALLIES(pass->outputs),
                   MEMORY_IF(recording != NULL, recording->buffer.memory), MEMORY(pass->status));
 }
 
-cp_status cp_pairs_enqueue(Queue *queue, PairKernels *pairs, Batch batch, const Pass *pass,
+cp_status cp_pairs_enqueue(Queue *queue, PairKernels *pairs, Bundle bundle, const Pass *pass,
                            const Recording *recording) {
     Runtime *runtime = queue->runtime;
     const Atoms *atoms = pairs->atoms;
     const Kernel *kernel = NULL;
-    batch.variant = recording != NULL         ? RECORDING_VARIANT
-                    : pass->adds_cutoff_steps ? PRESSURE_VARIANT
-                                              : pass->outputs->tally_kind;
-    TRY(find_kernel(runtime, pairs, &batch, pass->outputs->derivative_count, &kernel));
+    bundle.variant = recording != NULL         ? RECORDING_VARIANT
+                     : pass->adds_cutoff_steps ? PRESSURE_VARIANT
+                                               : pass->outputs->tally_kind;
+    TRY(find_kernel(runtime, pairs, &bundle, pass->outputs->derivative_count, &kernel));
     PairScalars scalars = {.sections = atoms->sections,
                            .derivatives = pass->outputs->derivatives,
                            .recording_capacity = recording != NULL ? recording->capacity : 0,
@@ -135,20 +136,20 @@ cp_status cp_pairs_enqueue(Queue *queue, PairKernels *pairs, Batch batch, const 
                            .periodic = atoms->periodic,
                            .wants_forces = pass->outputs->forces,
                            .in_region = true,
-                           .task_count = task_count(pairs, &batch)};
-    if (batch.nonbonded != NULL)
-        describe_nonbonded(runtime, atoms, batch.nonbonded, &scalars);
-    if (batch.list != NULL)
-        describe_rows(runtime, pairs, &batch, &scalars);
-    for (int k = 0; k < batch.group_term_count; k++) {
-        scalars.first_group_words[k] = batch.group_jobs[k].first_word;
-        scalars.group_job_ends[k] = scalars.group_job_count += batch.group_jobs[k].count;
+                           .task_count = task_count(pairs, &bundle)};
+    if (bundle.nonbonded != NULL)
+        describe_nonbonded(runtime, atoms, bundle.nonbonded, &scalars);
+    if (bundle.list != NULL)
+        describe_rows(runtime, pairs, &bundle, &scalars);
+    for (int k = 0; k < bundle.group_term_count; k++) {
+        scalars.first_group_words[k] = bundle.group_jobs[k].first_word;
+        scalars.group_job_ends[k] = scalars.group_job_count += bundle.group_jobs[k].count;
     }
     cp_queue_enter_stage(queue, CP_STAGE_PAIRS);
-    TRY(launch(queue, kernel, pairs, &batch, pass, recording, &scalars));
+    TRY(launch(queue, kernel, pairs, &bundle, pass, recording, &scalars));
     if (!pairs->is_split)
         return CP_OK;
     /* The pairs that need another region's atoms follow those inside the region. */
     scalars.in_region = scalars.task_count = scalars.group_job_count = 0;
-    return launch(queue, kernel, pairs, &batch, pass, recording, &scalars);
+    return launch(queue, kernel, pairs, &bundle, pass, recording, &scalars);
 }

@@ -1,4 +1,4 @@
-/* The pair kernel. One launch takes a batch: the rows of one list for some terms, their exceptions, and the
+/* The pair kernel. One launch takes a bundle: the rows of one list for some terms, their exceptions, and the
  * interaction groups of other terms. */
 #ifndef CLUSTERPAIR_PAIRS_H
 #define CLUSTERPAIR_PAIRS_H
@@ -21,7 +21,7 @@ typedef struct {
     GroupJobs group_jobs[MAX_GROUP_TERMS];
     int row_term_count, group_term_count;
     int revision, variant;
-} Batch;
+} Bundle;
 
 /* One variant for each kind of tally, one that records its pairs, and one for the pressure. */
 enum { RECORDING_VARIANT = TALLY_DETAILS + 1, PRESSURE_VARIANT };
@@ -33,7 +33,7 @@ typedef struct {
 } Recording;
 
 typedef struct Compiled {
-    Batch batch;
+    Bundle bundle;
     Kernel kernel;
     struct Compiled *next;
 } Compiled;
@@ -50,19 +50,19 @@ PairKernels cp_pairs_plan(const Runtime *runtime, const Atoms *atoms, const Buff
                           const Buffer *groups, const cp_options *options);
 void cp_pairs_release(PairKernels *pairs);
 
-int cp_pairs_max_rows(const Runtime *runtime, const PairKernels *pairs, const Batch *batch);
+int cp_pairs_max_rows(const Runtime *runtime, const PairKernels *pairs, const Bundle *bundle);
 
 /* `recording` is NULL except to list the pairs. */
-cp_status cp_pairs_enqueue(Queue *queue, PairKernels *pairs, Batch batch, const Pass *pass,
+cp_status cp_pairs_enqueue(Queue *queue, PairKernels *pairs, Bundle bundle, const Pass *pass,
                            const Recording *recording);
 
 /* A lone term with a point column of its own drops its inert atoms while it prunes. */
-static inline bool points_tell_inert(const Batch *batch) {
-    return batch->nonbonded == NULL && batch->row_term_count == 1 && batch->row_terms[0]->points >= 0;
+static inline bool points_tell_inert(const Bundle *bundle) {
+    return bundle->nonbonded == NULL && bundle->row_term_count == 1 && bundle->row_terms[0]->points >= 0;
 }
 
 /* In program.c. */
-cp_status cp_pairs_build(Runtime *runtime, const Batch *batch, bool is_split, int derivative_count,
+cp_status cp_pairs_build(Runtime *runtime, const Bundle *bundle, bool is_split, int derivative_count,
                          Kernel *kernel);
 
 #endif

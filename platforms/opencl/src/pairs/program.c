@@ -1,4 +1,4 @@
-/* Writes a batch's program: each term's source under a prefix of its own, and the lists that the traversal
+/* Writes a bundle's program: each term's source under a prefix of its own, and the lists that the traversal
  * expands. */
 #include "pairs/pairs.h"
 
@@ -10,37 +10,37 @@ static void write_term(Text *source, const Term *term, const char *family, int n
     cp_text_add(source, "#undef TERM\n#undef TERM_COLUMN\n#undef TERM_CONSTANTS\n");
 }
 
-static bool is_lennard_jones(const Batch *batch, const Term *term) {
-    return batch->nonbonded != NULL && term == &batch->nonbonded->term;
+static bool is_lennard_jones(const Bundle *bundle, const Term *term) {
+    return bundle->nonbonded != NULL && term == &bundle->nonbonded->term;
 }
 
-static void write_terms(Text *source, const Batch *batch) {
+static void write_terms(Text *source, const Bundle *bundle) {
     /* Coulomb and the exceptions need the nonbonded source, even where its own term is idle. */
-    if (batch->nonbonded != NULL && !is_lennard_jones(batch, batch->row_terms[0]))
-        write_term(source, &batch->nonbonded->term, "idle", 0);
-    for (int k = 0; k < batch->row_term_count; k++)
-        write_term(source, batch->row_terms[k], "row", k);
-    for (int k = 0; k < batch->group_term_count; k++)
-        write_term(source, batch->group_terms[k], "group", k);
+    if (bundle->nonbonded != NULL && !is_lennard_jones(bundle, bundle->row_terms[0]))
+        write_term(source, &bundle->nonbonded->term, "idle", 0);
+    for (int k = 0; k < bundle->row_term_count; k++)
+        write_term(source, bundle->row_terms[k], "row", k);
+    for (int k = 0; k < bundle->group_term_count; k++)
+        write_term(source, bundle->group_terms[k], "group", k);
 
     cp_text_add(source, "/* prefix, tally column, joins Coulomb, may be inert, has derivatives */\n#define "
                         "FOR_EACH_ROW_TERM(X)");
-    for (int k = 0; k < batch->row_term_count; k++) {
-        const Term *term = batch->row_terms[k];
+    for (int k = 0; k < bundle->row_term_count; k++) {
+        const Term *term = bundle->row_terms[k];
         const bool joins =
-            k == 0 && batch->nonbonded != NULL && term->cutoff == batch->nonbonded->term.cutoff;
+            k == 0 && bundle->nonbonded != NULL && term->cutoff == bundle->nonbonded->term.cutoff;
         cp_text_add(source, " X(row%d, %d, %d, %d, %d)", k, term->tally_column, joins,
                     term->inert.column >= 0, term->derivative_count > 0);
     }
     cp_text_add(source, "\n/* prefix, number, tally column */\n#define FOR_EACH_GROUP_TERM(X)");
-    for (int k = 0; k < batch->group_term_count; k++)
-        cp_text_add(source, " X(group%d, %d, %d)", k, k, batch->group_terms[k]->tally_column);
+    for (int k = 0; k < bundle->group_term_count; k++)
+        cp_text_add(source, " X(group%d, %d, %d)", k, k, bundle->group_terms[k]->tally_column);
     cp_text_add(source, "\n");
 }
 
-static cp_status build(Runtime *runtime, const Batch *batch, bool is_split, int derivative_count,
+static cp_status build(Runtime *runtime, const Bundle *bundle, bool is_split, int derivative_count,
                        const char *terms, Kernel *kernel) {
-    const bool has_groups = batch->group_term_count > 0, has_coulomb = batch->nonbonded != NULL;
+    const bool has_groups = bundle->group_term_count > 0, has_coulomb = bundle->nonbonded != NULL;
     const char *const sources[] = {cp_source_device_team,
                                    cp_source_atoms_layout,
                                    cp_source_list_layout,
@@ -58,18 +58,19 @@ static cp_status build(Runtime *runtime, const Batch *batch, bool is_split, int 
                                    cp_source_list_prune,
                                    cp_source_pairs_interact,
                                    cp_source_pairs_pairs};
-    const bool records = batch->variant == RECORDING_VARIANT, adds_steps = batch->variant == PRESSURE_VARIANT;
+    const bool records = bundle->variant == RECORDING_VARIANT,
+               adds_steps = bundle->variant == PRESSURE_VARIANT;
     const Define defines[] = {
-        {"HAS_ROWS", batch->list != NULL},
+        {"HAS_ROWS", bundle->list != NULL},
         {"HAS_GROUPS", has_groups},
         {"HAS_COULOMB", has_coulomb},
-        {"HAS_CUSTOM_ROWS", batch->row_term_count > is_lennard_jones(batch, batch->row_terms[0])},
-        {"POINTS_TELL_INERT", points_tell_inert(batch)},
-        {"FIT_VALUES", has_coulomb ? fit_values(&batch->nonbonded->flavour) : 1},
+        {"HAS_CUSTOM_ROWS", bundle->row_term_count > is_lennard_jones(bundle, bundle->row_terms[0])},
+        {"POINTS_TELL_INERT", points_tell_inert(bundle)},
+        {"FIT_VALUES", has_coulomb ? fit_values(&bundle->nonbonded->flavour) : 1},
         {"DERIVATIVE_COUNT", derivative_count},
         {"TALLY", records      ? TALLY_NOTHING
                   : adds_steps ? TALLY_DETAILS
-                               : batch->variant},
+                               : bundle->variant},
         {"ADDS_CUTOFF_STEPS", adds_steps},
         {"RECORDS_PAIRS", records},
         {"IS_SPLIT", is_split}};
@@ -77,13 +78,13 @@ static cp_status build(Runtime *runtime, const Batch *batch, bool is_split, int 
     return cp_build(runtime, (Recipe){ITEMS(sources), ITEMS(defines), ITEMS(exports)});
 }
 
-cp_status cp_pairs_build(Runtime *runtime, const Batch *batch, bool is_split, int derivative_count,
+cp_status cp_pairs_build(Runtime *runtime, const Bundle *bundle, bool is_split, int derivative_count,
                          Kernel *kernel) {
     Text terms = {0};
-    write_terms(&terms, batch);
+    write_terms(&terms, bundle);
     cp_status status = cp_text_check(&terms, runtime->error);
     if (status == CP_OK)
-        status = build(runtime, batch, is_split, derivative_count, terms.characters, kernel);
+        status = build(runtime, bundle, is_split, derivative_count, terms.characters, kernel);
     cp_text_free(&terms);
     return status;
 }
