@@ -12,6 +12,10 @@ typedef float4 mixed4;
 
 #define HAS_CORRECTIONS (MIXED_IS_DOUBLE && !REAL_IS_DOUBLE)
 
+INLINE mixed inner(mixed3 a, mixed3 b) {
+    return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+
 INLINE mixed3 load_position(__global const real4 *positions, __global const real4 *corrections, int atom) {
     const mixed3 rounded = convert_mixed3(positions[atom].xyz);
     return HAS_CORRECTIONS ? rounded + convert_mixed3(corrections[atom].xyz) : rounded;

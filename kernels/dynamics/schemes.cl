@@ -43,10 +43,6 @@ INLINE void report(const Step *step, int kind, int atom) {
     atomic_cmpxchg(&step->status->reports[kind], 0, atom + 1);
 }
 
-INLINE mixed inner(mixed3 a, mixed3 b) {
-    return a.x * b.x + a.y * b.y + a.z * b.z;
-}
-
 /* With the host's charge in w, so that store_atom can write whole vectors. */
 INLINE mixed4 load_atom(const Step *step, int atom) {
     const real4 rounded = step->positions[atom];

@@ -38,7 +38,8 @@ typedef struct {
     int atom, first_link;
 } PatchEntry;
 
-/* Places in the patch. For a seam, the entries of the two pieces that move its atoms. */
+/* A constraint's two atoms. In a patch they are places in it, and for a seam the entries of the two pieces
+ * that move them. */
 typedef struct {
     int tail, head;
 } Ends;

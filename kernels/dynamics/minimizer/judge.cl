@@ -23,7 +23,7 @@ INLINE bool is_better(__local const Search *search, Measures trial) {
         return false;
     /* Atoms that are wedged get out only by going uphill. */
     if (is_wild(search))
-        return rise <= trial.rounding || (may_clash(search) && search->rejections >= 3);
+        return rise <= trial.rounding || (is_in_clash(search) && search->rejections >= 3);
     /* Near a minimum the forces at both ends tell the drop better than the energies do, which are rounded and
      * jump at a cutoff. A rise that outlasts two shorter trials is such a jump. */
     const real jump = search->rejections < 2 ? SMALL_JUMP : LARGE_JUMP + fmax(search->gain, (real)0) / 100;
@@ -38,7 +38,7 @@ INLINE void accept_move(__local Search *search, MinimizerWork work, Measures tri
     const bool was_wild = is_wild(search), was_whole = search->rejections == 0;
     const bool is_still_steep = sums[SLOPE_AFTER] > sums[SLOPE_BEFORE] / 2;
     const bool was_cut = sums[LONGEST_MOVE] > REAL(0.9) * search->trial.reach;
-    if (was_whole && was_cut && is_still_steep && (!was_wild || !may_clash(search)))
+    if (was_whole && was_cut && is_still_steep && !is_in_clash(search))
         search->trial.reach *= 2;
     const bool has_curvature = !was_wild && remember_move(&search->history, &search->trial, sums);
     search->stretch = has_curvature || was_wild || !was_whole ? 1 : fmin(4 * search->stretch, REAL(1e15));
@@ -64,7 +64,7 @@ INLINE void reject_move(__local Search *search, Measures trial) {
         search->progress.outcome = OUTCOME_STALLED;
     } else if (trial.sums[LONGEST_MOVE] == 0 && next->fraction == 1) {
         forget_history(search, 100 * search->history.scale); /* rounding swallowed the move */
-    } else if (!is_wild(search) || !may_clash(search) || !is_sound(search, trial)) {
+    } else if (!is_in_clash(search) || !is_sound(search, trial)) {
         /* To where the slope would vanish, if it changed evenly. */
         next->fraction *= after < 0 ? clamp(before / (before - after), REAL(0.1), REAL(0.5)) : REAL(0.3);
         next->reach = fmax(next->reach / 2, LEAST_REACH);

@@ -81,10 +81,6 @@ typedef struct {
     mixed first_energy, least_energy;
 } Search;
 
-typedef struct {
-    int atoms[2];
-} ConstraintEnds;
-
 /* The Search starts the buffer. */
 typedef struct {
     Offset rows, row_energies;

@@ -66,11 +66,11 @@ measure_trial(MinimizerWork work, __global Search *search, __global const real4 
     for (int k = first; k < work.energy_count; k += stride)
         energy += energies[k];
     for (int k = first; k < work.constraint_count; k += stride) {
-        const ConstraintEnds ends = RUN(const ConstraintEnds, ends, 0)[k];
+        const Ends ends = RUN(const Ends, ends, 0)[k];
         const mixed length = RUN(const mixed, lengths, 0)[k];
-        const mixed3 span = load_position(positions, corrections, ends.atoms[0]) -
-                            load_position(positions, corrections, ends.atoms[1]);
-        const real excess = (real)(span.x * span.x + span.y * span.y + span.z * span.z - length * length);
+        const mixed3 span = load_position(positions, corrections, ends.tail) -
+                            load_position(positions, corrections, ends.head);
+        const real excess = (real)(inner(span, span) - length * length);
         const real miss = fabs(excess) / ((real)length * ((real)length + size_of(convert_real3(span))));
         row[WORST_MISS] = fmax(row[WORST_MISS], miss);
     }

@@ -42,11 +42,15 @@ INLINE bool may_clash(__local const Search *search) {
     return search->progress.iterations < CLASH_ITERATIONS;
 }
 
+INLINE bool is_in_clash(__local const Search *search) {
+    return is_wild(search) && may_clash(search);
+}
+
 INLINE void make_base(__local Search *search, Measures trial) {
     __local Progress *progress = &search->progress;
     const real force = sqrt(trial.sums[FORCE_SQUARES]), miss = trial.sums[WORST_MISS];
     /* The records start anew after anything that may go uphill. */
-    const bool descends = search->trial.kind == TRIAL_MOVE && !(is_wild(search) && may_clash(search));
+    const bool descends = search->trial.kind == TRIAL_MOVE && !is_in_clash(search);
     if (!descends || trial.energy < search->least_energy || force < search->least_force)
         search->last_record = progress->iterations;
     search->least_energy = descends ? fmin(search->least_energy, trial.energy) : trial.energy;

@@ -3,8 +3,7 @@
 #ifndef CLUSTERPAIR_ATOMS_ATOMS_H
 #define CLUSTERPAIR_ATOMS_ATOMS_H
 
-#include "atoms/pass.h"
-#include "device/launch.h"
+#include "device/pass.h"
 #include "kernels/atoms/layout.h"
 
 /* Where to find the value that is zero for an inert atom. */

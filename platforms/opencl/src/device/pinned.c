@@ -15,7 +15,22 @@ cp_status cp_pinned_reserve(const Queue *queue, Pinned *pinned, size_t bytes) {
     return CP_OK;
 }
 
+cp_status cp_pinned_fetch(const Queue *queue, Pinned *pinned, const Buffer *buffer, size_t bytes,
+                          cl_event after) {
+    cp_event_release(&pinned->arrival);
+    return CHECK_CL(queue->runtime->error, clEnqueueReadBuffer, queue->handle, buffer->memory, CL_FALSE, 0,
+                    bytes, pinned->data, after != NULL, after != NULL ? &after : NULL, &pinned->arrival);
+}
+
+cp_status cp_pinned_await(const Runtime *runtime, Pinned *pinned) {
+    if (pinned->arrival != NULL)
+        TRY_CL(runtime->error, clWaitForEvents, 1, &pinned->arrival);
+    cp_event_release(&pinned->arrival);
+    return CP_OK;
+}
+
 void cp_pinned_release(const Queue *queue, Pinned *pinned) {
+    cp_event_release(&pinned->arrival);
     if (pinned->data != NULL)
         (void)clEnqueueUnmapMemObject(queue->handle, pinned->memory, pinned->data, 0, NULL, NULL);
     if (pinned->memory != NULL)

@@ -2,16 +2,25 @@
 #ifndef CLUSTERPAIR_DEVICE_PINNED_H
 #define CLUSTERPAIR_DEVICE_PINNED_H
 
-#include "device/queue.h"
+#include "device/buffer.h"
 
 typedef struct {
     cl_mem memory;
     void *data;
     size_t bytes;
+    cl_event arrival; /* of a fetch that has not been awaited */
 } Pinned;
 
 /* Makes room for at least `bytes`. Growing loses the content, and waits for the queue. */
 cp_status cp_pinned_reserve(const Queue *queue, Pinned *pinned, size_t bytes);
+
+/* Starts to read the buffer's first bytes, and does not wait. `after` is an event of another queue, or NULL.
+ */
+cp_status cp_pinned_fetch(const Queue *queue, Pinned *pinned, const Buffer *buffer, size_t bytes,
+                          cl_event after);
+
+/* After this, the data are those of the last fetch, if there was one. */
+cp_status cp_pinned_await(const Runtime *runtime, Pinned *pinned);
 
 /* The queue must come after the last transfer. Accepts one that is empty or already released. */
 void cp_pinned_release(const Queue *queue, Pinned *pinned);

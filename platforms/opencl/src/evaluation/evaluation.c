@@ -1,5 +1,6 @@
 /* One evaluation. Its work is queued on the guess that the lists still hold, and the device's verdict is read
  * while that work runs. If the guess was wrong the work does nothing, and a second pass searches first. */
+#include "evaluation/outputs.h"
 #include "evaluation/state.h"
 #include "model/box.h"
 
@@ -49,7 +50,7 @@ static cp_status enqueue_lists(cp_engine *engine) {
 /* Afterwards the atoms are sorted if the pass holds. If not, the next pass builds lists that do. */
 static cp_status review_lists(cp_engine *engine) {
     Forces *forces = &engine->forces;
-    TRY(cp_monitor_wait(&engine->monitor));
+    TRY(cp_pinned_await(&engine->runtime, &engine->monitor.words));
     const cl_ulong *words = engine->monitor.words.data;
     TRY(cp_atoms_review(&engine->runtime, &forces->atoms, &engine->pass, words));
     for (int k = 0; engine->has_searched && k < forces->list_count; k++)

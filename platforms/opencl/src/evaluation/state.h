@@ -2,9 +2,9 @@
 #ifndef CLUSTERPAIR_EVALUATION_STATE_H
 #define CLUSTERPAIR_EVALUATION_STATE_H
 
-#include "atoms/monitor.h"
 #include "device/state.h"
 #include "evaluation/aside.h"
+#include "evaluation/monitor.h"
 #include "evaluation/view.h"
 
 struct cp_engine {

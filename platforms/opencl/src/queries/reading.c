@@ -19,9 +19,8 @@ cp_status cp_reading_create(const cp_host *host, cp_reading **reading, cp_error 
 void cp_reading_destroy(cp_reading *reading) {
     if (reading == NULL)
         return;
-    if (reading->arrival != NULL)
-        (void)clWaitForEvents(1, &reading->arrival);
-    cp_event_release(&reading->arrival);
+    if (reading->numbers.arrival != NULL)
+        (void)clWaitForEvents(1, &reading->numbers.arrival);
     cp_event_release(&reading->ready);
     cp_pinned_release(&reading->queue, &reading->numbers);
     cp_queue_release(&reading->queue);
@@ -34,10 +33,7 @@ void cp_reading_destroy(cp_reading *reading) {
 
 static cp_status await_numbers(cp_reading *reading, cp_error *error) {
     reading->runtime.error = error;
-    if (reading->arrival != NULL)
-        TRY_CL(error, clWaitForEvents, 1, &reading->arrival);
-    cp_event_release(&reading->arrival);
-    return CP_OK;
+    return cp_pinned_await(&reading->runtime, &reading->numbers);
 }
 
 cp_status cp_reading_start(cp_reading *reading, cp_error *error) {
@@ -59,9 +55,9 @@ cp_status cp_reading_send(cp_reading *reading, Contents contents, Queue *worker,
         TRY(cp_queue_mark(worker, &reading->ready));
         TRY(cp_queue_flush(worker));
     }
-    TRY_CL(reading->runtime.error, clEnqueueReadBuffer, courier->handle, reading->results.memory, CL_FALSE, 0,
-           number_count(contents) * reading->runtime.mixed_size, reading->numbers.data, crosses,
-           crosses ? &reading->ready : NULL, &reading->arrival);
+    TRY(cp_pinned_fetch(courier, &reading->numbers, &reading->results,
+                        number_count(contents) * reading->runtime.mixed_size,
+                        crosses ? reading->ready : NULL));
     reading->contents = contents;
     return cp_queue_flush(courier);
 }

@@ -30,7 +30,7 @@ struct cp_reading {
     Kernel fold;
     Buffer results;
     Pinned numbers;
-    cl_event ready, arrival;
+    cl_event ready;
     Contents contents;          /* zero unless the numbers are on their way */
     Room particles, exceptions; /* their rates */
 };

@@ -6,23 +6,19 @@ cp_status cp_watch_create(const Queue *queue, Watch *watch) {
 
 void cp_watch_release(const Queue *queue, Watch *watch) {
     cp_pinned_release(queue, &watch->status);
-    cp_event_release(&watch->arrival);
     *watch = (Watch){0};
 }
 
 static cp_status start_read(const Queue *queue, Watch *watch, const Buffer *status) {
-    cp_event_release(&watch->arrival);
-    TRY_CL(queue->runtime->error, clEnqueueReadBuffer, queue->handle, status->memory, CL_FALSE, 0,
-           sizeof(StepStatus), watch->status.data, 0, NULL, &watch->arrival);
+    TRY(cp_pinned_fetch(queue, &watch->status, status, sizeof(StepStatus), NULL));
     watch->unread_launches = 0;
     return CP_OK;
 }
 
 static cp_status finish_read(const Queue *queue, Watch *watch, const Buffer *status) {
-    if (watch->arrival == NULL)
+    if (watch->status.arrival == NULL)
         return CP_OK;
-    TRY_CL(queue->runtime->error, clWaitForEvents, 1, &watch->arrival);
-    cp_event_release(&watch->arrival);
+    TRY(cp_pinned_await(queue->runtime, &watch->status));
     const StepStatus *verdict = watch->status.data;
     watch->whole_solves = verdict->whole_solves;
     for (int kind = 0; kind < REPORT_KINDS; kind++) {

@@ -2,13 +2,11 @@
 #ifndef CLUSTERPAIR_DYNAMICS_CONSTRAINTS_WATCH_H
 #define CLUSTERPAIR_DYNAMICS_CONSTRAINTS_WATCH_H
 
-#include "device/buffer.h"
 #include "device/pinned.h"
 #include "dynamics/constraints/plan.h"
 
 typedef struct {
     Pinned status;
-    cl_event arrival; /* of a read that has not been looked at */
     int unread_launches;
     long long whole_solves;
     int reports[REPORT_KINDS]; /* that have arrived, until somebody zeroes them */

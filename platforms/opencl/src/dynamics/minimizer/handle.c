@@ -33,21 +33,21 @@ static cp_status reserve_search(cp_minimizer *minimizer) {
                            {&sections->forces, 2 * vectors},
                            {&sections->moves, HISTORY_SLOTS * vectors},
                            {&sections->changes, HISTORY_SLOTS * vectors},
-                           {&sections->ends, constraints * sizeof(ConstraintEnds)},
+                           {&sections->ends, constraints * sizeof(Ends)},
                            {&sections->lengths, constraints * runtime->mixed_size},
                            {0}};
     return cp_buffer_reserve_sections(runtime, &minimizer->search, sizeof(Search), all);
 }
 
-static cp_status write_constraints(const cp_minimizer *minimizer, const cp_topology *topology,
-                                   ConstraintEnds *ends, double *lengths) {
+static cp_status write_constraints(const cp_minimizer *minimizer, const cp_topology *topology, Ends *ends,
+                                   double *lengths) {
     const Queue *queue = &minimizer->host.queue;
     const MinimizerSections *sections = &minimizer->constants.sections;
     size_t count = 0;
     for (int i = 0; i < topology->constraint_count; i++) {
         const cp_constraint *constraint = &topology->constraints[i];
         if (can_move(topology, constraint)) {
-            ends[count] = (ConstraintEnds){{constraint->atoms[0], constraint->atoms[1]}};
+            ends[count] = (Ends){constraint->atoms[0], constraint->atoms[1]};
             lengths[count++] = constraint->length;
         }
     }
@@ -58,7 +58,7 @@ static cp_status write_constraints(const cp_minimizer *minimizer, const cp_topol
 
 static cp_status upload_constraints(const cp_minimizer *minimizer, const cp_topology *topology,
                                     cp_error *error) {
-    ConstraintEnds *ends = NULL;
+    Ends *ends = NULL;
     double *lengths = NULL;
     cp_status status = ALLOCATE(error, ends, topology->constraint_count);
     if (status == CP_OK)
@@ -71,10 +71,10 @@ static cp_status upload_constraints(const cp_minimizer *minimizer, const cp_topo
 }
 
 static cp_status build_kernels(cp_minimizer *minimizer) {
-    const char *const sources[] = {cp_source_dynamics_positions, cp_source_minimizer_layout,
-                                   cp_source_minimizer_vectors,  cp_source_minimizer_place,
-                                   cp_source_minimizer_measure,  cp_source_minimizer_history,
-                                   cp_source_minimizer_plan,     cp_source_minimizer_judge};
+    const char *const sources[] = {
+        cp_source_dynamics_positions, cp_source_constraints_tables, cp_source_minimizer_layout,
+        cp_source_minimizer_vectors,  cp_source_minimizer_place,    cp_source_minimizer_measure,
+        cp_source_minimizer_history,  cp_source_minimizer_plan,     cp_source_minimizer_judge};
     const Export exports[] = {{"begin_search", &minimizer->begin_search},
                               {"place_trial", &minimizer->place_trial},
                               {"measure_trial", &minimizer->measure_trial},
@@ -116,7 +116,6 @@ void cp_minimizer_destroy(cp_minimizer *minimizer) {
     cp_step_destroy(minimizer->solver);
     cp_pinned_release(&minimizer->host.queue, &minimizer->progress);
     cp_queue_release(&minimizer->host.queue);
-    cp_event_release(&minimizer->arrival);
     cp_kernel_release(&minimizer->begin_search);
     cp_kernel_release(&minimizer->place_trial);
     cp_kernel_release(&minimizer->measure_trial);

@@ -64,14 +64,13 @@ static cp_status judge_trial(Run *run) {
 
 static cp_status request_progress(Run *run) {
     cp_minimizer *minimizer = run->minimizer;
-    cp_event_release(&minimizer->arrival);
-    return CHECK_CL(run->error, clEnqueueReadBuffer, minimizer->host.queue.handle, minimizer->search.memory,
-                    CL_FALSE, 0, sizeof(Progress), minimizer->progress.data, 0, NULL, &minimizer->arrival);
+    return cp_pinned_fetch(&minimizer->host.queue, &minimizer->progress, &minimizer->search, sizeof(Progress),
+                           NULL);
 }
 
 static cp_status await_progress(Run *run) {
     cp_minimizer *minimizer = run->minimizer;
-    TRY_CL(run->error, clWaitForEvents, 1, &minimizer->arrival);
+    TRY(cp_pinned_await(&minimizer->host.runtime, &minimizer->progress));
     memcpy(&run->progress, minimizer->progress.data, sizeof run->progress);
     cp_widen(run->progress.values, PROGRESS_VALUES, minimizer->host.runtime.mixed_size, run->progress.values);
     return CP_OK;

@@ -6,6 +6,7 @@
 #include "device/pinned.h"
 #include "dynamics/coordinates.h"
 
+#include "kernels/dynamics/constraints/tables.h"
 #include "kernels/dynamics/minimizer/layout.h"
 
 struct cp_minimizer {
@@ -17,7 +18,6 @@ struct cp_minimizer {
     int averaged_count; /* the tolerance is of a mean over this many */
     Kernel begin_search, place_trial, measure_trial, judge_trial;
     Pinned progress;
-    cl_event arrival; /* of the last read of the progress */
 };
 
 #endif

@@ -1,4 +1,4 @@
-#include "atoms/monitor.h"
+#include "evaluation/monitor.h"
 
 cp_status cp_monitor_create(const Queue *main_queue, bool has_own_queue, int list_count, Monitor *monitor) {
     Runtime *runtime = main_queue->runtime;
@@ -13,20 +13,12 @@ cp_status cp_monitor_create(const Queue *main_queue, bool has_own_queue, int lis
 void cp_monitor_release(Runtime *runtime, Monitor *monitor) {
     cp_pinned_release(&monitor->queue, &monitor->words);
     cp_queue_release(&monitor->queue);
-    cp_event_release(&monitor->arrival);
     cp_buffer_release(runtime, &monitor->status);
     *monitor = (Monitor){0};
 }
 
 cp_status cp_monitor_request(Monitor *monitor, cl_event after) {
-    cp_event_release(&monitor->arrival);
-    TRY_CL(monitor->queue.runtime->error, clEnqueueReadBuffer, monitor->queue.handle, monitor->status.memory,
-           CL_FALSE, 0, monitor->status.bytes, monitor->words.data, monitor->has_own_queue,
-           monitor->has_own_queue ? &after : NULL, &monitor->arrival);
+    TRY(cp_pinned_fetch(&monitor->queue, &monitor->words, &monitor->status, monitor->status.bytes, after));
     const bool flushes = monitor->has_own_queue || may_hold_commands(&monitor->queue.runtime->device);
     return flushes ? cp_queue_flush(&monitor->queue) : CP_OK;
-}
-
-cp_status cp_monitor_wait(Monitor *monitor) {
-    return CHECK_CL(monitor->queue.runtime->error, clWaitForEvents, 1, &monitor->arrival);
 }

@@ -1,9 +1,11 @@
-/* What a pass is asked for, and the rows in which its work-groups leave all but the forces; see sums.cl. */
-#ifndef CLUSTERPAIR_ATOMS_OUTPUTS_H
-#define CLUSTERPAIR_ATOMS_OUTPUTS_H
+/* One attempt at an evaluation, as all its launches see it; state.cl and sums.cl are the kernels' side. An
+ * evaluation takes a second pass if its lists were stale. */
+#ifndef CLUSTERPAIR_DEVICE_PASS_H
+#define CLUSTERPAIR_DEVICE_PASS_H
 
-#include "device/buffer.h"
+#include "device/launch.h"
 
+/* What a pass is asked for, and the rows in which its work-groups leave all but the forces. */
 typedef struct {
     bool forces;
     int tally_kind;       /* TALLY_NOTHING, TALLY_ENERGY or TALLY_DETAILS */
@@ -14,8 +16,13 @@ typedef struct {
     int direct_rows; /* these come first, and the reciprocal ones follow */
 } Outputs;
 
-/* Starts a pass in which at most `capacity` rows are claimed. */
-cp_status cp_outputs_start(Runtime *runtime, Outputs *outputs, unsigned want, int capacity);
+typedef struct {
+    cl_ulong number;
+    Box box; /* what the state has, in full precision; without periodicity the unit cube */
+    cl_mem host_positions, status, states;
+    Outputs *outputs;
+    bool adds_cutoff_steps; /* to the forces and the virial of TALLY_DETAILS; see cutoff_step.cl */
+} Pass;
 
 /* Returns the first of `count` new rows. */
 static inline int claim_rows(Outputs *outputs, int count) {
@@ -29,8 +36,5 @@ static inline int row_length(const Outputs *outputs) {
 
 #define TALLIES(outputs)                                                                                     \
     MEMORY_IF(row_length(outputs) + (outputs)->derivative_count > 0, (outputs)->tallies.memory)
-
-/* Waits for a pass of TALLY_DETAILS, and adds its terms and virial to `result`. */
-cp_status cp_outputs_add_details(const Queue *queue, const Outputs *outputs, cp_result *result);
 
 #endif

@@ -1,4 +1,4 @@
-#include "atoms/outputs.h"
+#include "evaluation/outputs.h"
 
 #include <stdlib.h>
 
