@@ -1,25 +1,39 @@
 #include "Expression.h"
 
+#include "Errors.h"
+#include "Tables.h"
+
 #include "lepton/CustomFunction.h"
 #include "lepton/Operation.h"
 #include "lepton/Parser.h"
 
-#include <cmath>
 #include <list>
 
 using Lepton::Operation;
 
 namespace clusterpair {
 
+Expression::Expression() {
+    cp_builder *created = nullptr;
+    callEngine(cp_builder_create, &created);
+    builder.reset(created, cp_builder_destroy);
+}
+
+cp_expression Expression::view() const {
+    cp_expression expression;
+    callEngine(cp_builder_view, builder.get(), &expression);
+    return expression;
+}
+
 void Expression::addFunction(const std::string &name, const OpenMM::TabulatedFunction &function) {
-    functions.insert_or_assign(name, TabulatedNodes(function, *this));
+    functions[name] = addTable(builder.get(), function);
 }
 
 Lepton::ParsedExpression Expression::parse(const std::string &text) const {
     std::list<Lepton::PlaceholderFunction> placeholders;
     std::map<std::string, Lepton::CustomFunction *> named;
     for (const auto &[name, function] : functions)
-        named[name] = &placeholders.emplace_back(function.getNumArguments());
+        named[name] = &placeholders.emplace_back(function.axis_count);
     return Lepton::Parser::parse(text, named).optimize();
 }
 
@@ -33,37 +47,16 @@ int Expression::translate(const Lepton::ExpressionTreeNode &node, const Variable
     std::vector<int> arguments;
     for (const Lepton::ExpressionTreeNode &child : node.getChildren())
         arguments.push_back(translate(child, variables));
-    return passOnNaN(node.getOperation(), arguments, translate(node.getOperation(), arguments));
-}
-
-// Only the kernel knows whether a pair reads a table's NaN, so no operation on the way to the energy may hide
-// it.
-int Expression::passOnNaN(const Operation &operation, const std::vector<int> &arguments, int result) {
-    const Operation::Id id = operation.getId();
-    const bool hidesAll = id == Operation::MIN || id == Operation::MAX || id == Operation::STEP ||
-                          id == Operation::DELTA || id == Operation::CUSTOM;
-    bool mayBeNaN = id == Operation::CUSTOM && functions.at(operation.getName()).hasNaN();
-    for (size_t k = 0; k < arguments.size(); k++) {
-        if (readersOfNaN.count(arguments[k]) == 0)
-            continue;
-        mayBeNaN = true;
-        if (hidesAll || (id == Operation::SELECT && k == 0)) {
-            // NVIDIA's compiler takes step(abs(x)) for 1.
-            const int isNumber = apply(CP_OP_ADD, apply(CP_OP_STEP, arguments[k]),
-                                       apply(CP_OP_STEP, apply(CP_OP_NEGATE, arguments[k])));
-            result = apply(CP_OP_SELECT, isNumber, result, constant(NAN));
-        }
-    }
-    if (mayBeNaN)
-        readersOfNaN.insert(result);
-    return result;
+    return translate(node.getOperation(), arguments);
 }
 
 int Expression::translate(const Operation &operation, const std::vector<int> &arguments) {
     const auto at = [&](size_t k) { return k < arguments.size() ? arguments[k] : 0; };
-    const auto same = [&](cp_operation own) { return apply(own, at(0), at(1), at(2)); };
+    const auto same = [&](cp_operation own) { return add({own, {at(0), at(1), at(2)}, 0, 0}); };
+    const auto inverse = [&](cp_operation own) { return add({CP_OP_RECIPROCAL, {same(own)}, 0, 0}); };
+    const auto constant = [&](double value) { return add({CP_OP_CONSTANT, {}, 0, value}); };
     const auto withConstant = [&](cp_operation own, double value) {
-        return apply(own, at(0), constant(value));
+        return add({own, {at(0), constant(value)}, 0, 0});
     };
 #define ALIKE(name)                                                                                          \
     case Operation::name:                                                                                    \
@@ -79,13 +72,13 @@ int Expression::translate(const Operation &operation, const std::vector<int> &ar
                     case Operation::CONSTANT:
         return constant(dynamic_cast<const Operation::Constant &>(operation).getValue());
     case Operation::CUSTOM:
-        return functions.at(operation.getName()).call(*this, arguments);
+        return cp_builder_call(builder.get(), &functions.at(operation.getName()), arguments.data());
     case Operation::SEC:
-        return apply(CP_OP_RECIPROCAL, same(CP_OP_COS));
+        return inverse(CP_OP_COS);
     case Operation::CSC:
-        return apply(CP_OP_RECIPROCAL, same(CP_OP_SIN));
+        return inverse(CP_OP_SIN);
     case Operation::COT:
-        return apply(CP_OP_RECIPROCAL, same(CP_OP_TAN));
+        return inverse(CP_OP_TAN);
     case Operation::SQUARE:
         return withConstant(CP_OP_POWER, 2);
     case Operation::CUBE:

@@ -2,36 +2,43 @@
 #ifndef CLUSTERPAIR_PLUGIN_EXPRESSION_H
 #define CLUSTERPAIR_PLUGIN_EXPRESSION_H
 
-#include "Nodes.h"
-#include "TabulatedNodes.h"
+#include "clusterpair/expression.h"
 
 #include "lepton/ParsedExpression.h"
+#include "openmm/TabulatedFunction.h"
 
 #include <functional>
 #include <map>
-#include <set>
+#include <memory>
 #include <string>
 
 namespace clusterpair {
 
-class Expression : public Nodes {
+// Copies share their nodes, so add to none of them.
+class Expression {
 public:
     // Gives a variable's node, or throws.
     using Variables = std::function<int(const std::string &name)>;
+
+    Expression();
 
     // Takes a snapshot, for the texts that are parsed later.
     void addFunction(const std::string &name, const OpenMM::TabulatedFunction &function);
     Lepton::ParsedExpression parse(const std::string &text) const;
     // Returns the root's node.
     int translate(const Lepton::ParsedExpression &parsed, const Variables &variables);
+    int leaf(cp_operation operation, int index) { return add({operation, {}, index, 0}); }
+
+    // Valid until the next addition.
+    cp_expression view() const;
 
 private:
+    int add(const cp_node &node) { return cp_builder_add(builder.get(), node); }
     int translate(const Lepton::ExpressionTreeNode &node, const Variables &variables);
     int translate(const Lepton::Operation &operation, const std::vector<int> &arguments);
-    int passOnNaN(const Lepton::Operation &operation, const std::vector<int> &arguments, int result);
 
-    std::map<std::string, TabulatedNodes> functions;
-    std::set<int> readersOfNaN; // the nodes that depend on a table with one
+    std::shared_ptr<cp_builder> builder;
+    std::map<std::string, cp_table> functions;
 };
 
 } // namespace clusterpair

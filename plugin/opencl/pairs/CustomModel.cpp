@@ -1,5 +1,7 @@
 #include "CustomModel.h"
 
+#include "Errors.h"
+
 #include <algorithm>
 #include <cstring>
 

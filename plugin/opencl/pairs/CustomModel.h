@@ -20,7 +20,6 @@ public:
     // Valid until the model changes or moves.
     const cp_custom_model &view() const;
     const std::vector<std::string> &getGlobalNames() const { return globalNames; }
-    const Expression &getExpression() const { return expression; }
 
     // Throws unless the force has the model's counts of particles and functions.
     void checkCounts(const OpenMM::CustomNonbondedForce &force) const;

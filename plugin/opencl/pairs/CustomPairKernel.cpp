@@ -96,7 +96,7 @@ private:
     void updateFunctions(const CustomNonbondedForce &force) {
         auto updated = std::make_unique<CustomModel>(*model);
         updated->readFunctions(force);
-        if (updated->getExpression().differsOnlyInTableValues(model->getExpression()))
+        if (cp_expressions_differ_only_in_values(&updated->view().expression, &view->expression))
             engine->update(*this, {nullptr, &updated->view()}, nullptr);
         else
             engine->replace(*this, {nullptr, &updated->view()});

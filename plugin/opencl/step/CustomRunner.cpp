@@ -12,7 +12,7 @@ namespace {
 
 using Type = CustomStep::Type;
 
-int leafFor(const std::string &name, const Computation &computation, Nodes &nodes) {
+int leafFor(const std::string &name, const Computation &computation, Expression &nodes) {
     const std::vector<std::string> &operands = computation.operandNames;
     const bool isOperand = std::find(operands.begin(), operands.end(), name) != operands.end();
     const std::vector<std::string> &names = isOperand ? operands : computation.globalNames;

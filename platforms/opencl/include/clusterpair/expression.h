@@ -3,6 +3,15 @@
 #ifndef CLUSTERPAIR_EXPRESSION_H
 #define CLUSTERPAIR_EXPRESSION_H
 
+#include "clusterpair/status.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 enum { CP_MAX_NODES = 1 << 20, CP_MAX_TABLE_SIZE = 1 << 28, CP_MAX_DISTANCE_POWER = 64 };
 
 typedef enum {
@@ -63,5 +72,45 @@ typedef struct {
     const cp_node *nodes;
     const double *table;
 } cp_expression;
+
+bool cp_expressions_differ_only_in_values(const cp_expression *a, const cp_expression *b); /* of the table */
+
+/* A tabulated function, which is zero outside its range unless it is periodic. A discrete one has a value for
+ * each point. A continuous one has a cubic for each cell, in the fractions of the way across it: 4, 16 or 64
+ * coefficients. The first axis varies fastest among points and cells. */
+typedef struct {
+    int axis_count; /* 1 to 3 */
+    struct {
+        int size;       /* points */
+        int power_step; /* between a cell's coefficients of successive powers; 0 if discrete */
+        double min, max;
+    } axes[3];
+    bool is_periodic;
+    bool holds_nan; /* cp_builder_add_table sets these two */
+    int start;
+} cp_table;
+
+/* A cp_expression in the making, which holds each distinct node once. */
+typedef struct cp_builder cp_builder;
+
+cp_status cp_builder_create(cp_builder **builder, cp_error *error);
+void cp_builder_destroy(cp_builder *builder);
+
+/* These two take and return numbers of the builder's nodes. No operation hides a NaN that comes from a table,
+ * since only the kernel knows whether one is read. cp_builder_view reports a lack of memory. */
+int cp_builder_add(cp_builder *builder, cp_node node);
+int cp_builder_call(cp_builder *builder, const cp_table *table, const int *arguments);
+
+/* The first is for use before a fit, which takes long for a table that is too large. */
+cp_status cp_builder_check_room(const cp_builder *builder, const cp_table *table, cp_error *error);
+cp_status cp_builder_add_table(cp_builder *builder, cp_table *table, const double *values, size_t count,
+                               cp_error *error);
+
+/* Valid until the next addition. */
+cp_status cp_builder_view(const cp_builder *builder, cp_expression *expression, cp_error *error);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -29,11 +29,6 @@ static Effect worse(Effect a, Effect b) {
     return a > b ? a : b;
 }
 
-static bool hides_nan(cp_operation operation) {
-    return operation == CP_OP_MIN || operation == CP_OP_MAX || operation == CP_OP_STEP ||
-           operation == CP_OP_DELTA || operation == CP_OP_PLACE;
-}
-
 static Trace trace_select(Trace condition, Trace chosen, Trace otherwise) {
     if (!isnan(condition.value))
         return condition.value != 0 ? chosen : otherwise;

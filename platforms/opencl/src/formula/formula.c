@@ -9,6 +9,21 @@
 
 enum { FIRST_CAPACITY = 256 };
 
+/* Values compare as the hash sees them: a NaN equals itself, and the two zeros differ. */
+static bool is_same_node(const cp_node *a, const cp_node *b) {
+    return a->operation == b->operation && a->index == b->index &&
+           (a->value == b->value || (isnan(a->value) && isnan(b->value))) &&
+           !signbit(a->value) == !signbit(b->value) &&
+           memcmp(a->arguments, b->arguments, sizeof a->arguments) == 0;
+}
+
+bool cp_expressions_differ_only_in_values(const cp_expression *a, const cp_expression *b) {
+    bool are_alike = a->node_count == b->node_count && a->table_size == b->table_size;
+    for (int k = 0; are_alike && k < a->node_count; k++)
+        are_alike = is_same_node(&a->nodes[k], &b->nodes[k]);
+    return are_alike;
+}
+
 static int *bucket_of(const Formula *f, const cp_node *node) {
     uint64_t hash = hash_reals(0, &node->value, 1);
     const int words[] = {(int)node->operation, node->index, node->arguments[0], node->arguments[1],
@@ -17,12 +32,7 @@ static int *bucket_of(const Formula *f, const cp_node *node) {
         hash = hash_word(hash, (uint64_t)words[k]);
     for (;; hash++) {
         int *bucket = &f->buckets[hash % (2 * (uint64_t)f->capacity)];
-        if (*bucket == 0)
-            return bucket;
-        const cp_node *other = &f->nodes[*bucket - 1];
-        if (other->operation == node->operation && other->index == node->index &&
-            other->value == node->value &&
-            memcmp(other->arguments, node->arguments, sizeof node->arguments) == 0)
+        if (*bucket == 0 || is_same_node(&f->nodes[*bucket - 1], node))
             return bucket;
     }
 }

@@ -5,8 +5,8 @@
 
 #include "formula/operations.h"
 
-/* What a node's value depends on. The table counts as a global. */
-enum { ON_GLOBALS = 1, ON_FIRST = 2, ON_SECOND = 4, ON_DISTANCE = 8 };
+/* What a node's value depends on. The table counts as a global. Only a cp_builder marks the last. */
+enum { ON_GLOBALS = 1, ON_FIRST = 2, ON_SECOND = 4, ON_DISTANCE = 8, ON_NAN_TABLE = 16 };
 
 typedef struct {
     cp_node *nodes;

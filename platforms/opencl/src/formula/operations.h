@@ -23,6 +23,12 @@ static inline bool gives_place(cp_operation operation) {
     return operation == CP_OP_PLACE || operation == CP_OP_PLACE_SUM;
 }
 
+/* Whether an argument that is NaN may give a number. Of a select, that is so for the condition. */
+static inline bool hides_nan(cp_operation operation) {
+    return operation == CP_OP_MIN || operation == CP_OP_MAX || operation == CP_OP_STEP ||
+           operation == CP_OP_DELTA || operation == CP_OP_PLACE || operation == CP_OP_SELECT;
+}
+
 /* The value of a node that is no leaf, from its arguments' values. */
 double cp_operate(const cp_node *node, double a, double b, double c, const double *table);
 
