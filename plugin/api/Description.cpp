@@ -14,119 +14,97 @@ using namespace OpenMM;
 namespace clusterpair {
 namespace {
 
-using Items = std::vector<std::string>;
+struct Json;
+using Array = std::vector<Json>;
+using Object = std::vector<std::pair<const char *, Json>>;
 
-std::string text(const std::string &value) {
-    std::string json = "\"";
-    for (const char character : value) {
-        char escape[8];
-        std::snprintf(escape, sizeof escape, "\\u%04x", static_cast<unsigned char>(character));
-        if (character == '"' || character == '\\' || static_cast<unsigned char>(character) < ' ')
-            json += escape;
-        else
-            json += character;
+// The text of one value.
+struct Json {
+    Json() = default;
+    Json(const char *string) : Json(std::string(string)) {}
+    Json(const std::string &string) : text("\"") {
+        for (const unsigned char next : string) {
+            char code[8];
+            std::snprintf(code, sizeof code, next == '"' || next == '\\' || next < ' ' ? "\\u%04x" : "%c",
+                          next);
+            text += code;
+        }
+        text += '"';
     }
-    return json + '"';
-}
-
-template <class Number> std::string number(Number value) {
-    char digits[32];
-    return {digits, std::to_chars(digits, digits + sizeof digits, value).ptr};
-}
-
-std::string join(char open, const Items &items, char close) {
-    std::string json(1, open);
-    for (size_t i = 0; i < items.size(); i++)
-        json += (i == 0 ? "" : ", ") + items[i];
-    return json + close;
-}
-
-std::string array(const Items &items) {
-    return join('[', items, ']');
-}
-
-class Object {
-public:
-    Object &add(const std::string &key, const std::string &json) {
-        members.push_back(text(key) + ": " + json);
-        return *this;
+    template <class Number, class = std::enable_if_t<std::is_arithmetic_v<Number>>> Json(Number number) {
+        char digits[32];
+        text.assign(digits, std::to_chars(digits, digits + sizeof digits, number).ptr);
     }
-    std::string json() const { return join('{', members, '}'); }
+    Json(const Array &items) : text("[") {
+        for (const Json &item : items)
+            text += (text.size() > 1 ? ", " : "") + item.text;
+        text += ']';
+    }
+    Json(const Object &members) : text("{") {
+        for (const auto &[key, value] : members)
+            text += (text.size() > 1 ? ", " : "") + Json(key).text + ": " + value.text;
+        text += '}';
+    }
 
-private:
-    Items members;
+    std::string text = "null";
 };
 
-std::string describeMesh(const cp_mesh &mesh) {
-    return Object()
-        .add("alpha", number(mesh.alpha))
-        .add("size", array({number(mesh.size[0]), number(mesh.size[1]), number(mesh.size[2])}))
-        .json();
-}
-
-std::string describeStages(const std::vector<cp_description> &parts) {
-    Object stages;
-    for (int stage = 0; stage < CP_STAGE_COUNT; stage++) {
-        double seconds = 0;
-        for (const cp_description &part : parts)
-            seconds += part.stage_seconds[stage];
-        stages.add(backend().stageName(static_cast<cp_stage>(stage)), number(seconds));
-    }
-    return stages.json();
+Object describeMesh(const cp_mesh &mesh) {
+    return {{"alpha", mesh.alpha}, {"size", Array(mesh.size, mesh.size + 3)}};
 }
 
 void describeEngine(const cp_model *model, const std::vector<cp_description> &parts, Object &entry) {
-    const auto total = [&](auto cp_description::*field) {
-        long long sum = 0;
-        for (const cp_description &part : parts)
-            sum += static_cast<long long>(part.*field);
-        return number(sum);
-    };
-    Items entriesByDevice;
-    for (const cp_description &part : parts)
-        entriesByDevice.push_back(number(part.list_entries));
     const cp_description &first = parts[0];
-    entry.add("device", text(first.device))
-        .add("device_count", number(parts.size()))
-        .add("flavour", text(first.flavour))
-        .add("lanes", text(first.lanes))
-        .add("lane_count", number(first.lane_count))
-        .add("queues", number(first.queues))
-        .add("traversal", first.traversal < 0 ? "null" : number(first.traversal))
-        .add("clusters", number(first.clusters))
-        .add("list_radius", number(first.list_radius))
-        .add("list_entries", total(&cp_description::list_entries))
-        .add("list_entries_by_device", array(entriesByDevice))
-        .add("list_capacity", total(&cp_description::list_capacity))
-        .add("list_growths", total(&cp_description::list_growths))
-        .add("evaluations", number(first.evaluations))
-        .add("searches", number(first.searches))
-        .add("device_bytes", total(&cp_description::device_bytes));
+    cp_description total{};
+    Array entriesByDevice;
+    for (const cp_description &part : parts) {
+        entriesByDevice.emplace_back(part.list_entries);
+        total.list_entries += part.list_entries;
+        total.list_capacity += part.list_capacity;
+        total.list_growths += part.list_growths;
+        total.device_bytes += part.device_bytes;
+        for (int stage = 0; stage < CP_STAGE_COUNT; stage++)
+            total.stage_seconds[stage] += part.stage_seconds[stage];
+    }
+    entry.insert(entry.end(), {{"device", first.device},
+                               {"device_count", parts.size()},
+                               {"flavour", first.flavour},
+                               {"lanes", first.lanes},
+                               {"lane_count", first.lane_count},
+                               {"queues", first.queues},
+                               {"traversal", first.traversal < 0 ? Json() : first.traversal},
+                               {"clusters", first.clusters},
+                               {"list_radius", first.list_radius},
+                               {"list_entries", total.list_entries},
+                               {"list_entries_by_device", entriesByDevice},
+                               {"list_capacity", total.list_capacity},
+                               {"list_growths", total.list_growths},
+                               {"evaluations", first.evaluations},
+                               {"searches", first.searches},
+                               {"device_bytes", total.device_bytes}});
     if (model != nullptr && model->method >= CP_EWALD)
-        entry.add("coulomb_mesh", describeMesh(model->coulomb_mesh));
+        entry.emplace_back("coulomb_mesh", describeMesh(model->coulomb_mesh));
     if (model != nullptr && model->method == CP_LJPME)
-        entry.add("dispersion_mesh", describeMesh(model->dispersion_mesh));
+        entry.emplace_back("dispersion_mesh", describeMesh(model->dispersion_mesh));
+    Object stages;
+    for (int stage = 0; stage < CP_STAGE_COUNT; stage++)
+        stages.emplace_back(backend().stageName(static_cast<cp_stage>(stage)), total.stage_seconds[stage]);
     if (first.timers)
-        entry.add("stage_seconds", describeStages(parts));
-}
-
-// The index is null for an integrator, and for a nested force.
-std::string indexOf(const KernelReport &report, ContextImpl &context) {
-    for (size_t i = 0; i < context.getForceImpls().size(); i++)
-        if (&context.getForceImpls()[i]->getOwner() == report.force)
-            return number(i);
-    return "null";
+        entry.emplace_back("stage_seconds", stages);
 }
 
 Object describeKernel(const KernelReport &report, ContextImpl &context, bool withKind) {
-    Object entry;
-    entry.add("index", indexOf(report, context))
-        .add("name", text(report.force == nullptr ? kindOf(report) : report.force->getName()));
+    Json index; // null for an integrator, and for a nested force
+    for (size_t i = 0; i < context.getForceImpls().size(); i++)
+        if (&context.getForceImpls()[i]->getOwner() == report.force)
+            index = i;
+    Object entry = {{"index", index},
+                    {"name", report.force == nullptr ? kindOf(report) : report.force->getName()},
+                    {"platform", context.getPlatform().getName()},
+                    {"engine", report.onEngine ? "clusterpair" : "openmm"},
+                    {"reason", report.reason}};
     if (withKind)
-        entry.add("kind", text(kindOf(report)));
-    entry.add("platform", text(context.getPlatform().getName()))
-        .add("engine", text(report.onEngine ? "clusterpair" : "openmm"))
-        .add("reason", text(report.reason));
+        entry.emplace(entry.begin() + 2, "kind", kindOf(report));
     if (!report.parts.empty())
         describeEngine(report.model, report.parts, entry);
     return entry;
@@ -141,16 +119,16 @@ bool isBonded(const KernelReport &report) {
 } // namespace
 
 std::string describeAsJson(ContextImpl &context, bool everything) {
-    Items entries, bonded;
+    Array entries, bonded;
     for (const KernelReport &report : survey(context)) {
         if (!everything && dynamic_cast<const NonbondedForce *>(report.force) == nullptr)
             continue;
         Object entry = describeKernel(report, context, everything);
         if (report.integrator != nullptr)
-            entry.add("bonded_forces", array(bonded));
-        (isBonded(report) ? bonded : entries).push_back(entry.json());
+            entry.emplace_back("bonded_forces", bonded);
+        (isBonded(report) ? bonded : entries).emplace_back(entry);
     }
-    return array(entries);
+    return Json(entries).text;
 }
 
 } // namespace clusterpair

@@ -15,10 +15,6 @@ using namespace OpenMM;
 namespace clusterpair {
 namespace {
 
-bool isOfContext(const KernelReport &report) {
-    return report.force == nullptr && report.integrator == nullptr;
-}
-
 // A System deletes the force that it removes, though its Contexts go on computing it.
 bool isInSystem(const Force &force, const System &system) {
     for (int i = 0; i < system.getNumForces(); i++)
@@ -52,76 +48,53 @@ std::string deriveReason(const KernelReport &report, const KernelReport &whole, 
     return "the engine has no kernel for " + kindOf(report);
 }
 
-class Surveyor {
-public:
-    explicit Surveyor(ContextImpl &context) : platform(context.getPlatform()) {
-        if (isOpenCL(platform))
-            listed = backend().report(context);
-        if (listed.empty())
-            listed.emplace_back().context = &context;
-    }
-
-    std::vector<KernelReport> survey(ContextImpl &context) {
-        for (const KernelReport &whole : listed)
-            if (isOfContext(whole))
-                addForces(whole);
-        addMinimizer(context);
-        for (const Integrator *member : membersOf(context.getIntegrator()))
-            add(listed.front(), nullptr, member);
-        return std::move(reports);
-    }
-
-private:
-    void addForces(const KernelReport &whole) {
-        for (ForceImpl *impl : whole.context->getForceImpls()) {
-            const Force &force = impl->getOwner();
-            if (!isInSystem(force, whole.context->getSystem()))
-                continue;
-            const ClassFacts facts = factsOf(*impl);
-            if (facts.kind == ClassFacts::Pairs || facts.runner == ClassFacts::Cpu ||
-                facts.runner == ClassFacts::Plugin || find(whole, &force, nullptr) != nullptr)
-                add(whole, &force, nullptr);
-            if (facts.runner == ClassFacts::Cpu)
-                reports.back().reason = "it is computed on the CPU";
-        }
-    }
-
-    void addMinimizer(ContextImpl &context) {
-        const KernelReport &whole = listed.front();
-        KernelReport &report = reports.emplace_back();
-        report.context = whole.context;
-        report.onEngine = whole.onEngine && backend().minimizesOnEngine(context);
-        report.reason =
-            whole.onEngine && !report.onEngine ? stepIsSwitchedOff : deriveReason(report, whole, platform);
-    }
-
-    const KernelReport *find(const KernelReport &whole, const Force *force,
-                             const Integrator *integrator) const {
-        const auto found = std::find_if(listed.begin(), listed.end(), [&](const KernelReport &each) {
-            return each.context == whole.context && each.force == force && each.integrator == integrator;
-        });
-        return found == listed.end() ? nullptr : &*found;
-    }
-
-    void add(const KernelReport &whole, const Force *force, const Integrator *integrator) {
-        const KernelReport *own = find(whole, force, integrator);
-        KernelReport &report = reports.emplace_back(own == nullptr ? KernelReport{} : *own);
-        report.context = whole.context;
-        report.force = force;
-        report.integrator = integrator;
-        if (report.reason.empty())
-            report.reason = deriveReason(report, whole, platform);
-    }
-
-    const Platform &platform;
-    std::vector<KernelReport> listed; // the outermost Context comes first
-    std::vector<KernelReport> reports;
-};
+// The kernel's own report, or else one that says only whose it is.
+KernelReport findReport(const std::vector<KernelReport> &listed, const ContextImpl *context,
+                        const Force *force, const Integrator *integrator) {
+    for (const KernelReport &each : listed)
+        if (each.context == context && each.force == force && each.integrator == integrator)
+            return each;
+    return {context, force, integrator, false, "", nullptr, {}};
+}
 
 } // namespace
 
 std::vector<KernelReport> survey(ContextImpl &context) {
-    return Surveyor(context).survey(context);
+    const Platform &platform = context.getPlatform();
+    std::vector<KernelReport> listed, reports; // the outermost Context is listed first
+    if (isOpenCL(platform))
+        listed = backend().report(context);
+    if (listed.empty())
+        listed.emplace_back().context = &context;
+    const auto add = [&](KernelReport report, const KernelReport &whole) {
+        if (report.reason.empty())
+            report.reason = deriveReason(report, whole, platform);
+        reports.push_back(std::move(report));
+    };
+    for (const KernelReport &whole : listed) {
+        if (whole.force != nullptr || whole.integrator != nullptr)
+            continue;
+        for (ForceImpl *impl : whole.context->getForceImpls()) {
+            if (!isInSystem(impl->getOwner(), whole.context->getSystem()))
+                continue;
+            const ClassFacts facts = factsOf(*impl);
+            KernelReport report = findReport(listed, whole.context, &impl->getOwner(), nullptr);
+            if (facts.runner == ClassFacts::Cpu)
+                report.reason = "it is computed on the CPU";
+            if (report.onEngine || !report.reason.empty() || facts.kind == ClassFacts::Pairs ||
+                facts.runner == ClassFacts::Plugin)
+                add(report, whole);
+        }
+    }
+    const KernelReport &whole = listed.front();
+    KernelReport minimizer;
+    minimizer.context = whole.context;
+    minimizer.onEngine = whole.onEngine && backend().minimizesOnEngine(context);
+    minimizer.reason = whole.onEngine && !minimizer.onEngine ? stepIsSwitchedOff : "";
+    add(minimizer, whole);
+    for (const Integrator *member : membersOf(context.getIntegrator()))
+        add(findReport(listed, whole.context, nullptr, member), whole);
+    return reports;
 }
 
 std::string kindOf(const KernelReport &report) {
