@@ -41,12 +41,12 @@ void dropCopyOfSiteForces(OpenCLContext &device) {
     device.getIntegrationUtilities().*Members::copyOfSiteForces = std::make_shared<IdleKernel>();
 }
 
-std::vector<ClearedBuffer> otherClearedBuffers(OpenCLContext &device) {
+std::vector<cp_cleared> otherClearedBuffers(OpenCLContext &device) {
     const std::set<cl_mem> usual = {device.getLongForceBuffer().getDeviceBuffer()(),
                                     device.getForceBuffers().getDeviceBuffer()(),
                                     device.getEnergyBuffer().getDeviceBuffer()()};
     const std::vector<cl::Memory *> &all = device.*reveal(ClearedBuffers{});
-    std::vector<ClearedBuffer> others;
+    std::vector<cp_cleared> others;
     for (size_t i = 0; i < all.size(); i++) {
         cl_mem memory = (*all[i])();
         if (usual.count(memory) == 0)

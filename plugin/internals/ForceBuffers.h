@@ -2,6 +2,8 @@
 #ifndef CLUSTERPAIR_FORCEBUFFERS_H
 #define CLUSTERPAIR_FORCEBUFFERS_H
 
+#include "clusterpair/step.h"
+
 #include "openmm/opencl/OpenCLContext.h"
 
 #include <vector>
@@ -12,13 +14,8 @@ namespace clusterpair {
 // drops that launch, for a Context in which nothing reads the copy.
 void dropCopyOfSiteForces(OpenMM::OpenCLContext &device);
 
-struct ClearedBuffer {
-    cl_mem memory;
-    int words; // of 32 bits
-};
-
 // What OpenMM zeroes before each evaluation, beside the forces and the energy.
-std::vector<ClearedBuffer> otherClearedBuffers(OpenMM::OpenCLContext &device);
+std::vector<cp_cleared> otherClearedBuffers(OpenMM::OpenCLContext &device);
 
 } // namespace clusterpair
 

@@ -2,10 +2,9 @@
 #include "Backend.h"
 #include "Drivers.h"
 #include "Environment.h"
-#include "HostBuffers.h"
+#include "Simulation.h"
 #include "pairs/CustomPairKernel.h"
 #include "pairs/DispatchingKernel.h"
-#include "pairs/SharedEngine.h"
 #include "queries/Queries.h"
 #include "step/BondedKernels.h"
 #include "step/MinimizerKernel.h"
@@ -14,7 +13,6 @@
 
 #include "openmm/opencl/OpenCLKernelFactory.h"
 
-#include <algorithm>
 #include <map>
 
 using namespace OpenMM;
@@ -22,14 +20,13 @@ using namespace OpenMM;
 namespace clusterpair {
 namespace {
 
-Chosen choose(ContextImpl &context, const std::vector<const Force *> &forces) {
-    Chosen chosen;
-    for (const Force *force : forces) {
-        SharedEngine *engine = chosen.members.emplace_back(findOnEngine(context, *force))->getEngine().get();
-        if (std::find(chosen.engines.begin(), chosen.engines.end(), engine) == chosen.engines.end())
-            chosen.engines.push_back(engine);
-    }
-    return chosen;
+std::vector<cp_description> describeOnDevices(const PairForce &force) {
+    Simulation &simulation = Simulation::of(force.getContext());
+    const int number = simulation.pairForces.numberOf(force);
+    std::vector<cp_description> descriptions(openCLDataOf(simulation.context).contexts.size());
+    for (size_t i = 0; i < descriptions.size(); i++)
+        cp_simulation_describe_pair_force(simulation.get(), number, static_cast<int>(i), &descriptions[i]);
+    return descriptions;
 }
 
 KernelImpl *wrapNonbonded(KernelImpl *stock, ContextImpl &context) {
@@ -96,22 +93,17 @@ public:
     }
 
     cp_result evaluateDetails(ContextImpl &context, const std::vector<const Force *> &forces) const override {
-        const Chosen chosen = choose(context, forces);
-        sharePositions(context);
-        cp_result total{};
-        for (SharedEngine *engine : chosen.engines)
-            engine->addDetails(chosen.members, total);
-        return total;
+        return sumDetails(context, forces);
     }
 
     void evaluateGroups(ContextImpl &context, const std::vector<const Force *> &forces, GroupList first,
                         GroupList second, bool reciprocal, double *energies) const override {
-        sumGroupEnergies(context, choose(context, forces), first, second, reciprocal, energies);
+        sumGroupEnergies(context, forces, first, second, reciprocal, energies);
     }
 
     std::array<Vec3, 3> evaluatePressure(ContextImpl &context, const std::vector<const Force *> &forces,
                                          bool aboutCentersOfMass) const override {
-        return sumPressure(context, choose(context, forces), aboutCentersOfMass);
+        return sumPressure(context, forces, aboutCentersOfMass);
     }
 
     std::vector<KernelReport> report(ContextImpl &context) const override {
@@ -125,7 +117,7 @@ public:
             report.reason = listing->reason;
             if (const auto *force = dynamic_cast<const PairForce *>(&listing->kernel)) {
                 report.model = force->getModel().nonbonded;
-                report.parts = force->getEngine()->describeParts(*force);
+                report.parts = describeOnDevices(*force);
             }
         }
         return reports;

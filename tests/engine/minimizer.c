@@ -37,7 +37,7 @@ TEST_CASES(Minimizer, EndsWithinTheToleranceOnTheConstraints, 3, name_precision)
     wells *w = wells_open(start, (cp_precision)index);
     w->task.tolerance = index == CP_SINGLE ? 1 : 1e-2;
     CHECK_OK(w->rig, wells_minimize(w));
-    CHECK_EQUAL(w->outcome, CP_CONVERGED);
+    CHECK_EQUAL(w->progress.outcome, CP_CONVERGED);
     CHECK(free_force(w) < w->task.tolerance);
     CHECK_NEAR(w->progress.energy, wells_energy(w), 1e-6 * w->progress.energy);
     check_lengths(w->now, 1e-7, index == CP_SINGLE ? 1e-6 : 0);

@@ -8,7 +8,7 @@ enum { ACCUMULATORS = 300 };
 
 double wells_energy(wells *w) {
     molecules *m = w->now;
-    const int stride = w->task.force_stride;
+    const int stride = w->buffers.force_stride;
     cl_long *forces = test_alloc(stride, 3 * sizeof *forces);
     double energy = 0;
     step_rig_read(w->rig, m);
@@ -19,22 +19,23 @@ double wells_energy(wells *w) {
             forces[axis * stride + i] = llround(m->forces[i][axis] * 0x1p32);
             energy += w->stiffnesses[i] * arm * arm / 2;
         }
-    CHECK_CL(clEnqueueWriteBuffer(w->rig->host.queue, w->task.forces, CL_TRUE, 0, 3 * sizeof *forces * stride,
-                                  forces, 0, NULL, NULL));
+    CHECK_CL(clEnqueueWriteBuffer(w->rig->host.queue, w->buffers.forces, CL_TRUE, 0,
+                                  3 * sizeof *forces * stride, forces, 0, NULL, NULL));
     return energy;
 }
 
-static cp_status evaluate(void *user, double *host_energy, __attribute__((unused)) cp_error *error) {
+static cp_status evaluate(void *user, __attribute__((unused)) cp_evaluation evaluation, double *host_energy,
+                          __attribute__((unused)) cp_error *error) {
     wells *w = user;
     driver_watch(NULL);
     *host_energy = wells_energy(w);
-    if (w->task.energies != NULL) {
+    if (w->buffers.energies != NULL) {
         double shares[ACCUMULATORS];
         *host_energy /= 2;
         for (int k = 0; k < ACCUMULATORS; k++)
             shares[k] = *host_energy / ACCUMULATORS;
         const size_t size = w->rig->host.precision == CP_SINGLE ? sizeof(float) : sizeof(double);
-        write_reals(w->rig->host.queue, w->task.energies, size, ACCUMULATORS, shares);
+        write_reals(w->rig->host.queue, w->buffers.energies, size, ACCUMULATORS, shares);
     }
     driver_watch(&w->rig->driver);
     return CP_OK;
@@ -55,27 +56,31 @@ wells *wells_open(const molecules *m, cp_precision precision) {
     }
     CHECK_CL(clEnqueueWriteBuffer(w->rig->host.queue, w->rig->atoms.order, CL_TRUE, 0,
                                   m->atom_count * sizeof *order, order, 0, NULL, NULL));
-    w->task = (cp_minimization){.tolerance = 1,
-                                .constraint_tolerance = 1e-5,
-                                .forces = w->rig->forces,
-                                .force_stride = step_rig_move(w->rig, CP_VERLET).force_stride,
-                                .energies = device_buffer(ACCUMULATORS * sizeof(double)),
-                                .energy_count = ACCUMULATORS,
-                                .user = w,
-                                .evaluate = evaluate};
+    w->task = (cp_minimization){.tolerance = 1, .constraint_tolerance = 1e-5};
+    w->buffers = (cp_buffers){.forces = w->rig->forces,
+                              .force_stride = step_rig_move(w->rig, CP_VERLET).force_stride,
+                              .energies = device_buffer(ACCUMULATORS * sizeof(double)),
+                              .energy_count = ACCUMULATORS};
     return w;
 }
 
 cp_status wells_minimize(wells *w) {
     step_rig *r = w->rig;
-    const cp_topology topology = molecules_topology(w->now);
-    cp_minimizer *minimizer = NULL;
+    const cp_setup setup = {.devices = &r->host,
+                            .device_count = 1,
+                            .coordinates = r->atoms,
+                            .topology = molecules_topology(w->now),
+                            .callbacks = {.user = w, .evaluate = evaluate},
+                            .heeds_shortcuts = true};
+    cp_simulation *simulation = NULL;
     driver_watch(&r->driver);
-    cp_status status = cp_minimizer_create(&r->host, &r->atoms, &topology, &minimizer, &r->error);
-    if (status == CP_OK)
-        status = cp_minimize(minimizer, &w->task, &w->outcome, &w->progress, &r->error);
+    cp_status status = cp_simulation_create(&setup, &simulation, &r->error);
+    if (status == CP_OK) {
+        cp_simulation_set_buffers(simulation, 0, &w->buffers);
+        status = cp_simulation_minimize(simulation, &w->task, &w->progress, &r->error);
+    }
     r->driver.failing_call = 0; /* nothing could report it */
-    cp_minimizer_destroy(minimizer);
+    cp_simulation_destroy(simulation);
     driver_watch(NULL);
     check_nothing_held(&r->driver);
     return status;

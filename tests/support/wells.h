@@ -1,16 +1,17 @@
-/* A host for cp_minimizer. Each atom lies in a harmonic well of its own, which the CPU evaluates. */
+/* A host for a simulation's minimizer. Each atom lies in a harmonic well of its own, which the CPU evaluates.
+ */
 #ifndef TESTS_WELLS_H
 #define TESTS_WELLS_H
 
-#include "clusterpair/minimizer.h"
+#include "clusterpair/simulation.h"
 #include "step_rig.h"
 
 typedef struct {
     step_rig *rig;
     molecules *now; /* as of the last evaluation */
     double centres[MAX_MOLECULE_ATOMS][3], stiffnesses[MAX_MOLECULE_ATOMS];
-    cp_minimization task; /* half of the energy is in its accumulators */
-    cp_outcome outcome;
+    cp_buffers buffers; /* half of the energy is in its accumulators */
+    cp_minimization task;
     cp_progress progress;
 } wells;
 
@@ -20,7 +21,7 @@ wells *wells_open(const molecules *m, cp_precision precision);
 /* Reads the positions, and leaves them with their forces in `now` and on the device. */
 double wells_energy(wells *w);
 
-/* Makes a minimizer, runs the task, and checks that nothing leaked. */
+/* Makes a simulation, runs the task, and checks that nothing leaked. */
 cp_status wells_minimize(wells *w);
 
 #endif

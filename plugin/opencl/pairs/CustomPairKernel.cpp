@@ -5,7 +5,7 @@
 #include "Environment.h"
 #include "HostBuffers.h"
 #include "HostList.h"
-#include "SharedEngine.h"
+#include "Simulation.h"
 
 #include "openmm/kernels.h"
 
@@ -60,12 +60,12 @@ public:
         declareCutoff(context, force);
         setModel(std::move(created));
         memberships = numberMemberships(*view);
-        join(1 << force.getForceGroup(), 0, *this);
+        join(1U << force.getForceGroup(), 0, *this);
         listing.emplace(*this, context, force, true, "");
     }
 
     double execute(ContextImpl &, bool includeForces, bool includeEnergy) override {
-        return engine->execute(*this, includeForces, includeEnergy);
+        return simulation.beginForces(includeForces, includeEnergy);
     }
 
     void copyParametersToContext(ContextImpl &, const CustomNonbondedForce &force, int firstParticle,
@@ -85,7 +85,6 @@ public:
     }
 
     cp_force getModel() const override { return {nullptr, view}; }
-    bool hasDerivatives() const override { return view->derivative_count > 0; }
 
 private:
     void setModel(std::unique_ptr<CustomModel> accepted) {
@@ -97,9 +96,9 @@ private:
         auto updated = std::make_unique<CustomModel>(*model);
         updated->readFunctions(force);
         if (cp_expressions_differ_only_in_values(&updated->view().expression, &view->expression))
-            engine->update(*this, {nullptr, &updated->view()}, nullptr);
+            simulation.pairForces.update(*this, {nullptr, &updated->view()}, nullptr);
         else
-            engine->replace(*this, {nullptr, &updated->view()});
+            simulation.pairForces.replace(*this, {nullptr, &updated->view()});
         setModel(std::move(updated));
     }
 
@@ -110,7 +109,7 @@ private:
             model->setParameters(place, own.data());
         }
         const cp_changes changes = {static_cast<int>(places.size()), 0, places.data(), nullptr};
-        engine->update(*this, getModel(), &changes);
+        simulation.pairForces.update(*this, getModel(), &changes);
     }
 
     void moveParameters(const std::vector<int> &moves) override {

@@ -4,7 +4,7 @@
 #include "Errors.h"
 #include "HostBuffers.h"
 #include "HostList.h"
-#include "SharedEngine.h"
+#include "Simulation.h"
 
 #include <algorithm>
 #include <utility>
@@ -60,7 +60,7 @@ void NonbondedKernel::initialize(const System &system, const NonbondedForce &for
     for (const int index : derivativesOf(force))
         offsetDerivatives.push_back(force.getGlobalParameterName(index));
     const int direct = force.getForceGroup(), reciprocal = force.getReciprocalSpaceForceGroup();
-    join(hasDirectSpace ? 1 << direct : 0, 1 << (reciprocal < 0 ? direct : reciprocal), molecules);
+    join(hasDirectSpace ? 1U << direct : 0, 1U << (reciprocal < 0 ? direct : reciprocal), molecules);
     claimHostCharges();
 }
 
@@ -87,7 +87,7 @@ void NonbondedKernel::prepareCheckpoint() {
 
 double NonbondedKernel::execute(ContextImpl &, bool includeForces, bool includeEnergy, bool includeDirect,
                                 bool includeReciprocal) {
-    return includeDirect || includeReciprocal ? engine->execute(*this, includeForces, includeEnergy) : 0;
+    return includeDirect || includeReciprocal ? simulation.beginForces(includeForces, includeEnergy) : 0;
 }
 
 void NonbondedKernel::amend(Amendment amendment) {
@@ -96,7 +96,7 @@ void NonbondedKernel::amend(Amendment amendment) {
                                 particles.data(), exceptions.data()};
     parameters.exchange(amendment);
     try {
-        engine->update(*this, getModel(), &changes);
+        simulation.pairForces.update(*this, getModel(), &changes);
     } catch (...) {
         parameters.exchange(amendment);
         throw;
@@ -112,7 +112,7 @@ void NonbondedKernel::replaceModel(const NonbondedForce &force) {
     updated->keepSettingsOf(parameters.getModel());
     callEngine(cp_model_drop_unused, updated.get(), hasDirectSpace);
     std::vector<const double *> sources = findGlobals(updated->getGlobalNames());
-    engine->update(*this, {updated.get(), nullptr}, nullptr);
+    simulation.pairForces.update(*this, {updated.get(), nullptr}, nullptr);
     parameters.setModel(std::move(updated));
     globalSources = std::move(sources);
     molecules.readOffsets();

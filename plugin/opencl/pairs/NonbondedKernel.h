@@ -23,7 +23,6 @@ public:
     void getLJPMEParameters(double &alpha, int &nx, int &ny, int &nz) const override;
 
     cp_force getModel() const override { return {&parameters.getModel(), nullptr}; }
-    bool hasDerivatives() const override { return false; }
     void prepareCheckpoint() override;
 
 private:

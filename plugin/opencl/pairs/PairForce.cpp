@@ -1,9 +1,7 @@
 #include "PairForce.h"
 
 #include "Directory.h"
-#include "Errors.h"
-#include "HostBuffers.h"
-#include "SharedEngine.h"
+#include "Simulation.h"
 
 #include <type_traits>
 
@@ -33,6 +31,8 @@ static_assert(std::is_trivially_destructible_v<BorrowedInfo>);
 
 } // namespace
 
+PairForce::PairForce(ContextImpl &context) : context(context), simulation(Simulation::of(context)) {}
+
 std::vector<PairForce *> PairForce::findAll(const ContextImpl &context) {
     std::vector<PairForce *> found;
     for (const Listing *listing : Listing::findAll(context))
@@ -42,12 +42,12 @@ std::vector<PairForce *> PairForce::findAll(const ContextImpl &context) {
 }
 
 // Only the first device reorders atoms. The others get a copy of its positions for each evaluation.
-void PairForce::join(int direct, int reciprocal, ComputeForceInfo &molecules) {
-    engine = SharedEngine::join(context, *this);
+void PairForce::join(unsigned direct, unsigned reciprocal, ComputeForceInfo &molecules) {
     directGroups = direct;
     reciprocalGroups = reciprocal;
+    simulation.pairForces.join(*this);
     moleculeInfo = new BorrowedInfo(molecules);
-    firstDeviceOf(context).addForce(moleculeInfo);
+    simulation.device.addForce(moleculeInfo);
 }
 
 std::vector<const double *> PairForce::findGlobals(const std::vector<std::string> &names) const {
@@ -61,38 +61,42 @@ std::vector<const double *> PairForce::findGlobals(const std::vector<std::string
     return sources;
 }
 
-cp_selection PairForce::select(int groups) {
+cp_pair_force PairForce::describe() const {
+    return {getModel(), directGroups, reciprocalGroups, !offsetDerivatives.empty()};
+}
+
+const double *PairForce::readGlobals() {
     if (globalSources.empty()) // the Context learns of them only after initialize()
         globalSources = findGlobals(getGlobalNames());
     globals.resize(globalSources.size());
     for (size_t i = 0; i < globals.size(); i++)
         globals[i] = *globalSources[i];
-    return {(groups & directGroups) != 0, (groups & reciprocalGroups) != 0, globals.data()};
+    return globals.data();
 }
 
 void PairForce::followAtoms() {
-    if (placement.isEmpty() || reorderings == engine->getReorderings())
+    if (placement.isEmpty() || reorderings == simulation.reorderings)
         return;
-    moveParameters(placement.follow(firstDeviceOf(context).getAtomIndex()));
-    reorderings = engine->getReorderings();
+    moveParameters(placement.follow(simulation.device.getAtomIndex()));
+    reorderings = simulation.reorderings;
 }
 
 void PairForce::separateMolecules() {
-    if (!placement.isEmpty() && firstDeviceOf(context).invalidateMolecules(moleculeInfo))
+    if (!placement.isEmpty() && simulation.device.invalidateMolecules(moleculeInfo))
         context.systemChanged();
 }
 
 void PairForce::startFollowingAtoms() {
     if (!placement.isEmpty())
         return followAtoms();
-    placement = Placement(firstDeviceOf(context).getAtomIndex());
-    reorderings = engine->getReorderings();
+    placement = Placement(simulation.device.getAtomIndex());
+    reorderings = simulation.reorderings;
 }
 
 // If OpenMM has swapped molecules that now differ, it puts every atom back in its own place.
 void PairForce::stopFollowingAtoms() {
     placement = Placement();
-    firstDeviceOf(context).invalidateMolecules(moleculeInfo);
+    simulation.device.invalidateMolecules(moleculeInfo);
 }
 
 } // namespace clusterpair

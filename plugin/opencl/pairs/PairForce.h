@@ -1,10 +1,10 @@
 // What the kernels of NonbondedForce and CustomNonbondedForce have in common: a model in the Context's
-// engine.
+// simulation.
 #ifndef CLUSTERPAIR_PAIRFORCE_H
 #define CLUSTERPAIR_PAIRFORCE_H
 
 #include "Placement.h"
-#include "clusterpair/engine.h"
+#include "clusterpair/simulation.h"
 
 #include "openmm/common/ComputeForceInfo.h"
 #include "openmm/internal/ContextImpl.h"
@@ -15,25 +15,25 @@
 
 namespace clusterpair {
 
-class SharedEngine;
+class Simulation;
 
 class PairForce {
 public:
-    explicit PairForce(OpenMM::ContextImpl &context) : context(context) {}
+    explicit PairForce(OpenMM::ContextImpl &context);
     virtual ~PairForce() = default;
 
     // Those of an OpenCL Context, and of the ones that CustomCVForce and ATMForce create inside it.
     static std::vector<PairForce *> findAll(const OpenMM::ContextImpl &context);
 
     virtual cp_force getModel() const = 0;
-    virtual bool hasDerivatives() const = 0;
     virtual void prepareCheckpoint() {}
     virtual const std::vector<std::string> &getGlobalNames() const = 0;
     // The parameters of a ClusterPairForce whose derivatives are computed when they are read.
     const std::vector<std::string> &getOffsetDerivatives() const { return offsetDerivatives; }
 
-    // Its part in an evaluation of these force groups, at the Context's present parameters.
-    cp_selection select(int groups);
+    cp_pair_force describe() const;
+    // The Context's present values.
+    const double *readGlobals();
     // Brings the model up to date with OpenMM's order of the atoms, if an update has made that matter.
     void followAtoms();
     // Has OpenMM take back the swaps of molecules that updates have made different, since a checkpoint's
@@ -41,11 +41,10 @@ public:
     void separateMolecules();
 
     const OpenMM::ContextImpl &getContext() const { return context; }
-    const std::shared_ptr<SharedEngine> &getEngine() const { return engine; }
 
 protected:
     // Ends initialize(). The groups are masks. `molecules` must live as long as this does.
-    void join(int directGroups, int reciprocalGroups, OpenMM::ComputeForceInfo &molecules);
+    void join(unsigned directGroups, unsigned reciprocalGroups, OpenMM::ComputeForceInfo &molecules);
     // Call this before changing a part of the model.
     void startFollowingAtoms();
     // Call this after replacing the model with one in the System's order.
@@ -57,13 +56,13 @@ protected:
     virtual void moveParameters(const std::vector<int> &moves) = 0;
 
     OpenMM::ContextImpl &context;
-    std::shared_ptr<SharedEngine> engine;
+    Simulation &simulation;
     Placement placement;
     std::vector<const double *> globalSources; // into the Context's map of parameters
     std::vector<std::string> offsetDerivatives;
 
 private:
-    int directGroups = 0, reciprocalGroups = 0;
+    unsigned directGroups = 0, reciprocalGroups = 0;
     long long reorderings = 0;                        // that the placement has followed
     OpenMM::ComputeForceInfo *moleculeInfo = nullptr; // owned by the first device
     std::vector<double> globals;

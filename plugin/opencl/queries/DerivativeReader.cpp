@@ -1,8 +1,5 @@
 #include "DerivativeReader.h"
 
-#include "pairs/SharedEngine.h"
-#include "step/StateKernel.h"
-
 #include <algorithm>
 #include <cmath>
 
@@ -24,7 +21,7 @@ std::vector<const char *> pointersTo(const std::vector<std::string> &names,
 
 cp_reading *DerivativeReader::addSource(const std::vector<std::string> &names) {
     if (askedSources == sources.size()) {
-        const cp_host host = hostOf(firstDeviceOf(context));
+        const cp_host host = hostOf(simulation.device);
         cp_reading *created = nullptr;
         callEngine(cp_reading_create, &host, &created);
         sources.push_back({{created, cp_reading_destroy}, {}});
@@ -35,33 +32,28 @@ cp_reading *DerivativeReader::addSource(const std::vector<std::string> &names) {
 }
 
 void DerivativeReader::askOffsets(PairForce &force) {
-    const cp_selection selection = force.select(context.getLastForceGroups());
-    if (!selection.direct && !selection.reciprocal)
-        return;
-    SharedEngine &engine = *force.getEngine();
-    engine.ask(cp_reading_ask_offsets, addSource(force.getGlobalNames()), engine.getParts()[0].get(),
-               engine.indexOf(force),
-               pointersTo(force.getGlobalNames(), force.getOffsetDerivatives()).data());
+    const int number = simulation.pairForces.numberOf(force);
+    if (cp_simulation_selects(simulation.get(), number, simulation.context.getLastForceGroups()))
+        simulation.call(cp_simulation_ask_offsets, addSource(force.getGlobalNames()), number,
+                        pointersTo(force.getGlobalNames(), force.getOffsetDerivatives()).data());
 }
 
 void DerivativeReader::ask() {
-    OpenCLContext &device = firstDeviceOf(context);
+    OpenCLContext &device = simulation.device;
     const std::vector<std::string> &columns = device.getEnergyParamDerivNames();
     askedSources = 0;
-    if (health == nullptr)
-        health = &healthOf(context);
-    const bool hasFailed = health->hasEvaluationFailed();
+    const bool hasFailed = cp_simulation_lacks_forces(simulation.get());
     if (!columns.empty()) {
         OpenCLArray &cells = device.getEnergyParamDerivBuffer();
         callEngine(cp_reading_ask_sums, addSource(columns), cells.getDeviceBuffer()(),
                    static_cast<int>(cells.getSize() / columns.size()), static_cast<int>(columns.size()));
     }
     bool hasDerivatives = !columns.empty();
-    for (PairForce *force : PairForce::findAll(context)) {
+    for (PairForce *force : PairForce::findAll(simulation.context)) {
         if (force->getOffsetDerivatives().empty())
             continue;
         hasDerivatives = true;
-        if (&force->getContext() == &context && !hasFailed)
+        if (&force->getContext() == &simulation.context && !hasFailed)
             askOffsets(*force);
     }
     // The workspace has an entry for each parameter, with what an outer force got from the forces inside it.

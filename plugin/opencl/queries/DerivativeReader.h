@@ -2,21 +2,16 @@
 #ifndef CLUSTERPAIR_DERIVATIVEREADER_H
 #define CLUSTERPAIR_DERIVATIVEREADER_H
 
-#include "HostBuffers.h"
-#include "pairs/PairForce.h"
-
-#include "clusterpair/queries.h"
+#include "Simulation.h"
 
 #include <map>
 #include <optional>
 
 namespace clusterpair {
 
-class Health;
-
 class DerivativeReader {
 public:
-    explicit DerivativeReader(OpenMM::ContextImpl &context) : context(context) {}
+    explicit DerivativeReader(OpenMM::ContextImpl &context) : simulation(Simulation::of(context)) {}
 
     // Comes straight after the evaluation, and does not wait for the device.
     void ask();
@@ -32,8 +27,7 @@ private:
     cp_reading *addSource(const std::vector<std::string> &names);
     void askOffsets(PairForce &force);
 
-    OpenMM::ContextImpl &context;
-    const Health *health = nullptr; // found at the first ask(), since it is made after this reader
+    Simulation &simulation;
     std::optional<std::map<std::string, double>> fromCpu;
     std::vector<Source> sources; // kept for the next evaluation
     size_t askedSources = 0;

@@ -1,19 +1,40 @@
 #include "Queries.h"
 
 #include "Directory.h"
-#include "Errors.h"
 #include "Grouping.h"
-#include "HostBuffers.h"
 #include "MoleculeSurvey.h"
 #include "PrivateMembers.h"
+#include "Simulation.h"
 
 #include "openmm/internal/ForceImpl.h"
-
-#include <utility>
 
 using namespace OpenMM;
 
 namespace clusterpair {
+namespace {
+
+constexpr unsigned allGroups = ~0U;
+
+// Returns the forces' numbers in the simulation. Throws if there are no positions, and otherwise gives them
+// to every device.
+std::vector<int> prepareQuery(Simulation &simulation, const ForceList &forces) {
+    ContextImpl &context = simulation.context;
+    if (!hasPositions(context) || openCLDataOf(context).contexts.size() > 1) {
+        context.calcForcesAndEnergy(false, false, 0);
+        openCLDataOf(context).syncContexts();
+    }
+    simulation.pairForces.refresh();
+    std::vector<int> numbers(forces.size());
+    for (size_t i = 0; i < forces.size(); i++)
+        numbers[i] = simulation.pairForces.numberOf(*findOnEngine(context, *forces[i]));
+    return numbers;
+}
+
+cp_choice choose(const std::vector<int> &numbers, unsigned groups) {
+    return {numbers.data(), static_cast<int>(numbers.size()), groups};
+}
+
+} // namespace
 
 PairForce *findOnEngine(ContextImpl &context, const Force &force) {
     for (const Listing *listing : Listing::findAll(context))
@@ -23,78 +44,56 @@ PairForce *findOnEngine(ContextImpl &context, const Force &force) {
 }
 
 void surveyMolecules(ContextImpl &context) {
-    std::vector<const PairForce *> pairForces;
-    std::vector<const Force *> others;
+    ForceList others;
     bool isPeriodic = false;
     for (const ForceImpl *impl : context.getForceImpls()) {
         const Force &force = impl->getOwner();
-        if (const PairForce *own = findOnEngine(context, force)) {
-            pairForces.push_back(own);
+        if (findOnEngine(context, force) != nullptr)
             isPeriodic |= force.usesPeriodicBoundaryConditions();
-        } else {
+        else
             others.push_back(&force);
-        }
     }
-    if (!isPeriodic)
-        return;
-    const auto survey = std::make_shared<MoleculeSurvey>(context, others);
-    for (const PairForce *force : pairForces)
-        force->getEngine()->molecules = survey;
+    if (isPeriodic)
+        Simulation::of(context).pairForces.molecules = std::make_shared<MoleculeSurvey>(context, others);
 }
 
-void sharePositions(ContextImpl &context) {
-    if (hasPositions(context) && openCLDataOf(context).contexts.size() == 1)
-        return;
-    context.calcForcesAndEnergy(false, false, 0);
-    openCLDataOf(context).syncContexts();
+cp_result sumDetails(ContextImpl &context, const ForceList &forces) {
+    Simulation &simulation = Simulation::of(context);
+    cp_result result;
+    simulation.call(cp_simulation_details, choose(prepareQuery(simulation, forces), allGroups), &result);
+    return result;
 }
 
-void sumGroupEnergies(ContextImpl &context, const Chosen &chosen, GroupList first, GroupList second,
+void sumGroupEnergies(ContextImpl &context, const ForceList &forces, GroupList first, GroupList second,
                       bool reciprocal, double *energies) {
-    sharePositions(context);
-    const long long order = chosen.engines[0]->getReorderings();
-    std::shared_ptr<const Grouping> &kept = chosen.engines[0]->grouping;
-    if (kept == nullptr || !kept->isOf(first, second, order))
-        kept = std::make_shared<const Grouping>(first, second, firstDeviceOf(context), order);
+    Simulation &simulation = Simulation::of(context);
+    const std::vector<int> numbers = prepareQuery(simulation, forces);
+    std::shared_ptr<const Grouping> &kept = simulation.pairForces.grouping;
+    if (kept == nullptr || !kept->isOf(first, second, simulation.reorderings))
+        kept = std::make_shared<const Grouping>(first, second, simulation.device, simulation.reorderings);
     const cp_grouping grouping = kept->view();
-    bool adds = false;
-    for (SharedEngine *engine : chosen.engines) {
-        Evaluation evaluation = engine->planAside(chosen.members, ~0);
-        for (cp_selection &selection : evaluation.selections)
-            selection.reciprocal &= reciprocal;
-        const DeviceEngine &part = engine->getParts()[0];
-        const cp_request request = part.makeRequest(evaluation);
-        engine->ask(cp_engine_group_energies, part.get(), &request, &grouping, std::exchange(adds, true),
+    simulation.call(cp_simulation_group_energies, choose(numbers, allGroups), &grouping, reciprocal,
                     energies);
-    }
 }
 
-std::array<Vec3, 3> sumPressure(ContextImpl &context, const Chosen &chosen, bool aboutCentersOfMass) {
+std::array<Vec3, 3> sumPressure(ContextImpl &context, const ForceList &forces, bool aboutCentersOfMass) {
+    Simulation &simulation = Simulation::of(context);
     const int groups = context.getIntegrator().getIntegrationForceGroups();
-    MoleculeSurvey *survey = chosen.engines[0]->molecules.get();
+    MoleculeSurvey *survey = simulation.pairForces.molecules.get();
     if (survey == nullptr)
         fail("the pressure tensor needs a periodic box, but no pair force of the System uses one");
     const cp_molecules molecules = survey->select(groups);
-    sharePositions(context);
-    cp_pressure_request details = {&molecules, coordinatesOf(firstDeviceOf(context)).velocities,
-                                   aboutCentersOfMass};
+    cp_pressure pressure;
+    simulation.call(cp_simulation_pressure, choose(prepareQuery(simulation, forces), groups), &molecules,
+                    aboutCentersOfMass, &pressure);
+    if (pressure.broken_tie >= 0)
+        survey->failForTie(pressure.broken_tie, simulation.device.getAtomIndex());
     Vec3 a, b, c;
     context.getPeriodicBoxVectors(a, b, c);
     std::array<Vec3, 3> rows;
-    for (SharedEngine *engine : chosen.engines) {
-        const Evaluation evaluation = engine->planAside(chosen.members, groups);
-        for (const DeviceEngine &part : engine->getParts()) {
-            const cp_request request = part.makeRequest(evaluation);
-            cp_pressure share;
-            engine->ask(cp_engine_pressure, part.get(), &request, &details, &share);
-            if (share.broken_tie >= 0)
-                survey->failForTie(share.broken_tie, firstDeviceOf(context).getAtomIndex());
-            details.velocities = nullptr; // the kinetic part counts once
-            for (int i = 0; i < 3; i++)
-                for (int j = 0; j < 3; j++)
-                    rows[i][j] += share.times_volume[i][j] / (a[0] * b[1] * c[2]);
-        }
-    }
+    for (int i = 0; i < 3; i++)
+        for (int j = 0; j < 3; j++)
+            rows[i][j] = pressure.times_volume[i][j] / (a[0] * b[1] * c[2]);
     return rows;
 }
 

@@ -1,16 +1,12 @@
 #include "Barostats.h"
 
 #include "BarostatImpls.h"
-#include "BoxTrials.h"
 #include "Environment.h"
-#include "Errors.h"
-#include "HostBuffers.h"
-#include "Wrapping.h"
+#include "Simulation.h"
 
 #include "openmm/Integrator.h"
 #include "openmm/reference/SimTKOpenMMRealType.h"
 
-#include <cmath>
 #include <numeric>
 
 using namespace OpenMM;
@@ -18,64 +14,40 @@ using namespace OpenMM;
 namespace clusterpair {
 namespace {
 
-BoxVectors boxOf(ContextImpl &context) {
-    BoxVectors box;
-    context.getPeriodicBoxVectors(box[0], box[1], box[2]);
-    return box;
+// From bar to kJ/mol/nm^3, or from bar nm to kJ/mol/nm^2.
+double readBars(ContextImpl &context, const std::string &parameter) {
+    return context.getParameter(parameter) * AVOGADRO * 1e-25;
 }
 
-double potentialEnergy(ContextImpl &context) {
-    return context.calcForcesAndEnergy(false, true, context.getIntegrator().getIntegrationForceGroups());
+void read(const MonteCarloBarostat &, ContextImpl &context, cp_barostat &settings) {
+    settings.kind = CP_ISOTROPIC;
+    settings.pressures[0] = readBars(context, MonteCarloBarostat::Pressure());
 }
 
-// Tries boxes on the device.
-class Mover {
-public:
-    Mover(ContextImpl &context, bool isRigid) : context(context), device(firstDeviceOf(context)) {
-        std::vector<int> moleculeOfAtom(device.getNumAtoms());
-        std::iota(moleculeOfAtom.begin(), moleculeOfAtom.end(), 0);
-        moleculeCount = isRigid ? static_cast<int>(context.getMolecules().size()) : device.getNumAtoms();
-        if (isRigid)
-            moleculeOfAtom = moleculeOfEachAtom(context);
-        const cp_host host = hostOf(device);
-        const cp_coordinates coordinates = coordinatesOf(device);
-        cp_scaling *created = nullptr;
-        callEngine(cp_scaling_create, &host, &coordinates, moleculeOfAtom.data(), moleculeCount, &created);
-        scaling.reset(created);
-    }
+void read(const MonteCarloAnisotropicBarostat &barostat, ContextImpl &context, cp_barostat &settings) {
+    settings.kind = CP_ANISOTROPIC;
+    settings.is_free[0] = barostat.getScaleX();
+    settings.is_free[1] = barostat.getScaleY();
+    settings.is_free[2] = barostat.getScaleZ();
+    settings.pressures[0] = readBars(context, MonteCarloAnisotropicBarostat::PressureX());
+    settings.pressures[1] = readBars(context, MonteCarloAnisotropicBarostat::PressureY());
+    settings.pressures[2] = readBars(context, MonteCarloAnisotropicBarostat::PressureZ());
+}
 
-    // Returns whether the trial was accepted. If not, the box and the positions are as before.
-    bool attempt(const Trial &trial, double kT) {
-        const BoxVectors box = boxOf(context);
-        callEngine(cp_scaling_save, scaling.get());
-        std::vector<mm_int4> wrapping;
-        if (isAnyAtomWrapped(device))
-            wrapping = device.getPosCellOffsets();
-        const double before = potentialEnergy(context);
+void read(const MonteCarloMembraneBarostat &barostat, ContextImpl &context, cp_barostat &settings) {
+    using Membrane = MonteCarloMembraneBarostat;
+    settings.kind = CP_MEMBRANE;
+    settings.is_free[2] = barostat.getZMode() == Membrane::ZFree;
+    settings.couples_plane = barostat.getXYMode() == Membrane::XYIsotropic;
+    settings.keeps_volume = barostat.getZMode() == Membrane::ConstantVolume;
+    settings.pressures[0] = readBars(context, Membrane::Pressure());
+    settings.tension = readBars(context, Membrane::SurfaceTension());
+}
 
-        context.setPeriodicBoxVectors(trial.box[0], trial.box[1], trial.box[2]);
-        // OpenMM rounds the factors like this in every precision.
-        const double factors[] = {static_cast<float>(trial.factors[0]), static_cast<float>(trial.factors[1]),
-                                  static_cast<float>(trial.factors[2])};
-        callEngine(cp_scaling_apply, scaling.get(), factors);
-        const double logWeight =
-            trial.logWeight + moleculeCount * std::log(volumeOf(trial.box) / volumeOf(box));
-        if (drawAcceptance((potentialEnergy(context) - before + trial.work) / kT - logWeight))
-            return true;
-
-        device.setPeriodicBoxVectors(box[0], box[1], box[2]);
-        callEngine(cp_scaling_restore, scaling.get());
-        if (!wrapping.empty())
-            device.setPosCellOffsets(wrapping);
-        return false;
-    }
-
-private:
-    ContextImpl &context;
-    OpenCLContext &device;
-    int moleculeCount;
-    Owned<cp_scaling> scaling{nullptr, cp_scaling_destroy};
-};
+void read(const MonteCarloFlexibleBarostat &, ContextImpl &context, cp_barostat &settings) {
+    settings.kind = CP_FLEXIBLE;
+    settings.pressures[0] = readBars(context, MonteCarloFlexibleBarostat::Pressure());
+}
 
 // In OpenMM 8.5 only the flexible barostat has the choice.
 template <class Owner>
@@ -87,36 +59,50 @@ template <class Owner> bool scalesMolecules(const Owner &, long) {
     return true;
 }
 
+// Numbers each atom's molecule, and returns how many there are.
+int numberMolecules(ContextImpl &context, bool isRigid, std::vector<int> &moleculeOfAtom) {
+    moleculeOfAtom.resize(context.getSystem().getNumParticles());
+    std::iota(moleculeOfAtom.begin(), moleculeOfAtom.end(), 0);
+    if (!isRigid)
+        return static_cast<int>(moleculeOfAtom.size());
+    int count = 0;
+    for (const std::vector<int> &molecule : context.getMolecules()) {
+        for (const int atom : molecule)
+            moleculeOfAtom[atom] = count;
+        count++;
+    }
+    return count;
+}
+
 // All else, such as computeCurrentPressure(), stays OpenMM's.
 template <class Stock> class Barostat : public Stock {
 public:
-    Barostat(const Stock &stock, ContextImpl &context)
-        : Barostat(stock, firstReach(stock.getOwner(), boxOf(context))) {}
+    Barostat(const Stock &stock, Simulation &simulation) : Stock(stock), simulation(simulation) {
+        std::vector<int> molecules;
+        const int count =
+            numberMolecules(simulation.context, scalesMolecules(stock.getOwner(), 0), molecules);
+        const cp_barostat settings = readSettings(simulation.context);
+        simulation.call(cp_simulation_add_barostat, &settings, molecules.data(), count, &number);
+    }
 
     void updateContextState(ContextImpl &context, bool &forcesInvalid) override {
-        const auto &owner = this->getOwner();
-        if (++stepsSinceMove < owner.getFrequency() || owner.getFrequency() == 0)
-            return;
-        const BoxVectors box = boxOf(context);
-        const std::optional<Trial> trial = drawTrial(owner, {context, box, reaches});
-        if (!trial)
-            return;
-        stepsSinceMove = 0;
-        forcesInvalid = true; // an energy clears them, whatever comes of the move
-        if (!mover)
-            mover.emplace(context, isRigid);
-        const double kT = BOLTZ * context.getParameter(owner.Temperature());
-        reaches[trial->axis].record(mover->attempt(*trial, kT), trial->largestReach);
+        const cp_barostat settings = readSettings(context);
+        simulation.call(cp_simulation_apply_barostat, number, &settings, &forcesInvalid);
     }
 
 private:
-    Barostat(const Stock &stock, Reach first)
-        : Stock(stock), isRigid(scalesMolecules(stock.getOwner(), 0)), reaches{first, first, first} {}
+    cp_barostat readSettings(ContextImpl &context) const {
+        const auto &owner = this->getOwner();
+        cp_barostat settings{};
+        settings.interval = owner.getFrequency();
+        settings.groups = static_cast<unsigned>(context.getIntegrator().getIntegrationForceGroups());
+        settings.thermal_energy = BOLTZ * context.getParameter(owner.Temperature());
+        read(owner, context, settings);
+        return settings;
+    }
 
-    const bool isRigid;
-    long long stepsSinceMove = 0;
-    std::array<Reach, 3> reaches;
-    std::optional<Mover> mover;
+    Simulation &simulation;
+    int number = 0;
 };
 
 } // namespace
@@ -125,7 +111,8 @@ void takeOverBarostats(ContextImpl &context, KernelImpl &kernel, std::list<Listi
     const std::string reason = whyStepIsOpenMMs(context);
     forEachBarostat(context, [&](auto &stock) -> ForceImpl * {
         listings.emplace_back(kernel, context, stock.getOwner(), reason.empty(), reason);
-        return reason.empty() ? new Barostat<std::decay_t<decltype(stock)>>(stock, context) : nullptr;
+        using Stock = std::decay_t<decltype(stock)>;
+        return reason.empty() ? new Barostat<Stock>(stock, Simulation::of(context)) : nullptr;
     });
 }
 

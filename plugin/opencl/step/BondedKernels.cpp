@@ -1,9 +1,8 @@
 #include "BondedKernels.h"
 
-#include "BondedTerms.h"
 #include "Directory.h"
 #include "OpenMMClasses.h"
-#include "Stepper.h"
+#include "Simulation.h"
 #include "StockKernels.h"
 
 #include <algorithm>
@@ -94,21 +93,26 @@ std::string whyTermsAreOpenMMs(const System &system, const Force &candidate) {
 // destructor, so it must own nothing.
 class TermsInfo : public ComputeForceInfo {
 public:
-    TermsInfo(const BondedTerms &terms, int first, int count) : terms(terms), first(first), count(count) {}
+    TermsInfo(const cp_simulation *simulation, int first, int count)
+        : simulation(simulation), first(first), count(count) {}
 
     int getNumParticleGroups() override { return count; }
 
     void getParticlesInGroup(int index, std::vector<int> &particles) override {
-        const cp_bonded_term &term = terms[first + index];
+        const cp_bonded_term &term = termAt(index);
         particles.assign(term.atoms, term.atoms + term.atom_count);
     }
 
     bool areGroupsIdentical(int one, int other) override {
-        const cp_bonded_term &a = terms[first + one], &b = terms[first + other];
+        const cp_bonded_term &a = termAt(one), &b = termAt(other);
         return a.strength == b.strength && a.ideal == b.ideal && a.periodicity == b.periodicity;
     }
 
-    const BondedTerms &terms;
+    const cp_bonded_term &termAt(int index) const {
+        return cp_simulation_bonded_terms(simulation)[first + index];
+    }
+
+    const cp_simulation *const simulation;
     const int first, count;
 };
 static_assert(std::is_trivially_destructible_v<TermsInfo>);
@@ -119,21 +123,24 @@ public:
     explicit BondedKernel(ContextImpl &context)
         : Kind::Stock(Kind::Stock::Name(), context.getPlatform(), firstDeviceOf(context),
                       context.getSystem()),
-          context(context), device(firstDeviceOf(context)) {}
+          simulation(Simulation::of(context)) {}
 
     void initialize(const System &system, const typename Kind::Force &force) override {
         const std::string reason = whyTermsAreOpenMMs(system, force);
         if (reason.empty()) {
-            BondedTerms &terms = BondedTerms::of(device);
             const int count = Kind::count(force);
-            device.addForce(ours = new TermsInfo(terms, terms.add(readTerms<Kind>(force, 0, count)), count));
+            int first = 0;
+            simulation.call(cp_simulation_add_bonded_terms, readTerms<Kind>(force, 0, count).data(), count,
+                            &first);
+            simulation.hasBondedTerms |= count > 0;
+            simulation.device.addForce(ours = new TermsInfo(simulation.get(), first, count));
         } else {
             Kind::Stock::initialize(system, force);
         }
-        listing.emplace(*this, context, force, reason.empty(), reason);
+        listing.emplace(*this, simulation.context, force, reason.empty(), reason);
     }
 
-    void copyParametersToContext(ContextImpl &, const typename Kind::Force &force, int first,
+    void copyParametersToContext(ContextImpl &context, const typename Kind::Force &force, int first,
                                  int last) override {
         if (ours == nullptr)
             return Kind::Stock::copyParametersToContext(context, force, first, last);
@@ -143,20 +150,20 @@ public:
         const auto updated = readTerms<Kind>(force, first, std::min(last + 1, ours->count));
         if (updated.empty())
             return;
-        BondedTerms::of(device).update(ours->first + first, updated);
-        device.invalidateMolecules(ours, false, true);
+        simulation.call(cp_simulation_update_bonded_terms, ours->first + first, updated.data(),
+                        static_cast<int>(updated.size()));
+        simulation.device.invalidateMolecules(ours, false, true);
     }
 
 private:
-    ContextImpl &context;
-    OpenCLContext &device;
+    Simulation &simulation;
     TermsInfo *ours = nullptr; // null if the force is OpenMM's
     std::optional<Listing> listing;
 };
 
 template <class Kind> KernelImpl *wrapBonded(KernelImpl *stock, ContextImpl &context) {
     std::unique_ptr<KernelImpl> owned(stock);
-    if (Stepper::find(firstDeviceOf(context)) == nullptr || !isExactly<typename Kind::Stock>(*stock))
+    if (Simulation::findStepping(context) == nullptr || !isExactly<typename Kind::Stock>(*stock))
         return owned.release();
     return new BondedKernel<Kind>(context);
 }

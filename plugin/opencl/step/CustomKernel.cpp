@@ -3,7 +3,7 @@
 #include "Directory.h"
 #include "Environment.h"
 #include "Errors.h"
-#include "StateKernel.h"
+#include "OpenMMClasses.h"
 #include "StepKernels.h"
 
 #include "openmm/kernels.h"
@@ -44,7 +44,7 @@ public:
     }
 
     double computeKineticEnergy(ContextImpl &, CustomIntegrator &integrator, bool &forcesAreValid) override {
-        healthOf(context).prepareRead();
+        Simulation::of(context).call(cp_simulation_prepare_read);
         return runner ? runner->computeKineticEnergy(integrator)
                       : stock->computeKineticEnergy(context, integrator, forcesAreValid);
     }
@@ -89,10 +89,12 @@ private:
         device.initializeContexts();
         device.getIntegrationUtilities().initRandomNumberGenerator(integrator.getRandomNumberSeed());
         seedGlobalDraws(integrator.getRandomNumberSeed());
-        Stepper &stepper = *Stepper::find(device);
+        Stepper &stepper = shim.emplace(Stepper{Simulation::of(context)});
+        recordThatEngineRan();
         // A CompoundIntegrator or a subclass may do anything between the steps.
-        if (&context.getIntegrator() == &integrator && typeid(integrator) == typeid(CustomIntegrator))
-            stepper.claimWholeStep();
+        if (&context.getIntegrator() == &integrator && typeid(integrator) == typeid(CustomIntegrator) &&
+            forcesAllowFusedSteps(context))
+            cp_simulation_take_whole_steps(stepper.simulation.get());
         runner = std::make_unique<CustomRunner>(context, stepper, std::move(program),
                                                 integrator.getNumPerDofVariables());
         for (int i = 0; i < integrator.getNumGlobalVariables(); i++)
@@ -101,6 +103,7 @@ private:
 
     ContextImpl &context;
     std::unique_ptr<IntegrateCustomStepKernel> stock;
+    std::optional<Stepper> shim;
     std::unique_ptr<CustomRunner> runner;
     std::vector<std::string> globalNames;
     std::optional<Listing> listing;

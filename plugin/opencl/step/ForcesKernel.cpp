@@ -3,8 +3,8 @@
 #include "Environment.h"
 #include "ForceBuffers.h"
 #include "OpenMMClasses.h"
+#include "Simulation.h"
 #include "StepKernels.h"
-#include "Stepper.h"
 #include "StockKernels.h"
 
 using namespace OpenMM;
@@ -14,14 +14,13 @@ namespace {
 
 class ForcesKernel : public CalcForcesAndEnergyKernel {
 public:
-    ForcesKernel(const Platform &platform, Stepper &stepper)
-        : CalcForcesAndEnergyKernel(Name(), platform), stepper(stepper), device(stepper.getDevice()) {}
+    ForcesKernel(const Platform &platform, Simulation &simulation)
+        : CalcForcesAndEnergyKernel(Name(), platform), simulation(simulation), device(simulation.device) {}
 
     void initialize(const System &) override { dropCopyOfSiteForces(device); }
 
     void beginComputation(ContextImpl &context, bool wantsForces, bool wantsEnergy, int groups) override {
-        // A move leaves the energy buffer as it is. Nothing reads that unless the energy is wanted.
-        if (!stepper.takeClearedForces() || wantsEnergy)
+        if (cp_simulation_needs_clearing(simulation.get(), wantsEnergy))
             device.clearAutoclearBuffers();
         for (const auto &[name, value] : context.getParameters())
             device.getEnergyParamDerivWorkspace()[name] = 0;
@@ -41,13 +40,13 @@ public:
         for (ComputeContext::ForcePostComputation *hook : device.getPostComputations())
             energy += hook->computeForceAndEnergy(wantsForces, wantsEnergy, groups);
         device.getIntegrationUtilities().distributeForcesFromVirtualSites();
-        energy += wantsEnergy && !stepper.keepsEnergyOnDevice ? device.reduceEnergy() : 0;
+        energy += wantsEnergy && cp_simulation_needs_energy_sum(simulation.get()) ? device.reduceEnergy() : 0;
         isValid = isValid && device.getForcesValid();
         return energy;
     }
 
 private:
-    Stepper &stepper;
+    Simulation &simulation;
     OpenCLContext &device;
 };
 
@@ -55,13 +54,12 @@ private:
 
 KernelImpl *wrapForcesAndEnergy(KernelImpl *stock, ContextImpl &context) {
     std::unique_ptr<KernelImpl> owned(stock);
-    if (!usesEngine(context) || !whyStepIsOpenMMs(context).empty())
+    if (!usesEngine(context))
         return owned.release();
-    Stepper &stepper = Stepper::attachTo(context);
-    if (!isExactly<StockForcesKernel>(*stock) || !addsOnlyFixedPointForces(context))
-        return owned.release();
-    stepper.framesEvaluations = true;
-    return new ForcesKernel(context.getPlatform(), stepper);
+    const bool takesShortcuts = whyStepIsOpenMMs(context).empty() && isExactly<StockForcesKernel>(*stock) &&
+                                addsOnlyFixedPointForces(context);
+    Simulation &simulation = Simulation::attachTo(context, takesShortcuts);
+    return takesShortcuts ? new ForcesKernel(context.getPlatform(), simulation) : owned.release();
 }
 
 } // namespace clusterpair

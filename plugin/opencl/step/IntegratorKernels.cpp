@@ -1,8 +1,8 @@
+// The integrators of one move, the CMMotionRemover and the constraints.
 #include "Directory.h"
 #include "Environment.h"
-#include "Errors.h"
+#include "Simulation.h"
 #include "StepKernels.h"
-#include "Stepper.h"
 #include "StockKernels.h"
 
 #include "openmm/reference/SimTKOpenMMRealType.h"
@@ -14,6 +14,8 @@ using namespace OpenMM;
 namespace clusterpair {
 namespace {
 
+constexpr double shiftedVelocityTolerance = 1e-4; // OpenMM's
+
 // What differs between the two integrators.
 struct Verlet {
     using Integrator = VerletIntegrator;
@@ -22,11 +24,7 @@ struct Verlet {
     static constexpr double velocityLag = 0.5; // in steps, behind the positions
 
     static void prepare(const Integrator &, OpenCLContext &) {}
-    static cp_move nextMove(const Integrator &, OpenCLContext &) {
-        cp_move move{};
-        move.scheme = CP_VERLET;
-        return move;
-    }
+    static void read(const Integrator &, cp_integrator &settings) { settings.scheme = CP_VERLET; }
 };
 
 struct LangevinMiddle {
@@ -39,16 +37,10 @@ struct LangevinMiddle {
         device.getIntegrationUtilities().initRandomNumberGenerator(integrator.getRandomNumberSeed());
     }
 
-    // It draws what OpenMM's kernel would, so seeds and checkpoints keep their meaning.
-    static cp_move nextMove(const Integrator &integrator, OpenCLContext &device) {
-        OpenCLIntegrationUtilities &integration = device.getIntegrationUtilities();
-        cp_move move{};
-        move.scheme = CP_LANGEVIN_MIDDLE;
-        move.friction = integrator.getFriction();
-        move.thermal_energy = BOLTZ * integrator.getTemperature();
-        move.first_random = integration.prepareRandomNumbers(device.getPaddedNumAtoms());
-        move.random = integration.getRandom().getDeviceBuffer()();
-        return move;
+    static void read(const Integrator &integrator, cp_integrator &settings) {
+        settings.scheme = CP_LANGEVIN_MIDDLE;
+        settings.friction = integrator.getFriction();
+        settings.thermal_energy = BOLTZ * integrator.getTemperature();
     }
 };
 
@@ -56,30 +48,42 @@ template <class Scheme> class FusedKernel : public Scheme::Interface {
 public:
     using Integrator = typename Scheme::Integrator;
 
-    FusedKernel(ContextImpl &context, Stepper &stepper)
-        : Scheme::Interface(Scheme::Interface::Name(), context.getPlatform()), context(context),
-          stepper(stepper) {}
+    explicit FusedKernel(Simulation &simulation)
+        : Scheme::Interface(Scheme::Interface::Name(), simulation.context.getPlatform()),
+          simulation(simulation), device(simulation.device) {}
 
     void initialize(const System &, const Integrator &integrator) override {
-        stepper.getDevice().initializeContexts();
-        Scheme::prepare(integrator, stepper.getDevice());
-        listing.emplace(*this, context, integrator, true, "");
+        device.initializeContexts();
+        Scheme::prepare(integrator, device);
+        listing.emplace(*this, simulation.context, integrator, true, "");
     }
 
     void execute(ContextImpl &, const Integrator &integrator) override {
-        cp_move move = Scheme::nextMove(integrator, stepper.getDevice());
-        move.step_size = integrator.getStepSize();
-        move.tolerance = integrator.getConstraintTolerance();
-        stepper.advance(move);
+        cp_integrator settings{};
+        Scheme::read(integrator, settings);
+        settings.step_size = integrator.getStepSize();
+        settings.tolerance = integrator.getConstraintTolerance();
+        // AndersenThermostat and the variable integrators read it.
+        device.getIntegrationUtilities().setNextStepSize(settings.step_size);
+        recordThatEngineRan();
+        simulation.call(cp_simulation_move, &settings);
     }
 
     double computeKineticEnergy(ContextImpl &, const Integrator &integrator) override {
-        return stepper.computeKineticEnergy(Scheme::velocityLag * integrator.getStepSize());
+        OpenCLIntegrationUtilities &integration = device.getIntegrationUtilities();
+        const double timeShift = Scheme::velocityLag * integrator.getStepSize();
+        if (timeShift == 0)
+            return integration.computeKineticEnergy(0);
+        device.getVelm().copyTo(integration.getPosDelta());
+        simulation.call(cp_simulation_shift_velocities, timeShift, shiftedVelocityTolerance);
+        const double energy = integration.computeKineticEnergy(0);
+        integration.getPosDelta().copyTo(device.getVelm());
+        return energy;
     }
 
 private:
-    ContextImpl &context;
-    Stepper &stepper;
+    Simulation &simulation;
+    OpenCLContext &device;
     std::optional<Listing> listing;
 };
 
@@ -106,8 +110,8 @@ template <class Scheme> KernelImpl *wrapIntegrator(KernelImpl *stock, ContextImp
         return owned.release();
     if (!isExactly<typename Scheme::Stock>(*stock))
         fail("this OpenMM integrates with a kernel that the plugin does not know");
-    if (Stepper *stepper = Stepper::find(firstDeviceOf(context)))
-        return new FusedKernel<Scheme>(context, *stepper);
+    if (Simulation *simulation = Simulation::findStepping(context))
+        return new FusedKernel<Scheme>(*simulation);
     return new ExplainedKernel<Scheme>(context);
 }
 
@@ -117,7 +121,7 @@ class MotionRemoverKernel : public RemoveCMMotionKernel {
 public:
     MotionRemoverKernel(ContextImpl &context, RemoveCMMotionKernel *stock)
         : RemoveCMMotionKernel(Name(), context.getPlatform()), device(firstDeviceOf(context)),
-          stepper(Stepper::find(device)), stock(stock) {}
+          simulation(Simulation::findStepping(context)), stock(stock) {}
 
     void initialize(const System &system, const CMMotionRemover &force) override {
         frequency = force.getFrequency();
@@ -129,21 +133,47 @@ public:
         if (frequency != 0 && device.getStepCount() % frequency != 0)
             return;
         if (isFused())
-            stepper->removeDriftInNextMove();
+            cp_simulation_remove_drift_in_next_move(simulation->get());
         else
             stock->execute(context);
     }
 
 private:
-    bool isFused() const { return stepper != nullptr && stepper->fusesWholeStep(); }
+    bool isFused() const {
+        return simulation != nullptr && cp_simulation_takes_whole_steps(simulation->get());
+    }
 
     OpenCLContext &device;
-    Stepper *const stepper; // null if the step is OpenMM's
+    Simulation *const simulation; // null if the step is OpenMM's
     std::unique_ptr<RemoveCMMotionKernel> stock;
     int frequency = 1;
 };
 
+// OpenMM's solver diverges on some coupled constraints.
+class ConstraintsKernel : public ApplyConstraintsKernel {
+public:
+    explicit ConstraintsKernel(Simulation &simulation)
+        : ApplyConstraintsKernel(Name(), simulation.context.getPlatform()), simulation(simulation) {}
+
+    void initialize(const System &) override {}
+    void apply(ContextImpl &, double tolerance) override {
+        simulation.call(cp_simulation_constrain_positions, tolerance);
+    }
+    void applyToVelocities(ContextImpl &, double tolerance) override {
+        simulation.call(cp_simulation_shift_velocities, 0.0, tolerance);
+    }
+
+private:
+    Simulation &simulation;
+};
+
 } // namespace
+
+KernelImpl *wrapConstraints(KernelImpl *stock, ContextImpl &context) {
+    std::unique_ptr<KernelImpl> owned(stock);
+    Simulation *simulation = Simulation::findStepping(context);
+    return simulation != nullptr ? new ConstraintsKernel(*simulation) : owned.release();
+}
 
 KernelImpl *wrapVerlet(KernelImpl *stock, ContextImpl &context) {
     return wrapIntegrator<Verlet>(stock, context);

@@ -3,18 +3,13 @@
 #include "Activation.h"
 #include "Barostats.h"
 #include "Directory.h"
-#include "DriverCheck.h"
 #include "Environment.h"
-#include "Errors.h"
-#include "Health.h"
-#include "HostBuffers.h"
 #include "KineticEnergySum.h"
 #include "LostSpeed.h"
 #include "PrivateMembers.h"
-#include "Stepper.h"
+#include "Simulation.h"
 #include "StockKernels.h"
 #include "Wrapping.h"
-#include "pairs/SharedEngine.h"
 #include "queries/DerivativeReader.h"
 #include "queries/Queries.h"
 
@@ -66,61 +61,62 @@ private:
 class DeviceStateKernel : public StateKernel {
 public:
     explicit DeviceStateKernel(ContextImpl &context)
-        : StateKernel(context, true), owner(context), device(firstDeviceOf(context)), derivatives(context) {}
+        : StateKernel(context, true), simulation(Simulation::of(context)), device(simulation.device),
+          derivatives(context) {}
 
     void initialize(const System &) override {} // OpenMM's prepares only for the two setters below
 
     void setPositions(ContextImpl &context, const std::vector<Vec3> &positions) override {
-        if (getHealth().forget())
-            setVelocities(context, std::vector<Vec3>(positions.size()));
-        callEngine(cp_transfers_set_positions, getTransfers(), flatten(positions));
+        simulation.call(cp_simulation_set_positions, flatten(positions));
         if (isAnyAtomWrapped(device))
             forgetWrapping(device);
         device.reorderAtoms();
-        for (const PairForce *force : PairForce::findAll(context))
-            force->getEngine()->expectJump();
+        for (Simulation *each : Simulation::findAll(context))
+            cp_simulation_expect_jump(each->get());
     }
 
     void setVelocities(ContextImpl &context, const std::vector<Vec3> &velocities) override {
-        callEngine(cp_transfers_set_velocities, getTransfers(), flatten(velocities));
-        forgetMomentum(context);
+        // A new Context zeroes its velocities, which is the last thing that it does.
+        if (!std::exchange(isComplete, true))
+            complete(context);
+        simulation.call(cp_simulation_set_velocities, flatten(velocities));
     }
 
     void getPositions(ContextImpl &context, std::vector<Vec3> &positions, bool allowPeriodic) override {
         // A PythonForce may read them on another thread, during an evaluation that reports for itself.
         if (device.getWorkThread().isCurrentThread())
             return StateKernel::getPositions(context, positions, allowPeriodic);
-        getHealth().prepareRead();
+        simulation.call(cp_simulation_prepare_read);
         if (device.getNumAtoms() > mostAtomsToGather)
             return StateKernel::getPositions(context, positions, allowPeriodic);
         positions.resize(device.getNumAtoms());
-        callEngine(cp_transfers_get_positions, getTransfers(), &positions[0][0]);
+        simulation.call(cp_simulation_get_positions, &positions[0][0]);
         if (!allowPeriodic && isAnyAtomWrapped(device))
             undoWrapping(device, positions);
     }
 
     void getVelocities(ContextImpl &context, std::vector<Vec3> &velocities) override {
-        getHealth().prepareRead();
+        simulation.call(cp_simulation_prepare_read);
         StateKernel::getVelocities(context, velocities);
     }
 
     void getForces(ContextImpl &context, std::vector<Vec3> &forces) override {
-        if (!getHealth().hasEvaluationFailed())
+        if (!cp_simulation_lacks_forces(simulation.get()))
             return StateKernel::getForces(context, forces);
         forces.assign(device.getNumAtoms(), Vec3(NAN, NAN, NAN));
-        getHealth().prepareRead();
+        simulation.call(cp_simulation_prepare_read);
     }
 
     void createCheckpoint(ContextImpl &context, std::ostream &stream) override {
         if (hasPositions(context))
-            getHealth().prepareCheckpoint();
-        forgetMomentum(context); // as the run that loads it will
+            simulation.call(cp_simulation_prepare_checkpoint);
+        cp_simulation_forget_momentum(simulation.get()); // as the run that loads it will
         StateKernel::createCheckpoint(context, stream);
         context.systemChanged(); // the integrator drops the forces that it has from the old lists
     }
 
     void loadCheckpoint(ContextImpl &context, std::istream &stream) override {
-        getHealth().forget();
+        simulation.call(cp_simulation_prepare_load);
         StateKernel::loadCheckpoint(context, stream);
     }
 
@@ -140,12 +136,6 @@ public:
             each->setPeriodicBoxVectors(a, b, c);
     }
 
-    Health &getHealth() {
-        if (!health)
-            health.emplace(owner, getTransfers());
-        return *health;
-    }
-
 private:
     static const double *flatten(const std::vector<Vec3> &vectors) {
         static_assert(sizeof(Vec3) == 3 * sizeof(double));
@@ -154,56 +144,28 @@ private:
 
     // A wrapped atom is off by whole box vectors, so a new box would move it.
     void unwrap() {
-        Vec3 a, b, c;
-        device.getPeriodicBoxVectors(a, b, c);
-        const double box[3][3] = {{a[0], a[1], a[2]}, {b[0], b[1], b[2]}, {c[0], c[1], c[2]}};
-        callEngine(cp_transfers_unwrap, getTransfers(), wrappingCells(device), box);
+        simulation.call(cp_simulation_unwrap, wrappingCells(device));
         forgetWrapping(device);
         // OpenMM counts this towards its next reordering, which decides who gets which random number.
         device.setStepsSinceReorder(device.getStepsSinceReorder() + 1);
     }
 
-    // The first call comes when a new Context zeroes its velocities, which is the last thing that it does.
-    cp_transfers *getTransfers() {
-        if (transfers == nullptr) {
-            checkDriver(device); // every Context that uses the engine comes here
-            const cp_host host = hostOf(device);
-            const cp_coordinates coordinates = coordinatesOf(device);
-            cp_transfers *created = nullptr;
-            callEngine(cp_transfers_create, &host, &coordinates, &created);
-            transfers.reset(created);
-            replaceKineticEnergySum(device, [this](cl_mem total) {
-                callEngine(cp_transfers_sum_kinetic_energy, transfers.get(), total);
-                getHealth().prepareRead();
-            });
-            surveyMolecules(owner);
-            takeOverBarostats(owner, *this, barostats);
-            warnOfLostSpeed(owner);
-        }
-        return transfers.get();
+    void complete(ContextImpl &context) {
+        replaceKineticEnergySum(
+            device, [this](cl_mem total) { simulation.call(cp_simulation_sum_kinetic_energy, total); });
+        surveyMolecules(context);
+        takeOverBarostats(context, *this, barostats);
+        warnOfLostSpeed(context);
     }
 
-    ContextImpl &owner;
+    Simulation &simulation;
     OpenCLContext &device;
-    Owned<cp_transfers> transfers{nullptr, cp_transfers_destroy};
-    std::optional<Health> health;
+    bool isComplete = false;
     std::list<Listing> barostats;
     DerivativeReader derivatives;
 };
 
 } // namespace
-
-void forgetLists(ContextImpl &context) {
-    for (const PairForce *force : PairForce::findAll(context))
-        force->getEngine()->forgetLists();
-}
-
-Health &healthOf(const ContextImpl &context) {
-    for (const Listing *listing : Listing::findAll(context))
-        if (listing->isOfContext() && listing->onEngine)
-            return static_cast<DeviceStateKernel &>(listing->kernel).getHealth();
-    fail("this Context does not use the engine");
-}
 
 KernelImpl *wrapState(KernelImpl *stock, ContextImpl &context) {
     const std::unique_ptr<KernelImpl> replaced(stock);

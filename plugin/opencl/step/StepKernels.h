@@ -8,7 +8,7 @@
 
 namespace clusterpair {
 
-// A Context makes this kernel first, so this also decides whether it gets a Stepper.
+// A Context makes this kernel first, so this also gives it its Simulation.
 OpenMM::KernelImpl *wrapForcesAndEnergy(OpenMM::KernelImpl *stock, OpenMM::ContextImpl &context);
 OpenMM::KernelImpl *wrapConstraints(OpenMM::KernelImpl *stock, OpenMM::ContextImpl &context);
 OpenMM::KernelImpl *wrapMotionRemover(OpenMM::KernelImpl *stock, OpenMM::ContextImpl &context);

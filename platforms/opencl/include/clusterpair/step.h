@@ -24,6 +24,11 @@ typedef struct {
 
 typedef enum { CP_VERLET, CP_LANGEVIN_MIDDLE } cp_scheme;
 
+typedef struct {
+    cl_mem memory;
+    int words; /* of 32 bits */
+} cp_cleared;
+
 #define CP_MAX_CLEARED 3
 
 typedef struct {
@@ -42,10 +47,7 @@ typedef struct {
     bool removes_drift;
     /* Leaves zeros in the atoms' forces, and in any other buffers named here. */
     bool clears_forces;
-    struct {
-        cl_mem memory;
-        int words; /* of 32 bits */
-    } cleared[CP_MAX_CLEARED];
+    cp_cleared cleared[CP_MAX_CLEARED];
 } cp_move;
 
 typedef struct {

@@ -1,13 +1,13 @@
 /* Makes a minimizer's buffers and kernels. */
 #include "dynamics/constraints/graph.h"
-#include "dynamics/minimizer/state.h"
+#include "dynamics/minimizer/minimizer.h"
 
 #include <stdlib.h>
 
 /* Enough to fill a GPU, and few enough for one work-group to add up quickly. */
 enum { ROWS_PER_UNIT = 2 };
 
-static void count_freedom(cp_minimizer *minimizer, const cp_topology *topology) {
+static void count_freedom(Minimizer *minimizer, const cp_topology *topology) {
     MinimizerWork *work = &minimizer->constants;
     work->atom_count = topology->atom_count;
     for (int i = 0; i < topology->atom_count; i++)
@@ -20,7 +20,7 @@ static void count_freedom(cp_minimizer *minimizer, const cp_topology *topology) 
         larger(1, degrees > 0 ? smaller(degrees, work->mobile_count) : work->mobile_count);
 }
 
-static cp_status reserve_search(cp_minimizer *minimizer) {
+static cp_status reserve_search(Minimizer *minimizer) {
     Runtime *runtime = &minimizer->host.runtime;
     MinimizerWork *work = &minimizer->constants;
     MinimizerSections *sections = &work->sections;
@@ -39,7 +39,7 @@ static cp_status reserve_search(cp_minimizer *minimizer) {
     return cp_buffer_reserve_sections(runtime, &minimizer->search, sizeof(Search), all);
 }
 
-static cp_status write_constraints(const cp_minimizer *minimizer, const cp_topology *topology, Ends *ends,
+static cp_status write_constraints(const Minimizer *minimizer, const cp_topology *topology, Ends *ends,
                                    double *lengths) {
     const Queue *queue = &minimizer->host.queue;
     const MinimizerSections *sections = &minimizer->constants.sections;
@@ -56,7 +56,7 @@ static cp_status write_constraints(const cp_minimizer *minimizer, const cp_topol
                                     queue->runtime->mixed_size, lengths);
 }
 
-static cp_status upload_constraints(const cp_minimizer *minimizer, const cp_topology *topology,
+static cp_status upload_constraints(const Minimizer *minimizer, const cp_topology *topology,
                                     cp_error *error) {
     Ends *ends = NULL;
     double *lengths = NULL;
@@ -70,7 +70,7 @@ static cp_status upload_constraints(const cp_minimizer *minimizer, const cp_topo
     return status;
 }
 
-static cp_status build_kernels(cp_minimizer *minimizer) {
+static cp_status build_kernels(Minimizer *minimizer) {
     const char *const sources[] = {
         cp_source_dynamics_positions, cp_source_constraints_tables, cp_source_minimizer_layout,
         cp_source_minimizer_vectors,  cp_source_minimizer_place,    cp_source_minimizer_measure,
@@ -82,7 +82,7 @@ static cp_status build_kernels(cp_minimizer *minimizer) {
     return cp_build(&minimizer->host.runtime, (Recipe){ITEMS(sources), NO_ITEMS, ITEMS(exports)});
 }
 
-static cp_status set_up(cp_minimizer *minimizer, const cp_host *host, const cp_coordinates *coordinates,
+static cp_status set_up(Minimizer *minimizer, const cp_host *host, const cp_coordinates *coordinates,
                         const cp_topology *topology, cp_error *error) {
     Runtime *runtime = &minimizer->host.runtime;
     TRY(cp_coordinates_attach(host, coordinates, &minimizer->host, error));
@@ -97,12 +97,11 @@ static cp_status set_up(cp_minimizer *minimizer, const cp_host *host, const cp_c
     return build_kernels(minimizer);
 }
 
-cp_status cp_minimizer_create(const cp_host *host, const cp_coordinates *coordinates,
-                              const cp_topology *topology, cp_minimizer **minimizer, cp_error *error) {
-    cp_minimizer *created = NULL;
+cp_status cp_minimizer_create(const Run *run, Minimizer **minimizer, cp_error *error) {
+    Minimizer *created = NULL;
     *minimizer = NULL;
     TRY(ALLOCATE(error, created, 1));
-    const cp_status status = set_up(created, host, coordinates, topology, error);
+    const cp_status status = set_up(created, host_of(run), &run->coordinates, &run->topology, error);
     if (status == CP_OK)
         *minimizer = created;
     else
@@ -110,7 +109,7 @@ cp_status cp_minimizer_create(const cp_host *host, const cp_coordinates *coordin
     return status;
 }
 
-void cp_minimizer_destroy(cp_minimizer *minimizer) {
+void cp_minimizer_destroy(Minimizer *minimizer) {
     if (minimizer == NULL)
         return;
     cp_step_destroy(minimizer->solver);

@@ -1,6 +1,6 @@
 /* One minimization. The device takes every decision, so the CPU queues the same launches for each trial, and
  * learns of the end while the next one runs. */
-#include "dynamics/minimizer/state.h"
+#include "dynamics/minimizer/minimizer.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,7 +11,9 @@ _Static_assert(CP_CONVERGED == OUTCOME_CONVERGED && CP_STOPPED == OUTCOME_STOPPE
                "the interface and the kernels must agree");
 
 typedef struct {
-    cp_minimizer *minimizer;
+    Minimizer *minimizer;
+    Run *run;
+    cl_mem energies; /* NULL if an evaluation returns its whole energy */
     const cp_minimization *task;
     MinimizerWork work;
     double length_tolerance;
@@ -19,126 +21,137 @@ typedef struct {
     double *gradient;  /* four values for each atom, if there is a report */
     bool has_placed;
     cp_error *error;
-} Run;
+} Descent;
 
-static Argument scalars_of(const Run *run) {
-    return MIXED_SCALARS(&run->minimizer->host.runtime, run->work);
+static Argument scalars_of(const Descent *descent) {
+    return MIXED_SCALARS(&descent->minimizer->host.runtime, descent->work);
 }
 
-static cp_status begin_search(Run *run) {
-    cp_minimizer *minimizer = run->minimizer;
-    TRY(LAUNCH_ON_ATOMS(&minimizer->host, &minimizer->begin_search, scalars_of(run),
+static cp_status begin_search(Descent *descent) {
+    Minimizer *minimizer = descent->minimizer;
+    TRY(LAUNCH_ON_ATOMS(&minimizer->host, &minimizer->begin_search, scalars_of(descent),
                         BUFFER(minimizer->search), MEMORY(minimizer->host.buffers.velocities),
                         BUFFER(minimizer->pulls)));
-    return cp_step_constrain_positions(minimizer->solver, run->length_tolerance, run->error);
+    return cp_step_constrain_positions(minimizer->solver, descent->length_tolerance, descent->error);
 }
 
-static cp_status place_atoms(Run *run) {
-    cp_minimizer *minimizer = run->minimizer;
-    TRY(LAUNCH_ON_ATOMS(&minimizer->host, &minimizer->place_trial, scalars_of(run), BUFFER(minimizer->search),
-                        MEMORY(minimizer->host.buffers.order), POSITIONS(&minimizer->host),
-                        BUFFER(minimizer->pulls)));
-    run->has_placed = true;
+static cp_status place_atoms(Descent *descent) {
+    Minimizer *minimizer = descent->minimizer;
+    TRY(LAUNCH_ON_ATOMS(&minimizer->host, &minimizer->place_trial, scalars_of(descent),
+                        BUFFER(minimizer->search), MEMORY(minimizer->host.buffers.order),
+                        POSITIONS(&minimizer->host), BUFFER(minimizer->pulls)));
+    descent->has_placed = true;
     return CP_OK;
 }
 
-static cp_status evaluate_trial(Run *run) {
-    TRY(place_atoms(run));
-    TRY(cp_step_correct_positions(run->minimizer->solver, run->length_tolerance, run->error));
-    return run->task->evaluate(run->task->user, &run->work.host_energy, run->error);
+static cp_status evaluate_trial(Descent *descent) {
+    TRY(place_atoms(descent));
+    TRY(cp_step_correct_positions(descent->minimizer->solver, descent->length_tolerance, descent->error));
+    Run *run = descent->run;
+    TRY(CALL_HOST(run, place_sites, descent->error));
+    run->leaves_energy_on_device = descent->energies != NULL;
+    const cp_evaluation both = {CP_WANT_FORCES | CP_WANT_ENERGY, descent->task->groups};
+    const cp_status status = cp_run_evaluate(run, both, &descent->work.host_energy, descent->error);
+    run->leaves_energy_on_device = false;
+    return status;
 }
 
-static cp_status judge_trial(Run *run) {
-    cp_minimizer *minimizer = run->minimizer;
-    const cp_minimization *task = run->task;
+static cp_status judge_trial(Descent *descent) {
+    Minimizer *minimizer = descent->minimizer;
+    const cp_buffers *buffers = buffers_of(descent->run);
     Queue *queue = &minimizer->host.queue;
     /* On a bond of 0.1 nm, this leaves a hundredth of the tolerance along the constraint. */
-    const double rate_tolerance = 0.1 * task->tolerance;
-    TRY(cp_step_shift_velocities(minimizer->solver, task->forces, task->force_stride, 1, rate_tolerance,
-                                 run->error));
-    TRY(LAUNCH(queue, &minimizer->measure_trial, run->work.row_count, scalars_of(run),
+    const double rate_tolerance = 0.1 * descent->task->tolerance;
+    TRY(cp_step_shift_velocities(minimizer->solver, buffers->forces, buffers->force_stride, 1, rate_tolerance,
+                                 descent->error));
+    TRY(LAUNCH(queue, &minimizer->measure_trial, descent->work.row_count, scalars_of(descent),
                BUFFER(minimizer->search), POSITIONS(&minimizer->host), BUFFER(minimizer->pulls),
-               MEMORY(task->energies)));
-    return LAUNCH(queue, &minimizer->judge_trial, 1, scalars_of(run), BUFFER(minimizer->search));
+               MEMORY(descent->energies)));
+    return LAUNCH(queue, &minimizer->judge_trial, 1, scalars_of(descent), BUFFER(minimizer->search));
 }
 
-static cp_status request_progress(Run *run) {
-    cp_minimizer *minimizer = run->minimizer;
+static cp_status request_progress(Descent *descent) {
+    Minimizer *minimizer = descent->minimizer;
     return cp_pinned_fetch(&minimizer->host.queue, &minimizer->progress, &minimizer->search, sizeof(Progress),
                            NULL);
 }
 
-static cp_status await_progress(Run *run) {
-    cp_minimizer *minimizer = run->minimizer;
+static cp_status await_progress(Descent *descent) {
+    Minimizer *minimizer = descent->minimizer;
     TRY(cp_pinned_await(&minimizer->host.runtime, &minimizer->progress));
-    memcpy(&run->progress, minimizer->progress.data, sizeof run->progress);
-    cp_widen(run->progress.values, PROGRESS_VALUES, minimizer->host.runtime.mixed_size, run->progress.values);
+    memcpy(&descent->progress, minimizer->progress.data, sizeof descent->progress);
+    cp_widen(descent->progress.values, PROGRESS_VALUES, minimizer->host.runtime.mixed_size,
+             descent->progress.values);
     return CP_OK;
 }
 
-static cp_progress progress_of(const Run *run) {
-    const Progress *progress = &run->progress;
-    return (cp_progress){progress->iterations, progress->evaluations, progress->values[PROGRESS_ENERGY],
-                         progress->values[PROGRESS_FORCE] / sqrt(run->minimizer->averaged_count),
-                         progress->values[PROGRESS_MISS]};
+static cp_progress progress_of(const Descent *descent) {
+    const Progress *progress = &descent->progress;
+    return (cp_progress){progress->iterations,
+                         progress->evaluations,
+                         progress->values[PROGRESS_ENERGY],
+                         progress->values[PROGRESS_FORCE] / sqrt(descent->minimizer->averaged_count),
+                         progress->values[PROGRESS_MISS],
+                         (cp_outcome)progress->outcome};
 }
 
-static cp_status report(Run *run) {
-    const cp_minimizer *minimizer = run->minimizer;
-    const size_t count = (size_t)run->work.atom_count, size = minimizer->host.runtime.real_size;
+static cp_status report(Descent *descent) {
+    const Minimizer *minimizer = descent->minimizer;
+    const size_t count = (size_t)descent->work.atom_count, size = minimizer->host.runtime.real_size;
     const size_t bytes = 4 * count * size;
     TRY(cp_buffer_read(&minimizer->host.queue, &minimizer->search,
-                       run->work.sections.forces + run->progress.base * bytes, bytes, run->gradient));
-    cp_widen(run->gradient, 4 * count, size, run->gradient);
+                       descent->work.sections.forces + descent->progress.base * bytes, bytes,
+                       descent->gradient));
+    cp_widen(descent->gradient, 4 * count, size, descent->gradient);
     for (size_t i = 0; i < 3 * count; i++)
-        run->gradient[i] = -run->gradient[i / 3 * 4 + i % 3];
-    const cp_progress progress = progress_of(run);
+        descent->gradient[i] = -descent->gradient[i / 3 * 4 + i % 3];
+    const cp_progress progress = progress_of(descent);
     bool stops = false;
-    TRY(run->task->report(run->task->user, &progress, run->gradient, &stops, run->error));
-    if (stops && run->progress.outcome == SEARCHING)
-        run->progress.outcome = OUTCOME_STOPPED;
+    TRY(descent->task->report(descent->task->user, &progress, descent->gradient, &stops, descent->error));
+    if (stops && descent->progress.outcome == SEARCHING)
+        descent->progress.outcome = OUTCOME_STOPPED;
     return CP_OK;
 }
 
-static cp_status search_in_step(Run *run) {
-    while (run->progress.outcome == SEARCHING) {
-        const int iterations = run->progress.iterations;
-        TRY(evaluate_trial(run));
-        TRY(judge_trial(run));
-        TRY(request_progress(run));
-        TRY(await_progress(run));
-        if (run->task->report != NULL && run->progress.iterations > iterations &&
-            run->progress.base != ORIGIN)
-            TRY(report(run));
+static cp_status search_in_step(Descent *descent) {
+    while (descent->progress.outcome == SEARCHING) {
+        const int iterations = descent->progress.iterations;
+        TRY(evaluate_trial(descent));
+        TRY(judge_trial(descent));
+        TRY(request_progress(descent));
+        TRY(await_progress(descent));
+        if (descent->task->report != NULL && descent->progress.iterations > iterations &&
+            descent->progress.base != ORIGIN)
+            TRY(report(descent));
     }
     return CP_OK;
 }
 
 /* The device never idles, at the price of a few evaluations too many. A read costs as much as a launch, so a
  * long search makes fewer. */
-static cp_status search_ahead(Run *run) {
-    TRY(evaluate_trial(run));
-    while (run->progress.outcome == SEARCHING) {
-        TRY(judge_trial(run));
-        for (int unread = smaller(run->progress.evaluations / 32, 8); unread > 0; unread--) {
-            TRY(evaluate_trial(run));
-            TRY(judge_trial(run));
+static cp_status search_ahead(Descent *descent) {
+    TRY(evaluate_trial(descent));
+    while (descent->progress.outcome == SEARCHING) {
+        TRY(judge_trial(descent));
+        for (int unread = smaller(descent->progress.evaluations / 32, 8); unread > 0; unread--) {
+            TRY(evaluate_trial(descent));
+            TRY(judge_trial(descent));
         }
-        TRY(request_progress(run));
-        TRY(evaluate_trial(run));
-        TRY(await_progress(run));
+        TRY(request_progress(descent));
+        TRY(evaluate_trial(descent));
+        TRY(await_progress(descent));
     }
     return CP_OK;
 }
 
-static cp_status search(Run *run) {
-    TRY(begin_search(run));
+static cp_status search(Descent *descent) {
+    TRY(begin_search(descent));
     /* An evaluation that returns its whole energy has waited for the device already. */
-    const bool waits = run->task->report != NULL || run->task->energies == NULL;
-    return waits ? search_in_step(run) : search_ahead(run);
+    const bool waits = descent->task->report != NULL || descent->energies == NULL;
+    return waits ? search_in_step(descent) : search_ahead(descent);
 }
 
-static cp_status check_task(const cp_minimization *task, int atom_count, cp_error *error) {
+static cp_status check_task(const cp_minimization *task, cp_error *error) {
     REQUIRE(task->tolerance >= 0, "the tolerance of a minimization must be zero or positive, but it is %g",
             task->tolerance);
     REQUIRE(task->max_iterations >= 0,
@@ -146,32 +159,31 @@ static cp_status check_task(const cp_minimization *task, int atom_count, cp_erro
             task->max_iterations);
     REQUIRE(task->constraint_tolerance >= 0, "the constraint tolerance must not be negative, but it is %g",
             task->constraint_tolerance);
-    REQUIRE(task->evaluate != NULL && task->forces != NULL && task->force_stride >= atom_count,
-            "the minimization has no evaluation, or its buffer of forces is NULL or too short");
     return CP_OK;
 }
 
-cp_status cp_minimize(cp_minimizer *minimizer, const cp_minimization *task, cp_outcome *outcome,
-                      cp_progress *progress, cp_error *error) {
-    Run run = {minimizer, task, minimizer->constants, .progress.outcome = SEARCHING, .error = error};
-    TRY(check_task(task, run.work.atom_count, error));
-    run.work.energy_count = task->energies != NULL ? task->energy_count : 0;
-    run.work.max_iterations = task->max_iterations;
-    run.work.tolerance = task->tolerance * sqrt(minimizer->averaged_count);
+cp_status cp_minimize(Minimizer *minimizer, Run *run, const cp_minimization *task, cp_progress *progress,
+                      cp_error *error) {
+    cl_mem energies = run->heeds_shortcuts ? buffers_of(run)->energies : NULL;
+    Descent descent = {
+        minimizer, run, energies, task, minimizer->constants, .progress.outcome = SEARCHING, .error = error};
+    TRY(check_task(task, error));
+    descent.work.energy_count = energies != NULL ? buffers_of(run)->energy_count : 0;
+    descent.work.max_iterations = task->max_iterations;
+    descent.work.tolerance = task->tolerance * sqrt(minimizer->averaged_count);
     /* A bond that is off by this share of its length changes its neighbours' forces by less than a hundredth
      * of the tolerance. */
-    run.length_tolerance = fmin(task->constraint_tolerance, fmin(1e-7 * task->tolerance, 1e-5));
-    TRY(ALLOCATE(error, run.gradient, task->report != NULL ? 4 * (size_t)run.work.atom_count : 0));
+    descent.length_tolerance = fmin(task->constraint_tolerance, fmin(1e-7 * task->tolerance, 1e-5));
+    TRY(ALLOCATE(error, descent.gradient, task->report != NULL ? 4 * (size_t)descent.work.atom_count : 0));
 
     minimizer->host.runtime.error = error;
-    const cp_status status = search(&run);
-    free(run.gradient);
+    const cp_status status = search(&descent);
+    free(descent.gradient);
     cp_error later;
     minimizer->host.runtime.error = status == CP_OK ? error : &later;
-    run.work.is_over = true;
-    const cp_status placed = run.has_placed ? place_atoms(&run) : CP_OK;
+    descent.work.is_over = true;
+    const cp_status placed = descent.has_placed ? place_atoms(&descent) : CP_OK;
     minimizer->host.runtime.error = error;
-    *outcome = (cp_outcome)run.progress.outcome;
-    *progress = progress_of(&run);
+    *progress = progress_of(&descent);
     return status != CP_OK ? status : placed;
 }

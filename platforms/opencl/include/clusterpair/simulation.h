@@ -1,0 +1,178 @@
+/* A simulation owns a system's forces, constraints, barostats and minimizer, and runs them on buffers that it
+ * borrows from a host. It takes calls from one thread at a time. Its parts are made, and their kernels
+ * compiled, when they are first needed. */
+#ifndef CLUSTERPAIR_SIMULATION_H
+#define CLUSTERPAIR_SIMULATION_H
+
+#include "clusterpair/barostat.h"
+#include "clusterpair/bonded.h"
+#include "clusterpair/host.h"
+#include "clusterpair/minimizer.h"
+#include "clusterpair/queries.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct cp_simulation cp_simulation;
+
+typedef struct {
+    /* The first has the atoms. Others must be like it, and share its pairs. Their sums are the host's to
+     * add. The simulation makes a state of its own on each. */
+    const cp_host *devices;
+    int device_count;
+    cp_coordinates coordinates;
+    cp_topology topology;
+    cp_callbacks callbacks;
+    cp_simulation *outer; /* whose forces this one helps to compute, and whose blow-ups it shares; or NULL */
+    bool heeds_shortcuts; /* the host's `evaluate` asks cp_simulation_needs_clearing and _needs_energy_sum */
+    bool judges_trials;   /* the host's integrator may reject a move whose energy is NaN */
+} cp_setup;
+
+/* It keeps no pointer into the setup. */
+cp_status cp_simulation_create(const cp_setup *setup, cp_simulation **simulation, cp_error *error);
+void cp_simulation_destroy(cp_simulation *simulation); /* accepts NULL */
+
+/* Every device needs them before the first evaluation. */
+void cp_simulation_set_buffers(cp_simulation *simulation, int device, const cp_buffers *buffers);
+void cp_simulation_set_moment(cp_simulation *simulation, const cp_moment *moment);
+cp_moment cp_simulation_get_moment(const cp_simulation *simulation);
+
+/* ---- The forces ---- */
+
+typedef struct {
+    cp_force model;
+    unsigned direct_groups, reciprocal_groups; /* a bit for the force group of each part, or 0 */
+    bool has_offset_derivatives;               /* see cp_simulation_ask_offsets */
+} cp_pair_force;
+
+#define CP_ALL_FORCES (-1)
+
+/* Takes all the pair forces, and numbers them in this order. Unless `changed` is CP_ALL_FORCES, only that one
+ * differs from the last call's. A refusal changes nothing. */
+cp_status cp_simulation_set_pair_forces(cp_simulation *simulation, const cp_pair_force *forces, int count,
+                                        int changed, const cp_options *options, cp_error *error);
+/* As cp_engine_update. */
+cp_status cp_simulation_update_pair_force(cp_simulation *simulation, int force, cp_force model,
+                                          const cp_changes *changes, cp_error *error);
+/* The values are read in each later evaluation and query. NULL stands for the defaults. */
+void cp_simulation_set_globals(cp_simulation *simulation, int force, const double *values);
+void cp_simulation_describe_pair_force(const cp_simulation *simulation, int force, int device,
+                                       cp_description *description);
+
+/* The terms are numbered as they are added. `first` gets the number of the first of these. */
+cp_status cp_simulation_add_bonded_terms(cp_simulation *simulation, const cp_bonded_term *terms, int count,
+                                         int *first, cp_error *error);
+/* As cp_bonded_update. */
+cp_status cp_simulation_update_bonded_terms(cp_simulation *simulation, int first, const cp_bonded_term *terms,
+                                            int count, cp_error *error);
+const cp_bonded_term *cp_simulation_bonded_terms(const cp_simulation *simulation); /* until more are added */
+
+/* A whole evaluation, through the host's `evaluate` if there is one. If the state has blown up, the energy is
+ * NaN and the pair forces are left out. */
+cp_status cp_simulation_evaluate(cp_simulation *simulation, cp_evaluation evaluation, double *energy,
+                                 cp_error *error);
+
+/* The simulation's share in an evaluation of the host's. The first begin starts all the pair forces, and
+ * later ones do nothing. Both add to `energy` what is not in the buffers. `derivatives` gets the like for
+ * each of those, or NULL if no force has one. */
+cp_status cp_simulation_begin_forces(cp_simulation *simulation, cp_evaluation evaluation, double *energy,
+                                     cp_error *error);
+cp_status cp_simulation_finish_forces(cp_simulation *simulation, cp_evaluation evaluation, double *energy,
+                                      const double **derivatives, cp_error *error);
+/* Work that the host's `evaluate` can sometimes spare. Ask the first once in each evaluation. */
+bool cp_simulation_needs_clearing(cp_simulation *simulation, bool wants_energy);
+bool cp_simulation_needs_energy_sum(const cp_simulation *simulation);
+/* Whether the last evaluation met a state that had blown up. */
+bool cp_simulation_lacks_forces(const cp_simulation *simulation);
+
+/* Each makes the bits of later work independent of earlier work. Call the second whenever the host has
+ * changed or reordered the velocities. */
+void cp_simulation_forget_lists(cp_simulation *simulation);
+void cp_simulation_forget_momentum(cp_simulation *simulation);
+/* As cp_engine_expect_jump. */
+void cp_simulation_expect_jump(cp_simulation *simulation);
+
+/* ---- Dynamics ---- */
+
+typedef struct {
+    cp_scheme scheme;
+    double step_size, tolerance, friction, thermal_energy; /* as in a cp_move */
+    unsigned groups;                                       /* of the forces that act */
+    int drift_interval; /* steps between removals of the centre of mass's velocity; 0 for none */
+} cp_integrator;
+
+/* A step updates the state, evaluates the forces and moves. It fails with CP_BLOWN_UP soon after the state
+ * has blown up, and until the positions are set. */
+cp_status cp_simulation_run(cp_simulation *simulation, const cp_integrator *integrator, int step_count,
+                            cp_error *error);
+
+/* The last third of a step, for a host that makes the loop itself. */
+cp_status cp_simulation_move(cp_simulation *simulation, const cp_integrator *integrator, cp_error *error);
+/* Promises that the host changes no velocity between an update of the state and the move, and reads no force
+ * after that. The move can then also remove the drift, and clear the sums. */
+void cp_simulation_take_whole_steps(cp_simulation *simulation);
+bool cp_simulation_takes_whole_steps(const cp_simulation *simulation);
+void cp_simulation_remove_drift_in_next_move(cp_simulation *simulation);
+
+/* Barostats are numbered as they are added. One moves molecules as wholes, which `molecule_of_atom` numbers
+ * from 0. Its first trials suit the present box. */
+cp_status cp_simulation_add_barostat(cp_simulation *simulation, const cp_barostat *settings,
+                                     const int *molecule_of_atom, int molecule_count, int *barostat,
+                                     cp_error *error);
+/* Takes new settings, counts a step, and tries a move if one is due. That sets `spoils_forces`. */
+cp_status cp_simulation_apply_barostat(cp_simulation *simulation, int barostat, const cp_barostat *settings,
+                                       bool *spoils_forces, cp_error *error);
+
+/* As the functions of cp_step. The first warns of constraints that cannot be met. */
+cp_status cp_simulation_constrain_positions(cp_simulation *simulation, double tolerance, cp_error *error);
+cp_status cp_simulation_shift_velocities(cp_simulation *simulation, double time, double tolerance,
+                                         cp_error *error);
+
+/* Leaves the atoms at the last point that it accepted, also if a function of the host's fails. The same call
+ * on the same positions gives the same bits, with or without a report. It warns of an unwelcome outcome, and
+ * fails with CP_BLOWN_UP if that is CP_NOT_FINITE. */
+cp_status cp_simulation_minimize(cp_simulation *simulation, const cp_minimization *task,
+                                 cp_progress *progress, cp_error *error);
+
+/* ---- The state ---- */
+
+/* As the functions of cp_transfers. New positions end a blow-up, and zero the velocities if it spoilt them.
+ */
+cp_status cp_simulation_set_positions(cp_simulation *simulation, const double *values, cp_error *error);
+cp_status cp_simulation_set_velocities(cp_simulation *simulation, const double *values, cp_error *error);
+cp_status cp_simulation_get_positions(cp_simulation *simulation, double *values, cp_error *error);
+cp_status cp_simulation_unwrap(cp_simulation *simulation, const int *cells, cp_error *error);
+cp_status cp_simulation_sum_kinetic_energy(cp_simulation *simulation, cl_mem total, cp_error *error);
+
+/* Call these before the host reads, stores or replaces the state. If it has blown up, the first warns once
+ * and the second fails. */
+cp_status cp_simulation_prepare_read(cp_simulation *simulation, cp_error *error);
+cp_status cp_simulation_prepare_checkpoint(cp_simulation *simulation, cp_error *error);
+cp_status cp_simulation_prepare_load(cp_simulation *simulation, cp_error *error);
+
+/* ---- Queries, as in queries.h, summed over the devices. They change no bit of any later evaluation. ---- */
+
+/* Pair forces by their numbers, and the force groups in which they count. */
+typedef struct {
+    const int *forces;
+    int count;
+    unsigned groups;
+} cp_choice;
+
+cp_status cp_simulation_details(cp_simulation *simulation, cp_choice choice, cp_result *result,
+                                cp_error *error);
+cp_status cp_simulation_group_energies(cp_simulation *simulation, cp_choice choice,
+                                       const cp_grouping *grouping, bool includes_reciprocal,
+                                       double *energies, cp_error *error);
+cp_status cp_simulation_pressure(cp_simulation *simulation, cp_choice choice, const cp_molecules *molecules,
+                                 bool weighs_masses, cp_pressure *pressure, cp_error *error);
+/* Whether the force took part in an evaluation of these groups, which cp_simulation_ask_offsets needs. */
+bool cp_simulation_selects(const cp_simulation *simulation, int force, unsigned groups);
+cp_status cp_simulation_ask_offsets(cp_simulation *simulation, cp_reading *reading, int force,
+                                    const char *const *names, cp_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,121 @@
+// What OpenMM does for a cp_simulation between its launches.
+#include "ForceBuffers.h"
+#include "IdleList.h"
+#include "Simulation.h"
+#include "Warnings.h"
+#include "Wrapping.h"
+
+#include "openmm/reference/SimTKOpenMMUtilities.h"
+
+using namespace OpenMM;
+
+namespace clusterpair {
+namespace {
+
+Simulation &simulationOf(void *user) {
+    return *static_cast<Simulation *>(user);
+}
+
+template <class Action> cp_status attempt(void *user, Action action) {
+    Simulation &simulation = simulationOf(user);
+    return simulation.attempt([&] { action(simulation.context, simulation.device); });
+}
+
+template <class Target> void setBox(Target &target, const double box[3][3]) {
+    const auto row = [box](int i) { return Vec3(box[i][0], box[i][1], box[i][2]); };
+    target.setPeriodicBoxVectors(row(0), row(1), row(2));
+}
+
+cp_status evaluate(void *user, cp_evaluation evaluation, double *energy, cp_error *) {
+    return attempt(user, [&](ContextImpl &context, OpenCLContext &) {
+        *energy = context.calcForcesAndEnergy((evaluation.want & CP_WANT_FORCES) != 0,
+                                              (evaluation.want & CP_WANT_ENERGY) != 0,
+                                              static_cast<int>(evaluation.groups));
+    });
+}
+
+cp_status updateState(void *user, bool *spoilsForces, cp_error *) {
+    return attempt(
+        user, [&](ContextImpl &context, OpenCLContext &) { *spoilsForces |= context.updateContextState(); });
+}
+
+int listCleared(void *user, cp_cleared *cleared) {
+    const std::vector<cp_cleared> others = otherClearedBuffers(simulationOf(user).device);
+    std::copy_n(others.begin(), std::min<size_t>(others.size(), CP_MAX_CLEARED), cleared);
+    return static_cast<int>(others.size());
+}
+
+cp_status placeSites(void *user, cp_error *) {
+    return attempt(user, [](ContextImpl &, OpenCLContext &device) {
+        device.getIntegrationUtilities().computeVirtualSites();
+    });
+}
+
+cp_status endStep(void *user, double stepSize, bool isSound, cp_error *) {
+    return attempt(user, [&](ContextImpl &, OpenCLContext &device) {
+        device.setTime(device.getTime() + stepSize);
+        device.setStepCount(device.getStepCount() + 1);
+        if (isSound)
+            device.reorderAtoms();
+    });
+}
+
+cp_status reserveGaussians(void *user, int count, cl_mem *random, int *first, cp_error *) {
+    return attempt(user, [&](ContextImpl &, OpenCLContext &device) {
+        *first = device.getIntegrationUtilities().prepareRandomNumbers(count);
+        *random = device.getIntegrationUtilities().getRandom().getDeviceBuffer()();
+    });
+}
+
+double drawUniform(void *) {
+    return SimTKOpenMMUtilities::getUniformlyDistributedRandomNumber();
+}
+
+// A new box unwraps the atoms.
+cp_status tryBox(void *user, const double box[3][3], cp_error *) {
+    return attempt(user, [&](ContextImpl &context, OpenCLContext &device) {
+        simulationOf(user).wrappingBeforeTrial =
+            isAnyAtomWrapped(device) ? device.getPosCellOffsets() : std::vector<mm_int4>();
+        setBox(context, box);
+    });
+}
+
+cp_status takeBackBox(void *user, const double box[3][3], cp_error *) {
+    return attempt(user, [&](ContextImpl &, OpenCLContext &device) {
+        setBox(device, box);
+        if (std::vector<mm_int4> &wrapping = simulationOf(user).wrappingBeforeTrial; !wrapping.empty())
+            device.setPosCellOffsets(wrapping);
+    });
+}
+
+// OpenMM's own integrators look for NaN only when they reorder.
+void noteBlowUp(void *user, bool isBlownUp) {
+    OpenCLContext &device = simulationOf(user).device;
+    if (isBlownUp || device.getStepsSinceReorder() >= hostReorderSteps)
+        device.setStepsSinceReorder(isBlownUp ? hostReorderSteps : 0);
+}
+
+void warnOf(void *user, const char *text) {
+    simulationOf(user).attempt([text] { warnWithoutFailing(text); });
+}
+
+} // namespace
+
+cp_callbacks callbacksFor(Simulation &simulation) {
+    cp_callbacks callbacks{};
+    callbacks.user = &simulation;
+    callbacks.evaluate = evaluate;
+    callbacks.update_state = updateState;
+    callbacks.list_cleared = listCleared;
+    callbacks.place_sites = placeSites;
+    callbacks.end_step = endStep;
+    callbacks.reserve_gaussians = reserveGaussians;
+    callbacks.draw_uniform = drawUniform;
+    callbacks.try_box = tryBox;
+    callbacks.take_back_box = takeBackBox;
+    callbacks.note_blow_up = noteBlowUp;
+    callbacks.warn = warnOf;
+    return callbacks;
+}
+
+} // namespace clusterpair

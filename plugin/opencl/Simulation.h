@@ -1,0 +1,85 @@
+// The cp_simulation of a Context that uses the engine, on OpenMM's buffers.
+#ifndef CLUSTERPAIR_PLUGIN_SIMULATION_H
+#define CLUSTERPAIR_PLUGIN_SIMULATION_H
+
+#include "Errors.h"
+#include "HostBuffers.h"
+#include "pairs/PairForces.h"
+
+#include "clusterpair/simulation.h"
+
+#include <exception>
+#include <utility>
+
+namespace clusterpair {
+
+// The first device owns it as a listener, which also tells it of a loaded checkpoint.
+class Simulation : public OpenMM::ComputeContext::ReorderListener {
+public:
+    // Comes before the Context's other kernels.
+    static Simulation &attachTo(OpenMM::ContextImpl &context, bool heedsShortcuts);
+    static Simulation &of(const OpenMM::ContextImpl &context);
+    // Null if the Context does not use the engine, or leaves the step to OpenMM.
+    static Simulation *findStepping(const OpenMM::ContextImpl &context);
+    // Those of a Context and of all that are nested with it, outermost first.
+    static std::vector<Simulation *> findAll(const OpenMM::ContextImpl &context);
+
+    // Brings the handle up to date with OpenMM's box and counts.
+    cp_simulation *get();
+
+    // Calls a function of the handle. An exception in a callback comes out here.
+    template <class Function, class... Arguments> void call(Function function, Arguments... arguments) {
+        cp_error error;
+        check(function(get(), arguments..., &error), error);
+    }
+
+    void check(cp_status status, const cp_error &error) {
+        if (failure)
+            std::rethrow_exception(std::exchange(failure, nullptr));
+        checkStatus(status, error);
+    }
+
+    // The body of a callback, since no exception may pass through the engine's frames.
+    template <class Action> cp_status attempt(Action action) noexcept {
+        try {
+            action();
+            return CP_OK;
+        } catch (...) {
+            if (!failure)
+                failure = std::current_exception();
+            return CP_HOST_FAILED;
+        }
+    }
+
+    // Each returns the energy that is not in OpenMM's buffer.
+    double beginForces(bool wantsForces, bool wantsEnergy);
+    double finishForces(bool wantsForces, bool wantsEnergy, int groups);
+
+    void execute() override;
+
+    OpenMM::ContextImpl &context;
+    OpenMM::OpenCLContext &device; // the first
+    PairForces pairForces{*this};
+    long long reorderings = 0;
+    bool hasBondedTerms = false;
+    std::vector<OpenMM::mm_int4> wrappingBeforeTrial; // of a barostat; empty if no atom was wrapped
+
+private:
+    Simulation(OpenMM::ContextImpl &context, bool heedsShortcuts);
+
+    Simulation *outer = nullptr;
+    const bool isStepping;
+    bool hasBuffers = false;
+    Owned<cp_simulation> handle{nullptr, cp_simulation_destroy};
+    std::exception_ptr failure;
+};
+
+// Makes the bits of later evaluations independent of earlier ones, also in nested Contexts.
+void forgetLists(const OpenMM::ContextImpl &context);
+
+// What OpenMM does for the simulation.
+cp_callbacks callbacksFor(Simulation &simulation);
+
+} // namespace clusterpair
+
+#endif
