@@ -16,7 +16,9 @@ ROOMS = [
     *("evaluation", "dynamics", "queries", "simulation", "self_check"),
 ]
 # A public header belongs to the room of its name, or to the one given here. The others serve every room.
-PUBLIC_HEADERS = dict.fromkeys(["coordinates", "custom_step", "minimizer", "step"], "dynamics")
+PUBLIC_HEADERS = dict.fromkeys(
+    ["barostat", "coordinates", "custom_step", "host", "integrator", "minimizer", "step"], "dynamics"
+)
 # Headers that a later room must do without. The queries have evaluation/view.h.
 HIDDEN = {"queries": ["evaluation/state.h"]}
 

@@ -1,26 +1,9 @@
-/* What the program that hosts a simulation lends it, and does for it between its launches. */
+/* What the program that hosts a simulation does for it between its launches. */
 #ifndef CLUSTERPAIR_HOST_H
 #define CLUSTERPAIR_HOST_H
 
+#include "clusterpair/evaluation.h"
 #include "clusterpair/step.h"
-
-/* Where an evaluation reads and sums on one device, as in a cp_request. */
-typedef struct {
-    cl_mem positions, forces, energies, derivatives;
-    int force_stride, energy_count, derivative_count;
-} cp_buffers;
-
-/* Where a run stands. */
-typedef struct {
-    double box[3][3]; /* as in a cp_request */
-    long long step_count;
-    long long evaluation_count; /* of those that have started */
-} cp_moment;
-
-typedef struct {
-    unsigned want;   /* CP_WANT_FORCES, CP_WANT_ENERGY, both, or neither for the derivatives alone */
-    unsigned groups; /* a bit for each force group */
-} cp_evaluation;
 
 /* A status other than CP_OK ends the simulation's call, which returns it. Only the random numbers are needed,
  * and only by what draws them. Any of these may call the simulation. */

@@ -7,6 +7,7 @@
 #include "clusterpair/barostat.h"
 #include "clusterpair/bonded.h"
 #include "clusterpair/host.h"
+#include "clusterpair/integrator.h"
 #include "clusterpair/minimizer.h"
 #include "clusterpair/queries.h"
 
@@ -39,14 +40,6 @@ void cp_simulation_set_moment(cp_simulation *simulation, const cp_moment *moment
 cp_moment cp_simulation_get_moment(const cp_simulation *simulation);
 
 /* ---- The forces ---- */
-
-typedef struct {
-    cp_force model;
-    unsigned direct_groups, reciprocal_groups; /* a bit for the force group of each part, or 0 */
-    bool has_offset_derivatives;               /* see cp_simulation_ask_offsets */
-} cp_pair_force;
-
-#define CP_ALL_FORCES (-1)
 
 /* Takes all the pair forces, and numbers them in this order. Unless `changed` is CP_ALL_FORCES, only that one
  * differs from the last call's. A refusal changes nothing. */
@@ -94,13 +87,6 @@ void cp_simulation_forget_momentum(cp_simulation *simulation);
 void cp_simulation_expect_jump(cp_simulation *simulation);
 
 /* ---- Dynamics ---- */
-
-typedef struct {
-    cp_scheme scheme;
-    double step_size, tolerance, friction, thermal_energy; /* as in a cp_move */
-    unsigned groups;                                       /* of the forces that act */
-    int drift_interval; /* steps between removals of the centre of mass's velocity; 0 for none */
-} cp_integrator;
 
 /* A step updates the state, evaluates the forces and moves. It fails with CP_BLOWN_UP soon after the state
  * has blown up, and until the positions are set. */
@@ -152,13 +138,6 @@ cp_status cp_simulation_prepare_checkpoint(cp_simulation *simulation, cp_error *
 cp_status cp_simulation_prepare_load(cp_simulation *simulation, cp_error *error);
 
 /* ---- Queries, as in queries.h, summed over the devices. They change no bit of any later evaluation. ---- */
-
-/* Pair forces by their numbers, and the force groups in which they count. */
-typedef struct {
-    const int *forces;
-    int count;
-    unsigned groups;
-} cp_choice;
 
 cp_status cp_simulation_details(cp_simulation *simulation, cp_choice choice, cp_result *result,
                                 cp_error *error);

@@ -2,7 +2,7 @@
 #ifndef CLUSTERPAIR_DYNAMICS_RUN_H
 #define CLUSTERPAIR_DYNAMICS_RUN_H
 
-#include "clusterpair/simulation.h"
+#include "clusterpair/integrator.h"
 #include "dynamics/health.h"
 #include "evaluation/potential.h"
 

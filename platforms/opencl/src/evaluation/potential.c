@@ -6,16 +6,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-cp_status cp_potential_create(const cp_setup *setup, Potential *potential, cp_error *error) {
-    TRY(ALLOCATE(error, potential->devices, setup->device_count));
-    potential->device_count = setup->device_count;
-    potential->atom_count = setup->coordinates.atom_count;
+cp_status cp_potential_create(const cp_host *hosts, int device_count, int atom_count, Potential *potential,
+                              cp_error *error) {
+    TRY(ALLOCATE(error, potential->devices, device_count));
+    potential->device_count = device_count;
+    potential->atom_count = atom_count;
     potential->begun_evaluation = -1;
-    for (int d = 0; d < setup->device_count; d++) {
+    for (int d = 0; d < device_count; d++) {
         cp_host *host = &potential->devices[d].host;
-        *host = setup->devices[d];
+        *host = hosts[d];
         host->state = NULL;
-        TRY(cp_state_create(&setup->devices[d], &host->state, error));
+        TRY(cp_state_create(&hosts[d], &host->state, error));
     }
     return CP_OK;
 }

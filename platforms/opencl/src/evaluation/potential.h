@@ -3,7 +3,8 @@
 #ifndef CLUSTERPAIR_EVALUATION_POTENTIAL_H
 #define CLUSTERPAIR_EVALUATION_POTENTIAL_H
 
-#include "clusterpair/simulation.h"
+#include "clusterpair/bonded.h"
+#include "clusterpair/evaluation.h"
 #include "device/error.h"
 
 enum { MAX_FAMILIES = CP_CUTOFF_PERIODIC + 1 };
@@ -38,7 +39,8 @@ typedef struct {
     double *derivatives; /* what the first device's buffer lacks */
 } Potential;
 
-cp_status cp_potential_create(const cp_setup *setup, Potential *potential, cp_error *error);
+cp_status cp_potential_create(const cp_host *hosts, int device_count, int atom_count, Potential *potential,
+                              cp_error *error);
 void cp_potential_release(Potential *potential);
 
 /* As the functions of cp_simulation. */

@@ -31,7 +31,8 @@ static cp_status assemble(Run *run, const cp_setup *setup, cp_error *error) {
         (Health){.run = run,
                  .outermost = setup->outer != NULL ? setup->outer->run.health.outermost : &run->health,
                  .judges_trials = setup->judges_trials};
-    TRY(cp_potential_create(setup, &run->potential, error));
+    TRY(cp_potential_create(setup->devices, setup->device_count, setup->coordinates.atom_count,
+                            &run->potential, error));
     TRY(cp_transfers_create(host_of(run), &run->coordinates, &run->transfers, error));
     return copy_topology(&setup->topology, &run->topology, error);
 }

@@ -2,6 +2,7 @@
 #ifndef CLUSTERPAIR_SIMULATION_SIMULATION_H
 #define CLUSTERPAIR_SIMULATION_SIMULATION_H
 
+#include "clusterpair/simulation.h"
 #include "dynamics/minimizer/minimizer.h"
 #include "dynamics/run.h"
 

@@ -2,6 +2,7 @@
 #ifndef CLUSTERPAIR_DYNAMICS_MINIMIZER_MINIMIZER_H
 #define CLUSTERPAIR_DYNAMICS_MINIMIZER_MINIMIZER_H
 
+#include "clusterpair/minimizer.h"
 #include "device/pinned.h"
 #include "dynamics/coordinates.h"
 #include "dynamics/run.h"
