@@ -5,6 +5,7 @@
 #include "flavour.h"
 #include "queries.h"
 #include "rig.h"
+#include "simulation_rig.h"
 #include "step_rig.h"
 
 #include "clusterpair/bonded.h"
@@ -280,8 +281,6 @@ static void write_rest_of_step(const target *t) {
     cp_bonded *bonded = NULL;
     cp_transfers *transfers = NULL;
     cp_scaling *scaling = NULL;
-    cp_minimizer *minimizer = NULL;
-    const cp_topology topology = molecules_topology(m);
     driver_watch(&r->driver);
     const bool failed = cp_bonded_create(&r->host, r->count, &bond, 1, &bonded, &r->error) ||
                         cp_bonded_evaluate(bonded, &request, &r->error) ||
@@ -289,14 +288,23 @@ static void write_rest_of_step(const target *t) {
                         cp_transfers_set_positions(transfers, m->positions[0], &r->error) ||
                         cp_scaling_create(&r->host, &r->atoms, molecule_of_atom, 1, &scaling, &r->error) ||
                         cp_scaling_save(scaling, &r->error) ||
-                        cp_scaling_apply(scaling, (double[]){1, 1, 1}, &r->error) ||
-                        cp_minimizer_create(&r->host, &r->atoms, &topology, &minimizer, &r->error);
-    cp_minimizer_destroy(minimizer);
+                        cp_scaling_apply(scaling, (double[]){1, 1, 1}, &r->error);
     cp_bonded_destroy(bonded);
     cp_transfers_destroy(transfers);
     cp_scaling_destroy(scaling);
     driver_watch(NULL);
     CHECK_THAT(!failed, "%s", r->error.message);
+}
+
+/* A dry search would never end, so this one is refused once its kernels are built. */
+static void write_minimizer(const target *t) {
+    molecules *m = molecules_new();
+    add_small_shapes(m, 1);
+    simulation_rig *s = simulation_rig_on(dry_step_rig(t, "step", m), m);
+    cp_progress progress;
+    CHECK_OK(s->rig, simulation_rig_start(s));
+    CHECK_EQUAL(SIMULATE(s, minimize, &(cp_minimization){.tolerance = -1}, &progress), CP_BAD_INPUT);
+    CHECK_CONTAINS(s->rig->error.message, "tolerance");
 }
 
 TEST_CASES(Programs, AreWrittenFor, CARD_COUNT, name_card) {
@@ -315,5 +323,6 @@ TEST_CASES(Programs, AreWrittenFor, CARD_COUNT, name_card) {
         write_custom_terms(&t);
         write_steps(&t);
         write_rest_of_step(&t);
+        write_minimizer(&t);
     }
 }

@@ -3,14 +3,13 @@
 #ifndef TESTS_WELLS_H
 #define TESTS_WELLS_H
 
-#include "clusterpair/simulation.h"
-#include "step_rig.h"
+#include "simulation_rig.h"
 
 typedef struct {
+    simulation_rig *host; /* half of the energy is in its accumulators */
     step_rig *rig;
     molecules *now; /* as of the last evaluation */
     double centres[MAX_MOLECULE_ATOMS][3], stiffnesses[MAX_MOLECULE_ATOMS];
-    cp_buffers buffers; /* half of the energy is in its accumulators */
     cp_minimization task;
     cp_progress progress;
 } wells;

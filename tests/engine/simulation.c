@@ -1,0 +1,244 @@
+/* Whole runs without OpenMM: forces, bonds, constraints, a thermostat, a barostat and the minimizer. */
+#include "check.h"
+#include "simulation_rig.h"
+
+#include <stdio.h>
+
+#define THERMAL_ENERGY 2.5
+#define ALL_GROUPS (~0U)
+enum { PAIR_GROUP = 1 << 0, BOND_GROUP = 1 << 1 };
+
+static const cp_integrator LANGEVIN = {.scheme = CP_LANGEVIN_MIDDLE,
+                                       .step_size = 0.001,
+                                       .tolerance = 1e-8,
+                                       .friction = 20,
+                                       .thermal_energy = THERMAL_ENERGY,
+                                       .groups = ALL_GROUPS,
+                                       .drift_interval = 3};
+
+/* Chains whose first link is a constraint, and whose other links and next neighbours are springs. */
+typedef struct {
+    sample sample;
+    molecules *atoms;
+    cp_bonded_term *springs;
+    int *molecule_of_atom;
+    int spring_count, molecule_count;
+} fluid;
+
+static double distance(const double a[3], const double b[3]) {
+    return hypot(hypot(a[0] - b[0], a[1] - b[1]), a[2] - b[2]);
+}
+
+static fluid fluid_of(cp_method method, int count) {
+    fluid f = {.sample = sample_fluid(method, TRICLINIC_BOX, count, 5), .atoms = molecules_new()};
+    const exclusion_table excluded = oracle_exclusions(&f.sample.model);
+    f.springs = test_alloc(2 * count, sizeof *f.springs);
+    f.molecule_of_atom = test_alloc(count, sizeof *f.molecule_of_atom);
+    for (int i = 0, first = 0; i < count; i++) {
+        f.sample.particles[i].epsilon = 1; /* a charge without one would collapse onto another */
+        add_atom(f.atoms, 12, -1, (vec3){0});
+        memcpy(f.atoms->positions[i], f.sample.positions[i], sizeof(vec3));
+        if (i == 0 || !oracle_is_excluded(excluded, i, i - 1)) {
+            first = i;
+            f.molecule_count++;
+        }
+        f.molecule_of_atom[i] = f.molecule_count - 1;
+        if (i == first + 1)
+            add_constraint(f.atoms, first, i);
+        for (int j = i - 2; i > first + 1 && j < i; j++)
+            f.springs[f.spring_count++] =
+                (cp_bonded_term){.atom_count = 2,
+                                 .atoms = {j, i},
+                                 .group = 1,
+                                 .strength = 50000,
+                                 .ideal = distance(f.sample.positions[i], f.sample.positions[j])};
+    }
+    return f;
+}
+
+static void set_box(simulation_rig *s, cell box) {
+    cp_moment moment = cp_simulation_get_moment(s->simulation);
+    memcpy(moment.box, box.row, sizeof moment.box);
+    cp_simulation_set_moment(s->simulation, &moment);
+}
+
+static double volume_now(const simulation_rig *s) {
+    const cp_moment moment = cp_simulation_get_moment(s->simulation);
+    return moment.box[0][0] * moment.box[1][1] * moment.box[2][2];
+}
+
+static cp_status start_fluid(simulation_rig *s, const fluid *f, int barostat_interval) {
+    const cp_pair_force pairs = {{.nonbonded = &f->sample.model}, PAIR_GROUP, PAIR_GROUP, false};
+    const cp_barostat barostat = {.kind = CP_ISOTROPIC,
+                                  .interval = barostat_interval,
+                                  .groups = ALL_GROUPS,
+                                  .pressures = {10},
+                                  .thermal_energy = THERMAL_ENERGY};
+    int number;
+    cp_status status = simulation_rig_start(s);
+    if (status != CP_OK)
+        return status;
+    set_box(s, f->sample.box);
+    status = SIMULATE(s, set_pair_forces, &pairs, 1, CP_ALL_FORCES, NULL);
+    if (status == CP_OK)
+        status = SIMULATE(s, add_bonded_terms, f->springs, f->spring_count, &number);
+    if (status == CP_OK)
+        status = SIMULATE(s, add_barostat, &barostat, f->molecule_of_atom, f->molecule_count, &number);
+    return status;
+}
+
+static simulation_rig *open_fluid(const fluid *f, cp_precision precision, int barostat_interval) {
+    simulation_rig *s = simulation_rig_open(f->atoms, precision);
+    CHECK_OK(s->rig, start_fluid(s, f, barostat_interval));
+    return s;
+}
+
+static double energy_of(simulation_rig *s, unsigned groups) {
+    double energy;
+    CHECK_OK(s->rig, SIMULATE(s, evaluate, (cp_evaluation){FORCES_AND_ENERGY, groups}, &energy));
+    return energy;
+}
+
+/* Against the oracle, wherever the atoms and the box now are. */
+static void check_energies(simulation_rig *s, fluid *f) {
+    step_rig_read(s->rig, f->atoms);
+    memcpy(f->sample.positions, f->atoms->positions, f->atoms->atom_count * sizeof(vec3));
+    memcpy(f->sample.box.row, cp_simulation_get_moment(s->simulation).box, sizeof f->sample.box.row);
+    const expectation pairs =
+        oracle_evaluate(&f->sample, (oracle_options){.precision = CP_DOUBLE, .groups = BOTH_GROUPS});
+    double springs = 0;
+    for (const cp_bonded_term *term = f->springs; term < f->springs + f->spring_count; term++) {
+        const double length =
+            distance(f->atoms->positions[term->atoms[0]], f->atoms->positions[term->atoms[1]]);
+        springs += term->strength * pow(length - term->ideal, 2) / 2;
+    }
+    CHECK(springs > 1);
+    CHECK_NEAR(energy_of(s, BOND_GROUP), springs, 1e-9 * springs);
+    CHECK_NEAR(energy_of(s, PAIR_GROUP), pairs.energy, pairs.energy_error);
+    CHECK_NEAR(energy_of(s, ALL_GROUPS), pairs.energy + springs, pairs.energy_error + 1e-9 * springs);
+}
+
+TEST(Simulation, MinimizesAndThenRunsUnderABarostat) {
+    fluid f = fluid_of(CP_PME, FLUID_ATOMS);
+    simulation_rig *s = open_fluid(&f, CP_DOUBLE, 5);
+    const double first_energy = energy_of(s, ALL_GROUPS), first_volume = volume_now(s);
+    const cp_minimization task = {
+        .tolerance = 10, .constraint_tolerance = 1e-8, .max_iterations = 20, .groups = ALL_GROUPS};
+    cp_progress progress;
+    CHECK_OK(s->rig, SIMULATE(s, minimize, &task, &progress));
+    CHECK(progress.energy < first_energy - 100);
+    CHECK_NEAR(energy_of(s, ALL_GROUPS), progress.energy, 1e-6);
+
+    CHECK_OK(s->rig, SIMULATE(s, run, &LANGEVIN, 60));
+    CHECK_EQUAL(cp_simulation_get_moment(s->simulation).step_count, 60);
+    CHECK(fabs(volume_now(s) / first_volume - 1) > 1e-3);
+    check_energies(s, &f);
+    check_lengths(f.atoms, 1e-8, 0);
+}
+
+TEST(Simulation, GivesTheSameBitsHoweverTheStepsAreDivided) {
+    fluid ends[2];
+    double volumes[2];
+    for (int k = 0; k < 2; k++) {
+        ends[k] = fluid_of(CP_PME, FLUID_ATOMS);
+        simulation_rig *s = open_fluid(&ends[k], CP_MIXED, 4);
+        for (int done = 0, count = k == 0 ? 21 : 1; done < 21; done += count++)
+            CHECK_OK(s->rig, SIMULATE(s, run, &LANGEVIN, count));
+        step_rig_read(s->rig, ends[k].atoms);
+        volumes[k] = volume_now(s);
+    }
+    CHECK(distance(ends[0].atoms->positions[0], ends[0].sample.positions[0]) > 1e-3);
+    CHECK_EQUAL(volumes[0], volumes[1]);
+    check_vectors("position", FLUID_ATOMS, ends[0].atoms->positions, ends[1].atoms->positions, 0);
+    check_vectors("velocity", FLUID_ATOMS, ends[0].atoms->velocities, ends[1].atoms->velocities, 0);
+}
+
+static void name_barostat(int index, char *name, size_t capacity) {
+    (void)snprintf(name, capacity, "%s", (const char *[]){"isotropic", "anisotropic", "membrane"}[index]);
+}
+
+/* N molecules without forces fill (N + 1) kT / P on average. Their atoms would fill nearly twice that. */
+TEST_CASES(Simulation, BarostatGivesAnIdealGasItsVolume, 3, name_barostat) {
+    enum { MOLECULES = 20, SETTLING = 500, SAMPLES = 4000 };
+    molecules *m = molecules_new();
+    int molecule_of_atom[2 * MOLECULES], number;
+    for (int k = 0; k < MOLECULES; k++) {
+        const int first = add_atom(m, 12, -1, (vec3){0}), second = add_atom(m, 12, first, (vec3){0.1, 0, 0});
+        add_constraint(m, first, second);
+        molecule_of_atom[first] = molecule_of_atom[second] = k;
+    }
+    const double expected = 27;
+    const double pressure = (MOLECULES + 1) * THERMAL_ENERGY / expected;
+    const cp_barostat barostat = {.kind = (cp_barostat_kind)index,
+                                  .interval = 1,
+                                  .is_free = {false, true, false},
+                                  .couples_plane = true,
+                                  .pressures = {pressure, pressure, pressure},
+                                  .thermal_energy = THERMAL_ENERGY};
+    simulation_rig *s = simulation_rig_open(m, CP_MIXED);
+    CHECK_OK(s->rig, simulation_rig_start(s));
+    set_box(s, cubic_box(2));
+    CHECK_OK(s->rig, SIMULATE(s, add_barostat, &barostat, molecule_of_atom, MOLECULES, &number));
+    CHECK_OK(s->rig, SIMULATE(s, run, &LANGEVIN, SETTLING));
+    double mean = 0;
+    for (int sample = 0; sample < SAMPLES; sample++) {
+        CHECK_OK(s->rig, SIMULATE(s, run, &LANGEVIN, 1));
+        mean += volume_now(s) / SAMPLES;
+    }
+    CHECK_NEAR(mean, expected, 0.05 * expected); /* about four standard errors */
+    const cp_moment end = cp_simulation_get_moment(s->simulation);
+    CHECK_EQUAL(end.box[0][0] == end.box[1][1], index != CP_ANISOTROPIC);
+    CHECK_EQUAL(end.box[2][2] == 2, index != CP_ISOTROPIC);
+    step_rig_read(s->rig, m);
+    check_lengths(m, 1e-7, 1e-6);
+}
+
+TEST(Simulation, FailsAfterABlowUpUntilItGetsNewPositions) {
+    fluid f = fluid_of(CP_PME, FLUID_ATOMS);
+    simulation_rig *s = open_fluid(&f, CP_MIXED, 0);
+    const double sound = energy_of(s, ALL_GROUPS);
+    f.atoms->positions[7][1] = NAN;
+    CHECK_OK(s->rig, SIMULATE(s, set_positions, f.atoms->positions[0]));
+    CHECK(isnan(energy_of(s, ALL_GROUPS)) && cp_simulation_lacks_forces(s->simulation));
+    for (int attempt = 0; attempt < 2; attempt++) {
+        CHECK_EQUAL(SIMULATE(s, run, &LANGEVIN, 1), CP_BLOWN_UP);
+        CHECK_CONTAINS(s->rig->error.message, "Particle coordinate is NaN");
+    }
+    CHECK_EQUAL(WATCHED(s->rig, cp_simulation_prepare_checkpoint(s->simulation, &s->rig->error)),
+                CP_BLOWN_UP);
+    CHECK_OK(s->rig, SIMULATE(s, set_positions, f.sample.positions[0]));
+    CHECK_NEAR(energy_of(s, ALL_GROUPS), sound, 1e-5 * fabs(sound));
+    CHECK_OK(s->rig, SIMULATE(s, run, &LANGEVIN, 2 * CP_CHECK_INTERVAL + 1));
+}
+
+TEST(Simulation, KeepsItsPairForcesWhenNewOnesAreRefused) {
+    const fluid f = fluid_of(CP_PME, FLUID_ATOMS);
+    simulation_rig *s = open_fluid(&f, CP_MIXED, 0);
+    const double before = energy_of(s, ALL_GROUPS);
+    sample bad = sample_copy(&f.sample);
+    bad.model.method = CP_CUTOFF_NONPERIODIC;
+    bad.model.cutoff = -1;
+    const cp_pair_force forces[] = {{{.nonbonded = &f.sample.model}, PAIR_GROUP, 0, false},
+                                    {{.nonbonded = &bad.model}, PAIR_GROUP, 0, false}};
+    CHECK_EQUAL(SIMULATE(s, set_pair_forces, forces, 2, CP_ALL_FORCES, NULL), CP_BAD_INPUT);
+    CHECK_CONTAINS(s->rig->error.message, "cutoff");
+    CHECK_EQUAL(SIMULATE(s, set_pair_forces, forces, 1, 1, NULL), CP_BAD_INPUT);
+    CHECK_CONTAINS(s->rig->error.message, "no pair force 1");
+    CHECK_EQUAL(energy_of(s, ALL_GROUPS), before);
+}
+
+TEST(Simulation, SurvivesTheFailureOfEveryCallToTheDriver) {
+    const fluid f = fluid_of(CP_CUTOFF_PERIODIC, 12);
+    simulation_rig *s = simulation_rig_open(f.atoms, CP_MIXED);
+    int call = 0;
+    for (bool has_failed = true; has_failed;) {
+        step_rig_write(s->rig, f.atoms);
+        driver_fail_call(&s->rig->driver, ++call);
+        cp_status status = start_fluid(s, &f, 1);
+        if (status == CP_OK)
+            status = SIMULATE(s, run, &LANGEVIN, 1);
+        has_failed = check_fault_report(&s->rig->driver, status, &s->rig->error);
+        simulation_rig_stop(s);
+    }
+    CHECK(call > 200);
+}
