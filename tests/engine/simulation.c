@@ -193,7 +193,7 @@ TEST_CASES(Simulation, BarostatGivesAnIdealGasItsVolume, 3, name_barostat) {
     check_lengths(m, 1e-7, 1e-6);
 }
 
-TEST(Simulation, FailsAfterABlowUpUntilItGetsNewPositions) {
+TEST(Simulation, FailsAfterABlowUpUntilItGetsANewState) {
     fluid f = fluid_of(CP_PME, FLUID_ATOMS);
     simulation_rig *s = open_fluid(&f, CP_MIXED, 0);
     const double sound = energy_of(s, ALL_GROUPS);
@@ -207,6 +207,7 @@ TEST(Simulation, FailsAfterABlowUpUntilItGetsNewPositions) {
     CHECK_EQUAL(WATCHED(s->rig, cp_simulation_prepare_checkpoint(s->simulation, &s->rig->error)),
                 CP_BLOWN_UP);
     CHECK_OK(s->rig, SIMULATE(s, set_positions, f.sample.positions[0]));
+    CHECK_OK(s->rig, SIMULATE(s, set_velocities, f.atoms->velocities[0]));
     CHECK_NEAR(energy_of(s, ALL_GROUPS), sound, 1e-5 * fabs(sound));
     CHECK_OK(s->rig, SIMULATE(s, run, &LANGEVIN, 2 * CP_CHECK_INTERVAL + 1));
 }
