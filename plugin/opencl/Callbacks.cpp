@@ -107,7 +107,9 @@ cp_callbacks callbacksFor(Simulation &simulation) {
     callbacks.evaluate = evaluate;
     callbacks.update_state = updateState;
     callbacks.list_cleared = listCleared;
-    callbacks.place_sites = placeSites;
+    for (int i = 0; i < simulation.context.getSystem().getNumParticles(); i++)
+        if (simulation.context.getSystem().isVirtualSite(i))
+            callbacks.place_sites = placeSites;
     callbacks.end_step = endStep;
     callbacks.reserve_gaussians = reserveGaussians;
     callbacks.draw_uniform = drawUniform;

@@ -3,13 +3,13 @@
 #include "check.h"
 #include "device.h"
 #include "flavour.h"
+#include "program_rig.h"
 #include "queries.h"
 #include "rig.h"
 #include "simulation_rig.h"
 #include "step_rig.h"
 
 #include "clusterpair/bonded.h"
-#include "clusterpair/custom_step.h"
 #include "clusterpair/minimizer.h"
 
 #include <stdio.h>
@@ -217,39 +217,19 @@ static step_rig *dry_step_rig(const target *t, const char *label, const molecule
     return r;
 }
 
-/* Each action, on a formula of most of the operands. */
-static void write_custom_step(step_rig *r, const cp_move *move) {
-    formula *f = new_formula();
-    const int dt = NODE(GLOBAL, .index = 0), x = NODE(FIRST, .index = 0), v = NODE(FIRST, .index = 1);
-    const int push = OF(ADD, NODE(FIRST, .index = 2), NODE(FIRST, .index = 3));
-    const int root = OF(ADD, x, OF(MULTIPLY, dt, OF(ADD, v, OF(DIVIDE, push, NODE(FIRST, .index = 4)))));
-    const cp_expression expression = {.node_count = root + 1, .nodes = f->nodes};
-    const cp_operand operands[] = {{CP_OPERAND_POSITION, 0},
-                                   {CP_OPERAND_VELOCITY, 0},
-                                   {CP_OPERAND_FORCE, 0},
-                                   {CP_OPERAND_GAUSSIAN, 0},
-                                   {CP_OPERAND_MASS, 0}};
-    const cp_computation computations[] = {{CP_SET_VELOCITY, 0, &expression, root, operands, 5, 1},
-                                           {.action = CP_CONSTRAIN_VELOCITIES},
-                                           {CP_SET_VARIABLE, 0, &expression, root, operands, 5, 1},
-                                           {CP_SET_DISPLACED_POSITION, 0, &expression, root, operands, 5, 1},
-                                           {.action = CP_CONSTRAIN_POSITIONS},
-                                           {CP_SUM, 0, &expression, root, operands, 5, 1}};
-    cp_task tasks[COUNT_OF(computations)];
-    cp_custom_step *step = NULL;
-    driver_watch(&r->driver);
-    bool failed = cp_custom_step_create(&r->host, &r->atoms, r->step, 1, &step, &r->error);
-    for (int k = 0; k < COUNT_OF(tasks); k++) {
-        tasks[k] = (cp_task){.computation = k, .globals = &move->step_size, .forces = r->forces};
-        failed = failed || cp_custom_step_add(step, &computations[k], &r->error);
-    }
-    const cp_batch batch = {tasks,     COUNT_OF(tasks),      move->tolerance, move->force_stride,
-                            r->random, .removes_drift = true};
-    failed = failed || cp_custom_step_run(step, &batch, &(double){0}, &r->error) ||
-             cp_custom_step_set_aside(step, r->forces, move->force_stride, r->displacements, &r->error);
-    cp_custom_step_destroy(step);
-    driver_watch(NULL);
-    CHECK_THAT(!failed, "%s", r->error.message);
+/* Each action and each operand, with two groups' forces. */
+static void write_integrator_program(step_rig *r, const molecules *m) {
+    const cp_instruction instructions[] = {
+        {.action = CP_UPDATE_STATE},
+        PER_DOF(CP_SET_PER_DOF, CP_VELOCITY, 0, KICK, VELOCITY, FORCE, MASS),
+        {.action = CP_CONSTRAIN_VELOCITIES},
+        PER_DOF(CP_SET_PER_DOF, CP_FIRST_VARIABLE, 1, KICK, GAUSSIANS, FORCE, MASS),
+        PER_DOF(CP_SET_PER_DOF, CP_POSITION, -1, DRIFT, POSITION, VELOCITY, MASS),
+        {.action = CP_CONSTRAIN_POSITIONS},
+        PER_DOF(CP_SUM, TOTAL, -1, RATE, POSITION, FIRST_VARIABLE, MASS)};
+    program_rig *p = program_rig_open(r, m);
+    CHECK_OK(r, program_rig_start(p, instructions, COUNT_OF(instructions)));
+    CHECK_OK(r, program_rig_run(p, 1));
 }
 
 static void write_steps(const target *t) {
@@ -267,7 +247,7 @@ static void write_steps(const target *t) {
         CHECK_OK(r, WATCHED(r, cp_step_constrain_velocities(r->step, 1e-5, &r->error)));
         CHECK_OK(r, WATCHED(r, cp_step_constrain_positions(r->step, 1e-5, &r->error)));
         r->driver.label = has_networks ? "custom step, all bonds" : "custom step";
-        write_custom_step(r, &langevin);
+        write_integrator_program(r, m);
     }
 }
 

@@ -1,10 +1,10 @@
 // The kernel of a CustomIntegrator: the engine's if it covers the integrator, and otherwise OpenMM's.
-#include "CustomRunner.h"
+#include "CustomProgram.h"
 #include "Directory.h"
 #include "Environment.h"
-#include "Errors.h"
 #include "OpenMMClasses.h"
 #include "StepKernels.h"
+#include "queries/DerivativeReader.h"
 
 #include "openmm/kernels.h"
 
@@ -18,94 +18,152 @@ static_assert(sizeof(Vec3) == 3 * sizeof(double));
 class CustomKernel : public IntegrateCustomStepKernel {
 public:
     CustomKernel(IntegrateCustomStepKernel *stock, ContextImpl &context)
-        : IntegrateCustomStepKernel(Name(), context.getPlatform()), context(context), stock(stock) {}
+        : IntegrateCustomStepKernel(Name(), context.getPlatform()), simulation(Simulation::of(context)),
+          stock(stock), derivatives(context) {}
 
     void initialize(const System &system, const CustomIntegrator &integrator) override {
-        std::string reason = whyStepIsOpenMMs(context);
-        std::optional<CustomProgram> program;
+        std::string reason = whyStepIsOpenMMs(simulation.context);
         try {
             if (reason.empty())
-                program.emplace(context, integrator);
+                translation = std::make_unique<CustomProgram>(simulation.context, integrator);
         } catch (const std::exception &declined) {
             reason = declined.what(); // of a faulty integrator, OpenMM's kernel will complain in its time
         }
-        if (program)
-            takeOver(std::move(*program), integrator);
+        if (translation)
+            takeOver(integrator);
         else
             stock->initialize(system, integrator);
-        listing.emplace(*this, context, integrator, runner != nullptr, reason);
+        listing.emplace(*this, simulation.context, integrator, program != nullptr, reason);
     }
 
-    void execute(ContextImpl &, CustomIntegrator &integrator, bool &forcesAreValid) override {
-        if (runner)
-            runner->step(integrator, forcesAreValid);
-        else
-            stock->execute(context, integrator, forcesAreValid);
+    void execute(ContextImpl &context, CustomIntegrator &integrator, bool &forcesAreValid) override {
+        if (program == nullptr)
+            return stock->execute(context, integrator, forcesAreValid);
+        prepare(integrator);
+        stepping = &integrator;
+        isUnchanged = &forcesAreValid;
+        simulation.device.getIntegrationUtilities().setNextStepSize(settings.step_size);
+        simulation.call(cp_simulation_run, &settings, 1);
+        forcesAreValid = !simulation.device.getAtomsWereReordered();
     }
 
-    double computeKineticEnergy(ContextImpl &, CustomIntegrator &integrator, bool &forcesAreValid) override {
-        Simulation::of(context).call(cp_simulation_prepare_read);
-        return runner ? runner->computeKineticEnergy(integrator)
-                      : stock->computeKineticEnergy(context, integrator, forcesAreValid);
+    double computeKineticEnergy(ContextImpl &context, CustomIntegrator &integrator,
+                                bool &forcesAreValid) override {
+        simulation.call(cp_simulation_prepare_read);
+        if (program == nullptr)
+            return stock->computeKineticEnergy(context, integrator, forcesAreValid);
+        prepare(integrator);
+        double energy = 0;
+        call(cp_program_kinetic_energy, settings.step_size, &energy);
+        return energy;
     }
 
-    void getGlobalVariables(ContextImpl &, std::vector<double> &values) const override {
-        if (!runner)
+    void getGlobalVariables(ContextImpl &context, std::vector<double> &values) const override {
+        if (program == nullptr)
             return stock->getGlobalVariables(context, values);
-        values.resize(globalNames.size());
-        for (size_t i = 0; i < globalNames.size(); i++)
-            values[i] = runner->settledGlobal(globalNames[i]);
+        values.resize(translation->ownGlobals.size());
+        for (size_t i = 0; i < values.size(); i++)
+            call(cp_program_get_global, translation->ownGlobals[i], &values[i]);
     }
 
-    void setGlobalVariables(ContextImpl &, const std::vector<double> &values) override {
-        if (!runner)
+    void setGlobalVariables(ContextImpl &context, const std::vector<double> &values) override {
+        if (program == nullptr)
             return stock->setGlobalVariables(context, values);
-        for (size_t i = 0; i < globalNames.size(); i++)
-            runner->settledGlobal(globalNames[i]) = values[i];
+        for (size_t i = 0; i < translation->ownGlobals.size(); i++)
+            call(cp_program_set_global, translation->ownGlobals[i], values[i]);
     }
 
-    void getPerDofVariable(ContextImpl &, int variable, std::vector<Vec3> &values) const override {
-        if (!runner)
+    void getPerDofVariable(ContextImpl &context, int variable, std::vector<Vec3> &values) const override {
+        if (program == nullptr)
             return stock->getPerDofVariable(context, variable, values);
-        values.resize(firstDeviceOf(context).getNumAtoms());
-        callEngine(cp_custom_step_get_variable, runner->getHandle(), variable,
-                   reinterpret_cast<double *>(values.data()));
+        values.resize(simulation.device.getNumAtoms());
+        call(cp_program_get_variable, variable, reinterpret_cast<double *>(values.data()));
     }
 
-    void setPerDofVariable(ContextImpl &, int variable, const std::vector<Vec3> &values) override {
-        if (!runner)
+    void setPerDofVariable(ContextImpl &context, int variable, const std::vector<Vec3> &values) override {
+        if (program == nullptr)
             return stock->setPerDofVariable(context, variable, values);
-        const size_t particles = firstDeviceOf(context).getNumAtoms();
+        const size_t particles = simulation.device.getNumAtoms();
         if (values.size() != particles) // OpenMM checks only once the integrator is bound
             fail("a per-DOF variable has ", values.size(), " values, but there are ", particles,
                  " particles");
-        callEngine(cp_custom_step_set_variable, runner->getHandle(), variable,
-                   reinterpret_cast<const double *>(values.data()));
+        call(cp_program_set_variable, variable, reinterpret_cast<const double *>(values.data()));
     }
 
 private:
-    void takeOver(CustomProgram program, const CustomIntegrator &integrator) {
-        OpenCLContext &device = firstDeviceOf(context);
-        device.initializeContexts();
-        device.getIntegrationUtilities().initRandomNumberGenerator(integrator.getRandomNumberSeed());
+    template <class Function, class... Arguments> void call(Function function, Arguments... arguments) const {
+        simulation.call(
+            [&](cp_simulation *, cp_error *error) { return function(program, arguments..., error); });
+    }
+
+    void takeOver(const CustomIntegrator &integrator) {
+        ContextImpl &context = simulation.context;
+        simulation.device.initializeContexts();
+        simulation.device.getIntegrationUtilities().initRandomNumberGenerator(
+            integrator.getRandomNumberSeed());
         seedGlobalDraws(integrator.getRandomNumberSeed());
-        Stepper &stepper = shim.emplace(Stepper{Simulation::of(context)});
-        recordThatEngineRan();
         // A CompoundIntegrator or a subclass may do anything between the steps.
         if (&context.getIntegrator() == &integrator && typeid(integrator) == typeid(CustomIntegrator) &&
             forcesAllowFusedSteps(context))
-            cp_simulation_take_whole_steps(stepper.simulation.get());
-        runner = std::make_unique<CustomRunner>(context, stepper, std::move(program),
-                                                integrator.getNumPerDofVariables());
-        for (int i = 0; i < integrator.getNumGlobalVariables(); i++)
-            globalNames.push_back(integrator.getGlobalVariableName(i));
+            cp_simulation_take_whole_steps(simulation.get());
+        const cp_program_description description = translation->view();
+        const cp_program_callbacks callbacks = {this, drawGlobals, share, hasChanged, ask, collect};
+        simulation.call(cp_simulation_add_program, &description, &callbacks, &program);
+        recordThatEngineRan();
     }
 
-    ContextImpl &context;
+    // OpenMM too reads the force groups and the kinetic energy once, on first use.
+    void prepare(const CustomIntegrator &integrator) {
+        if (settings.program == nullptr) {
+            const cp_instruction kineticEnergy = translation->translateKineticEnergy(integrator);
+            call(cp_program_define_kinetic_energy, &kineticEnergy);
+            settings.groups = integrator.getIntegrationForceGroups();
+            settings.program = program;
+        }
+        settings.step_size = integrator.getStepSize();
+        settings.tolerance = integrator.getConstraintTolerance();
+        int global = CP_FIRST_PARAMETER;
+        for (const auto &[name, value] : simulation.context.getParameters())
+            callEngine(cp_program_set_global, program, global++, value);
+    }
+
+    static CustomKernel &of(void *user) { return *static_cast<CustomKernel *>(user); }
+
+    static cp_status share(void *user, int global, double value, cp_error *) {
+        Simulation &simulation = of(user).simulation;
+        return simulation.attempt([&] {
+            if (global != CP_STEP_SIZE)
+                return simulation.context.setParameter(
+                    std::next(simulation.context.getParameters().begin(), global - CP_FIRST_PARAMETER)->first,
+                    value);
+            of(user).stepping->setStepSize(value);
+            simulation.device.getIntegrationUtilities().setNextStepSize(value);
+        });
+    }
+
+    static bool hasChanged(void *user) { return !std::exchange(*of(user).isUnchanged, true); }
+
+    static cp_status ask(void *user, cp_error *) {
+        return of(user).simulation.attempt([user] { of(user).derivatives.ask(); });
+    }
+
+    static cp_status collect(void *user, double *values, cp_error *) {
+        return of(user).simulation.attempt([&] {
+            std::map<std::string, double> named;
+            of(user).derivatives.collect(named);
+            for (const auto &[name, value] : of(user).simulation.context.getParameters())
+                *values++ = named[name];
+        });
+    }
+
+    Simulation &simulation;
     std::unique_ptr<IntegrateCustomStepKernel> stock;
-    std::optional<Stepper> shim;
-    std::unique_ptr<CustomRunner> runner;
-    std::vector<std::string> globalNames;
+    std::unique_ptr<CustomProgram> translation;
+    cp_program *program = nullptr; // the simulation's
+    cp_integrator settings{};
+    DerivativeReader derivatives;
+    CustomIntegrator *stepping = nullptr; // these two are of the present step
+    bool *isUnchanged = nullptr;          // OpenMM clears it whenever the Context's state is set
     std::optional<Listing> listing;
 };
 

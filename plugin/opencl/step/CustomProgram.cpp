@@ -3,252 +3,151 @@
 #include "lepton/Operation.h"
 #include "lepton/Parser.h"
 #include "openmm/OpenMMException.h"
-
-#include <algorithm>
-#include <set>
+#include "openmm/internal/ContextImpl.h"
 
 using namespace OpenMM;
+using Lepton::ExpressionTreeNode;
+using Lepton::Operation;
 
 namespace clusterpair {
 namespace {
 
-using Type = CustomStep::Type;
-
-constexpr int forceGroupCount = 32;
+// No expression can name these globals.
+constexpr char kineticEnergy[] = "kinetic energy", derivativeBy[] = "derivative by ";
 
 [[noreturn]] void decline(const std::string &what) {
     throw OpenMMException("the integrator " + what);
-}
-
-void collectNames(const Lepton::ExpressionTreeNode &node, std::set<std::string> &names) {
-    const Lepton::Operation &operation = node.getOperation();
-    if (operation.getId() == Lepton::Operation::CUSTOM)
-        decline("calls " + operation.getName() + "()");
-    if (operation.getId() == Lepton::Operation::VARIABLE)
-        names.insert(operation.getName());
-    for (const Lepton::ExpressionTreeNode &child : node.getChildren())
-        collectNames(child, names);
-}
-
-std::set<std::string> namesIn(const Instruction &instruction) {
-    std::set<std::string> names;
-    for (const Lepton::ParsedExpression &expression : instruction.expressions)
-        collectNames(expression.getRootNode(), names);
-    return names;
 }
 
 std::string numbered(const std::string &name, int group) {
     return group < 0 ? name : name + std::to_string(group);
 }
 
-bool isEnergy(const std::string &name) {
-    for (int group = -1; group < forceGroupCount; group++)
-        if (name == numbered("energy", group))
-            return true;
-    return false;
-}
-
-bool areAlike(const Computation &a, const Computation &b) {
-    return a.action == b.action && a.variable == b.variable &&
-           (!a.expression || (b.expression && a.expression->getRootNode() == b.expression->getRootNode())) &&
-           std::equal(a.operands.begin(), a.operands.end(), b.operands.begin(), b.operands.end(),
-                      [](cp_operand first, cp_operand second) { return first.kind == second.kind; });
-}
-
-bool isOnDevice(const Instruction &instruction) {
-    return instruction.type == Type::ComputePerDof || instruction.type == Type::ComputeSum ||
-           instruction.type == Type::ConstrainPositions || instruction.type == Type::ConstrainVelocities;
-}
-
 } // namespace
 
-CustomProgram::CustomProgram(const ContextImpl &context, const CustomIntegrator &integrator) {
+CustomProgram::CustomProgram(const ContextImpl &context, const CustomIntegrator &integrator)
+    : parameterCount(static_cast<int>(context.getParameters().size())),
+      variableCount(integrator.getNumPerDofVariables()) {
     if (integrator.getNumTabulatedFunctions() > 0)
         decline("has a tabulated function");
-    readNames(context, integrator);
-    for (CustomStep &step : analyzeSteps(context, integrator)) {
-        Instruction &instruction = instructions.emplace_back(std::move(step));
-        for (Lepton::ParsedExpression &expression : instruction.expressions)
-            expression =
-                Lepton::ParsedExpression(bindDerivatives(expression.getRootNode(), instruction, context));
-        bindGlobals(instruction, context);
-        if (isOnDevice(instruction))
-            translateForDevice(instruction);
-        else
-            translateForCpu(instruction);
-    }
-    spareEnergies();
-    linkBlocks();
-    readKineticEnergy(integrator);
-}
-
-void CustomProgram::readNames(const ContextImpl &context, const CustomIntegrator &integrator) {
     for (const auto &[name, value] : context.getParameters())
-        globals[name] = value;
+        addGlobal(name);
+    for (const auto &[name, value] : context.getParameters())
+        addGlobal(derivativeBy + name);
     for (int i = 0; i < integrator.getNumGlobalVariables(); i++)
-        globals[integrator.getGlobalVariableName(i)] = 0;
-    for (int i = 0; i < integrator.getNumPerDofVariables(); i++)
-        variables[integrator.getPerDofVariableName(i)] = i;
+        ownGlobals.push_back(addGlobal(integrator.getGlobalVariableName(i)));
+    addGlobal(kineticEnergy);
+    for (int i = 0; i < variableCount; i++)
+        perDof[integrator.getPerDofVariableName(i)] = CP_FIRST_VARIABLE + i;
+
     std::vector<std::string> builtIn = {"x", "v", "m", "dt", "gaussian", "uniform"};
-    for (int group = -1; group < forceGroupCount; group++)
+    for (int group = -1; group < CP_FORCE_GROUPS; group++)
         builtIn.insert(builtIn.end(), {numbered("f", group), numbered("energy", group)});
     for (const std::string &name : builtIn)
-        if (globals.count(name) + variables.count(name) > 0)
+        if (globals.count(name) + perDof.count(name) > 0)
             decline("has a variable or parameter that hides the built-in '" + name + "'");
-    globals["dt"] = globals["uniform"] = globals["gaussian"] = 0;
+    globals["dt"] = CP_STEP_SIZE;
+    perDof.insert({{"x", CP_POSITION}, {"v", CP_VELOCITY}});
+
+    for (const ParsedStep &step : parseSteps(context, integrator))
+        instructions.push_back(translate(step));
+    translateKineticEnergy(integrator);
 }
 
-// Turns each deriv(energy, parameter) into a global, which no expression can name.
-Lepton::ExpressionTreeNode CustomProgram::bindDerivatives(const Lepton::ExpressionTreeNode &node,
-                                                          Instruction &instruction,
-                                                          const ContextImpl &context) {
-    const Lepton::Operation &operation = node.getOperation();
-    std::vector<Lepton::ExpressionTreeNode> children = node.getChildren();
-    if (operation.getId() == Lepton::Operation::CUSTOM && operation.getName() == "deriv") {
-        const std::string energy = children[0].getOperation().getName(),
-                          parameter = children[1].getOperation().getName();
-        if (!isEnergy(energy) || context.getParameters().count(parameter) == 0)
+// A variable with a parameter's name is that parameter.
+int CustomProgram::addGlobal(const std::string &name) {
+    const auto [entry, isNew] = globals.try_emplace(name, globalCount);
+    globalCount += isNew;
+    return entry->second;
+}
+
+// Collects the names, and turns each deriv(energy, parameter) into one.
+ExpressionTreeNode CustomProgram::bindNames(const ExpressionTreeNode &node,
+                                            std::set<std::string> &names) const {
+    const Operation &operation = node.getOperation();
+    std::vector<ExpressionTreeNode> children = node.getChildren();
+    if (operation.getId() == Operation::CUSTOM) {
+        if (operation.getName() != "deriv")
+            decline("calls " + operation.getName() + "()");
+        const std::string name = derivativeBy + children[1].getOperation().getName();
+        if (globals.count(name) == 0)
             decline("calls deriv() on something other than an energy and a parameter");
-        const std::string name = energy + " by " + parameter;
-        instruction.derivatives[parameter] = &globals[name];
-        return Lepton::ExpressionTreeNode(new Lepton::Operation::Variable(name));
+        return bindNames(ExpressionTreeNode(new Operation::Variable(name)), names);
     }
-    for (Lepton::ExpressionTreeNode &child : children)
-        child = bindDerivatives(child, instruction, context);
+    if (operation.getId() == Operation::VARIABLE)
+        names.insert(operation.getName());
+    for (ExpressionTreeNode &child : children)
+        child = bindNames(child, names);
     return {operation.clone(), children};
 }
 
-// OpenMM takes the energy inside deriv() for a use of it. The forces alone bring the derivatives, for less.
-void CustomProgram::spareEnergies() {
-    for (const Instruction &instruction : instructions)
-        if (const std::set<std::string> names = namesIn(instruction);
-            std::any_of(names.begin(), names.end(), isEnergy))
-            return;
-    for (Instruction &instruction : instructions) {
-        instruction.needsForces |= instruction.needsEnergy;
-        instruction.needsEnergy = instruction.computesBoth = false;
-    }
+int CustomProgram::targetOf(const ParsedStep &step) const {
+    if (step.action > CP_SUM)
+        return 0;
+    if (step.sides.empty())
+        decline("has a step without an expression");
+    const std::map<std::string, int> &known = step.action == CP_SET_PER_DOF ? perDof : globals;
+    if (known.count(step.target) == 0)
+        decline("sets the unknown variable '" + step.target + "'");
+    return known.at(step.target);
 }
 
-void CustomProgram::bindGlobals(Instruction &instruction, const ContextImpl &context) {
-    if (instruction.needsEnergy)
-        instruction.energy = &globals[numbered("energy", instruction.group)];
-    if (instruction.type != Type::ComputeSum && instruction.type != Type::ComputeGlobal)
-        return;
-    if (globals.count(instruction.target) == 0)
-        decline("sets the unknown variable '" + instruction.target + "'");
-    instruction.result = &globals[instruction.target];
-    instruction.setsStepSize = instruction.target == "dt";
-    instruction.setsParameter = context.getParameters().count(instruction.target) > 0;
-}
+cp_instruction CustomProgram::translate(const ParsedStep &step) {
+    std::set<std::string> names;
+    std::vector<Lepton::ParsedExpression> sides;
+    sides.reserve(step.sides.size());
+    for (const Lepton::ParsedExpression &side : step.sides)
+        sides.emplace_back(bindNames(side.getRootNode(), names));
 
-void CustomProgram::readKineticEnergy(const CustomIntegrator &integrator) {
-    kineticEnergy = Instruction();
-    kineticEnergy.type = Type::ComputeSum;
-    kineticEnergy.expressions = {Lepton::Parser::parse(integrator.getKineticEnergyExpression()).optimize()};
-    kineticEnergy.result = &globals["kinetic energy"]; // which no expression can name
-    for (const std::string &name : namesIn(kineticEnergy))
-        if (name == "gaussian" || isEnergy(name))
-            decline("uses '" + name + "' in its kinetic energy");
-    translateForDevice(kineticEnergy);
-}
-
-Computation CustomProgram::startComputation(const Instruction &instruction) const {
-    Computation computation;
-    if (instruction.type == Type::ConstrainPositions)
-        computation.action = CP_CONSTRAIN_POSITIONS;
-    else if (instruction.type == Type::ConstrainVelocities)
-        computation.action = CP_CONSTRAIN_VELOCITIES;
-    else if (instruction.type == Type::ComputeSum)
-        computation.action = CP_SUM;
-    else if (instruction.target == "x")
-        computation.action = instruction.writesDisplacement ? CP_SET_DISPLACED_POSITION : CP_SET_POSITION;
-    else if (instruction.target == "v")
-        computation.action = CP_SET_VELOCITY;
-    else if (variables.count(instruction.target) > 0)
-        computation.action = CP_SET_VARIABLE;
-    else
-        decline("sets the unknown variable '" + instruction.target + "'");
-    if (computation.action == CP_SET_VARIABLE)
-        computation.variable = variables.at(instruction.target);
-    if (!instruction.expressions.empty())
-        computation.expression = instruction.expressions[0];
-    return computation;
-}
-
-// Nothing, for a global.
-std::optional<cp_operand> CustomProgram::operandFor(const std::string &name,
-                                                    const Instruction &instruction) const {
-    const std::map<std::string, cp_operand_kind> builtIn = {
-        {"x", instruction.readsDisplacement ? CP_OPERAND_DISPLACED_POSITION : CP_OPERAND_POSITION},
-        {"v", CP_OPERAND_VELOCITY},
-        {"m", CP_OPERAND_MASS},
-        {"gaussian", CP_OPERAND_GAUSSIAN},
-        {numbered("f", instruction.group), CP_OPERAND_FORCE}};
-    if (builtIn.count(name) > 0)
-        return cp_operand{builtIn.at(name), 0};
-    if (variables.count(name) > 0)
-        return cp_operand{CP_OPERAND_VARIABLE, variables.at(name)};
-    if (globals.count(name) == 0 || name == "uniform")
-        decline("uses '" + name + "' for each degree of freedom");
-    return std::nullopt;
-}
-
-void CustomProgram::translateForDevice(Instruction &instruction) {
-    Computation computation = startComputation(instruction);
-    for (const std::string &name : namesIn(instruction)) {
-        if (const std::optional<cp_operand> operand = operandFor(name, instruction)) {
-            computation.operands.push_back(*operand);
-            computation.operandNames.push_back(name);
+    const bool isOnDevice = step.action == CP_SET_PER_DOF || step.action == CP_SUM;
+    const std::map<std::string, int> builtInValues = {
+        {"m", CP_MASS}, {"gaussian", CP_GAUSSIANS}, {numbered("f", step.group), CP_FORCE}};
+    std::map<std::string, int> builtInGlobals = {{numbered("energy", step.group), CP_ENERGY}};
+    if (!isOnDevice)
+        builtInGlobals.insert({{"uniform", CP_UNIFORM}, {"gaussian", CP_GAUSSIAN}});
+    std::vector<int> &operands = operandLists.emplace_back();
+    std::map<std::string, std::pair<cp_operation, int>> leaves;
+    for (const std::string &name : names) {
+        const auto &values = builtInValues.count(name) > 0 ? builtInValues : perDof;
+        const auto &numbers = builtInGlobals.count(name) > 0 ? builtInGlobals : globals;
+        if (isOnDevice && values.count(name) > 0) {
+            leaves[name] = {CP_OP_FIRST, static_cast<int>(operands.size())};
+            operands.push_back(values.at(name));
+        } else if (numbers.count(name) > 0) {
+            leaves[name] = {CP_OP_GLOBAL, numbers.at(name)};
         } else {
-            computation.globalNames.push_back(name);
+            decline("uses '" + name +
+                    (isOnDevice ? "' for each degree of freedom" : "' in a global expression"));
         }
+        if (step.target == kineticEnergy && (name == "gaussian" || name == "energy"))
+            decline("uses '" + name + "' in its kinetic energy");
     }
-    if (computation.operands.size() > CP_MAX_OPERANDS || computation.globalNames.size() > CP_MAX_GLOBALS)
+    if (isOnDevice && (operands.size() > CP_MAX_OPERANDS || names.size() - operands.size() > CP_MAX_GLOBALS))
         decline("has an expression with over " + std::to_string(CP_MAX_OPERANDS) + " per-DOF variables or " +
                 std::to_string(CP_MAX_GLOBALS) + " globals");
-    for (const std::string &name : computation.globalNames)
-        instruction.inputs.push_back(&globals.at(name));
-    const auto twin = std::find_if(computations.begin(), computations.end(),
-                                   [&](const Computation &other) { return areAlike(other, computation); });
-    instruction.computation = static_cast<int>(twin - computations.begin());
-    if (twin == computations.end())
-        computations.push_back(std::move(computation));
-}
 
-void CustomProgram::translateForCpu(Instruction &instruction) {
-    if (instruction.type == Type::ComputeGlobal && instruction.expressions.empty())
-        decline("has a step without an expression");
-    for (const std::string &name : namesIn(instruction)) {
-        if (globals.count(name) == 0)
-            decline("uses '" + name + "' in a global expression");
-        instruction.inputs.push_back(&globals.at(name));
+    cp_instruction instruction = {step.action,     targetOf(step),  {},
+                                  step.comparison, operands.data(), static_cast<int>(operands.size()),
+                                  step.group};
+    for (size_t k = 0; k < sides.size(); k++) {
+        Expression &nodes = expressions.emplace_back();
+        const int root = nodes.translate(sides[k], [&](const std::string &name) {
+            return nodes.leaf(leaves.at(name).first, leaves.at(name).second);
+        });
+        instruction.sides[k] = nodes.view();
+        instruction.sides[k].node_count = root + 1;
     }
-    for (const Lepton::ParsedExpression &expression : instruction.expressions)
-        instruction.formulas.emplace_back(expression, globals);
+    return instruction;
 }
 
-void CustomProgram::linkBlocks() {
-    for (int start = 0; start < static_cast<int>(instructions.size()); start++) {
-        Instruction &first = instructions[start];
-        if (first.type != Type::IfBlockStart && first.type != Type::WhileBlockStart)
-            continue;
-        Instruction &last = instructions[first.blockEnd];
-        first.jump = first.blockEnd + 1;
-        last.jump = first.type == Type::WhileBlockStart ? start : first.jump;
-        first.endsBatch = last.endsBatch = std::any_of(&first, &last, isOnDevice);
-    }
+cp_instruction CustomProgram::translateKineticEnergy(const CustomIntegrator &integrator) {
+    return translate(
+        {CP_SUM, kineticEnergy, {Lepton::Parser::parse(integrator.getKineticEnergyExpression()).optimize()}});
 }
 
-bool CustomProgram::canRejectMoves() const {
-    const auto isStored = [](cp_operand operand) { return operand.kind == CP_OPERAND_VARIABLE; };
-    const auto restoresPositions = [&](const Computation &c) {
-        return (c.action == CP_SET_POSITION || c.action == CP_SET_DISPLACED_POSITION) &&
-               std::any_of(c.operands.begin(), c.operands.end(), isStored);
-    };
-    return std::any_of(computations.begin(), computations.end(), restoresPositions) &&
-           std::any_of(instructions.begin(), instructions.end(),
-                       [](const Instruction &instruction) { return instruction.needsEnergy; });
+cp_program_description CustomProgram::view() const {
+    return {instructions.data(), static_cast<int>(instructions.size()), parameterCount, globalCount,
+            variableCount};
 }
 
 } // namespace clusterpair

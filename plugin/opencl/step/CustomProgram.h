@@ -1,66 +1,38 @@
-// A CustomIntegrator, translated: instructions for the CPU, and the computations that they give the device.
+// A CustomIntegrator, translated into the engine's program.
 #ifndef CLUSTERPAIR_CUSTOMPROGRAM_H
 #define CLUSTERPAIR_CUSTOMPROGRAM_H
 
-#include "CustomHabits.h"
-#include "GlobalFormula.h"
+#include "Expression.h"
+#include "ParsedSteps.h"
 
-#include "clusterpair/custom_step.h"
-
-#include <optional>
+#include <deque>
+#include <set>
 
 namespace clusterpair {
-
-struct Computation {
-    cp_action action{};
-    int variable = 0;
-    std::optional<Lepton::ParsedExpression> expression;
-    std::vector<cp_operand> operands;
-    std::vector<std::string> operandNames, globalNames;
-};
-
-struct Instruction : CustomStep {
-    explicit Instruction(CustomStep step = {}) : CustomStep(std::move(step)) {}
-
-    double *result = nullptr, *energy = nullptr; // among the globals
-    std::map<std::string, double *> derivatives; // likewise, by parameter
-    std::vector<double *> inputs;
-    bool setsStepSize = false, setsParameter = false;
-    int computation = -1;                // on the device
-    std::vector<GlobalFormula> formulas; // on the CPU
-    int jump = -1;                       // where a false condition or the end of a block leads
-    // A block's work for the device has batches of its own, so that the different batches stay few.
-    bool endsBatch = false;
-};
 
 class CustomProgram {
 public:
     // Both throw an exception that says why, if the integrator is for OpenMM to run or to refuse.
     CustomProgram(const OpenMM::ContextImpl &context, const OpenMM::CustomIntegrator &integrator);
-    void readKineticEnergy(const OpenMM::CustomIntegrator &integrator);
+    cp_instruction translateKineticEnergy(const OpenMM::CustomIntegrator &integrator);
 
-    // Whether it looks at the energy, and can bring back positions that it has stored.
-    bool canRejectMoves() const;
+    cp_program_description view() const;
 
-    std::vector<Instruction> instructions;
-    std::vector<Computation> computations; // no two alike
-    Instruction kineticEnergy;
-    // The integrator's, the Context's parameters, dt, the energies and the draws. Instructions point here.
-    std::map<std::string, double> globals;
+    std::vector<int>
+        ownGlobals; // the number of each of the integrator's; the parameters keep the Context's order
 
 private:
-    void readNames(const OpenMM::ContextImpl &context, const OpenMM::CustomIntegrator &integrator);
-    Computation startComputation(const Instruction &instruction) const;
-    std::optional<cp_operand> operandFor(const std::string &name, const Instruction &instruction) const;
-    Lepton::ExpressionTreeNode bindDerivatives(const Lepton::ExpressionTreeNode &node,
-                                               Instruction &instruction, const OpenMM::ContextImpl &context);
-    void spareEnergies();
-    void bindGlobals(Instruction &instruction, const OpenMM::ContextImpl &context);
-    void translateForDevice(Instruction &instruction);
-    void translateForCpu(Instruction &instruction);
-    void linkBlocks();
+    int addGlobal(const std::string &name);
+    Lepton::ExpressionTreeNode bindNames(const Lepton::ExpressionTreeNode &node,
+                                         std::set<std::string> &names) const;
+    int targetOf(const ParsedStep &step) const;
+    cp_instruction translate(const ParsedStep &step);
 
-    std::map<std::string, int> variables;
+    std::map<std::string, int> globals, perDof; // without the forces, the energies and the draws
+    int globalCount = CP_FIRST_PARAMETER, parameterCount, variableCount;
+    std::vector<cp_instruction> instructions;
+    std::deque<Expression> expressions; // these two hold what the instructions point to
+    std::deque<std::vector<int>> operandLists;
 };
 
 } // namespace clusterpair

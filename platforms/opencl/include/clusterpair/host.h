@@ -19,7 +19,7 @@ typedef struct {
     /* Names what `evaluate` clears beside the forces and the energies. Returns their number, even if that is
      * over CP_MAX_CLEARED. */
     int (*list_cleared)(void *user, cp_cleared cleared[CP_MAX_CLEARED]);
-    /* Puts the virtual sites where the other atoms are. */
+    /* Puts the virtual sites where the other atoms are. NULL if there are none, which spares launches. */
     cp_status (*place_sites)(void *user, cp_error *error);
     /* Unless the state `is_sound`, the step is about to fail. */
     cp_status (*end_step)(void *user, double step_size, bool is_sound, cp_error *error);

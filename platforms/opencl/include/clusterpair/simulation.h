@@ -93,6 +93,12 @@ void cp_simulation_expect_jump(cp_simulation *simulation);
 cp_status cp_simulation_run(cp_simulation *simulation, const cp_integrator *integrator, int step_count,
                             cp_error *error);
 
+/* The simulation owns the program, and keeps no pointer into the description. `callbacks` may be NULL. In a
+ * run, a program says itself what a step does, and a step size that it sets holds until the run ends. */
+cp_status cp_simulation_add_program(cp_simulation *simulation, const cp_program_description *description,
+                                    const cp_program_callbacks *callbacks, cp_program **program,
+                                    cp_error *error);
+
 /* The last third of a step, for a host that makes the loop itself. */
 cp_status cp_simulation_move(cp_simulation *simulation, const cp_integrator *integrator, cp_error *error);
 /* Promises that the host changes no velocity between an update of the state and the move, and reads no force

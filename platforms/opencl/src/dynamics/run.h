@@ -26,6 +26,7 @@ struct Run {
     cp_step *solver; /* see cp_run_solver */
     Barostat **barostats;
     int barostat_count;
+    cp_program *programs; /* a list */
 
     Clearing clearing;
     bool heeds_shortcuts, takes_whole_steps;

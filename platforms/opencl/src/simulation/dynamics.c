@@ -2,6 +2,7 @@
 #include "simulation/simulation.h"
 
 #include "dynamics/barostat.h"
+#include "dynamics/program/interpreter.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -19,12 +20,21 @@ static cp_status take_step(Run *run, const cp_integrator *integrator, cp_error *
 
 cp_status cp_simulation_run(cp_simulation *simulation, const cp_integrator *integrator, int step_count,
                             cp_error *error) {
+    if (integrator->program != NULL)
+        return cp_program_run(&simulation->run, integrator, step_count, error);
     for (int step = 0; step < step_count; step++)
         TRY(take_step(&simulation->run, integrator, error));
     return CP_OK;
 }
 
+cp_status cp_simulation_add_program(cp_simulation *simulation, const cp_program_description *description,
+                                    const cp_program_callbacks *callbacks, cp_program **program,
+                                    cp_error *error) {
+    return cp_program_create(&simulation->run, description, callbacks, program, error);
+}
+
 cp_status cp_simulation_move(cp_simulation *simulation, const cp_integrator *integrator, cp_error *error) {
+    REQUIRE(integrator->program == NULL, "a program takes only whole steps");
     return cp_run_move(&simulation->run, integrator, error);
 }
 

@@ -2,6 +2,7 @@
 #include "simulation/simulation.h"
 
 #include "dynamics/barostat.h"
+#include "dynamics/program/interpreter.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -58,6 +59,7 @@ void cp_simulation_destroy(cp_simulation *simulation) {
     for (int k = 0; k < run->barostat_count; k++)
         cp_barostat_destroy(run->barostats[k]);
     free(run->barostats);
+    cp_programs_destroy(run->programs);
     cp_step_destroy(run->solver);
     cp_transfers_destroy(run->transfers);
     cp_potential_release(&run->potential);

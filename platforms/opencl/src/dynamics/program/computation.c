@@ -1,55 +1,13 @@
 #include "dynamics/program/computation.h"
 
 #include "formula/formula_source.h"
-#include "model/check.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 _Static_assert(CP_MAX_GLOBALS <= MAX_LAUNCH_UNIFORMS, "any one computation must fit a launch");
 
 static const Dialect DIALECT = {.type = "wide", .literal = "WIDE"};
-
-static cp_status check_variable(int variable, int count, cp_error *error) {
-    REQUIRE(is_within(variable, 0, count - 1), "a computation names variable %d, but there are %d", variable,
-            count);
-    return CP_OK;
-}
-
-static cp_status check_expression(const cp_computation *given, cp_error *error) {
-    const cp_expression *expression = given->expression;
-    TRY(cp_expression_check(expression, given->operand_count, given->global_count, error));
-    REQUIRE(is_within(given->root, 0, expression->node_count - 1), "the expression has no node %d",
-            given->root);
-    for (int k = 0; k < expression->node_count; k++) {
-        const cp_operation operation = expression->nodes[k].operation;
-        REQUIRE(operation != CP_OP_SECOND && operation != CP_OP_DISTANCE && !gives_place(operation),
-                "node %d needs a pair or a table, which a computation does not have", k);
-    }
-    return CP_OK;
-}
-
-static cp_status check(const cp_computation *given, int variable_count, cp_error *error) {
-    REQUIRE((unsigned)given->action <= CP_CONSTRAIN_VELOCITIES, "unknown action %d", (int)given->action);
-    REQUIRE((given->expression == NULL) == (given->action >= CP_CONSTRAIN_POSITIONS),
-            "a computation must have an expression, and a constraint must not");
-    if (given->expression == NULL)
-        return CP_OK;
-    REQUIRE(is_within(given->operand_count, 0, CP_MAX_OPERANDS) &&
-                is_within(given->global_count, 0, CP_MAX_GLOBALS),
-            "a computation may have up to %d operands and %d globals, but one has %d and %d", CP_MAX_OPERANDS,
-            CP_MAX_GLOBALS, given->operand_count, given->global_count);
-    REQUIRE(given->operands != NULL || given->operand_count == 0, "the operands are NULL");
-    for (int i = 0; i < given->operand_count; i++) {
-        const cp_operand operand = given->operands[i];
-        REQUIRE((unsigned)operand.kind <= CP_OPERAND_VARIABLE, "unknown kind of operand %d",
-                (int)operand.kind);
-        if (operand.kind == CP_OPERAND_VARIABLE)
-            TRY(check_variable(operand.variable, variable_count, error));
-    }
-    if (given->action == CP_SET_VARIABLE)
-        TRY(check_variable(given->variable, variable_count, error));
-    return check_expression(given, error);
-}
 
 /* Marks what the device needs, and lists the uniforms among it: the largest parts that depend on the globals
  * alone, or else the bare globals. Returns false if they do not fit a launch. */
@@ -73,7 +31,7 @@ static bool list_uniforms(Computation *c, int root, bool are_bare, bool *is_need
 }
 
 static bool is_mass(const Computation *c, const cp_node *node) {
-    return node->operation == CP_OP_FIRST && c->operands[node->index].kind == CP_OPERAND_MASS;
+    return node->operation == CP_OP_FIRST && c->operands[node->index] == CP_MASS;
 }
 
 /* Nearly every formula divides by the mass, which so costs no division. */
@@ -93,14 +51,12 @@ static void write_node(Computation *c, int k) {
                 (is_over_mass ? divisor : node)->index);
 }
 
-static cp_status write_source(Computation *c, int number, int root, cp_error *error) {
+static cp_status write_source(Computation *c, int root, cp_error *error) {
     bool *is_needed = NULL;
     TRY(ALLOCATE(error, is_needed, 2 * (size_t)c->formula.count));
     bool *is_uniform = is_needed + c->formula.count;
-    if (!list_uniforms(c, root, false, is_needed, is_uniform))
-        (void)list_uniforms(c, root, true, is_needed, is_uniform);
-    cp_text_add(&c->source,
-                "INLINE wide formula%d(const wide3 *operands, const wide *uniforms, int axis) {\n", number);
+    const bool fits = list_uniforms(c, root, false, is_needed, is_uniform) ||
+                      list_uniforms(c, root, true, is_needed, is_uniform);
     for (int k = 0, uniform = 0; k < c->formula.count; k++) {
         if (is_needed[k] && is_uniform[k]) {
             cp_write_declaration(&c->source, DIALECT, &c->formula, k);
@@ -109,42 +65,49 @@ static cp_status write_source(Computation *c, int number, int root, cp_error *er
             write_node(c, k);
         }
     }
-    cp_text_add(&c->source, "    return n%d;\n}\n", root);
+    cp_text_add(&c->source, "    return n%d;\n", root);
     free(is_needed);
+    REQUIRE(fits, "an expression for each degree of freedom may read up to %d globals", CP_MAX_GLOBALS);
     return cp_text_check(&c->source, error);
 }
 
-cp_status cp_computation_create(const cp_computation *given, int number, int variable_count,
+cp_status cp_computation_create(const cp_instruction *given, Displacement displacement,
                                 Computation *computation, cp_error *error) {
-    *computation = (Computation){.action = given->action, .variable = given->variable};
-    TRY(check(given, variable_count, error));
-    if (given->expression == NULL)
-        return CP_OK;
-    computation->global_count = given->global_count;
-    computation->operand_count = given->operand_count;
+    *computation = (Computation){.target = given->action == CP_SUM ? TO_SUM : given->target,
+                                 .operand_count = given->operand_count,
+                                 .displacement.is_written = displacement.is_written};
     for (int i = 0; i < given->operand_count; i++)
         computation->operands[i] = given->operands[i];
-    TRY(cp_formula_create(given->expression, &computation->formula, error));
-    TRY(ALLOCATE(error, computation->values, computation->formula.count));
-    return write_source(computation, number, computation->formula.numbers[given->root], error);
+    computation->displacement.is_read =
+        displacement.is_read && cp_computation_reads(computation, CP_POSITION);
+    TRY(cp_formula_create(&given->sides[0], &computation->formula, error));
+    return write_source(computation, computation->formula.numbers[given->sides[0].node_count - 1], error);
 }
 
 void cp_computation_free(Computation *computation) {
     cp_formula_free(&computation->formula);
     cp_text_free(&computation->source);
-    free(computation->values);
 }
 
-bool cp_computation_reads(const Computation *computation, cp_operand_kind kind) {
+bool cp_computation_reads(const Computation *computation, int operand) {
     for (int i = 0; i < computation->operand_count; i++) {
-        if (computation->operands[i].kind == kind)
+        if (computation->operands[i] == operand)
             return true;
     }
     return false;
 }
 
-void cp_computation_find_uniforms(Computation *computation, const double *globals, double *uniforms) {
-    cp_formula_evaluate_globals(&computation->formula, globals, NULL, computation->values);
+bool cp_computations_match(const Computation *a, const Computation *b) {
+    return a->target == b->target && a->operand_count == b->operand_count &&
+           memcmp(a->operands, b->operands, sizeof a->operands) == 0 &&
+           a->displacement.is_read == b->displacement.is_read &&
+           a->displacement.is_written == b->displacement.is_written &&
+           strcmp(a->source.characters, b->source.characters) == 0;
+}
+
+void cp_computation_find_uniforms(const Computation *computation, const double *globals, double *values,
+                                  double *uniforms) {
+    cp_formula_evaluate_globals(&computation->formula, globals, NULL, values);
     for (int i = 0; i < computation->uniform_count; i++)
-        uniforms[i] = computation->values[computation->uniforms[i]];
+        uniforms[i] = values[computation->uniforms[i]];
 }

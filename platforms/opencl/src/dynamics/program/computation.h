@@ -1,8 +1,8 @@
-/* One computation of a custom step, checked and written as OpenCL C. */
+/* What one instruction computes for each degree of freedom, written as OpenCL C. */
 #ifndef CLUSTERPAIR_DYNAMICS_PROGRAM_COMPUTATION_H
 #define CLUSTERPAIR_DYNAMICS_PROGRAM_COMPUTATION_H
 
-#include "clusterpair/custom_step.h"
+#include "clusterpair/program.h"
 #include "device/shared.h"
 #include "device/text.h"
 #include "formula/formula.h"
@@ -10,23 +10,33 @@
 typedef double wide;
 #include "kernels/dynamics/program/custom_work.h"
 
+/* Whether CP_POSITION includes the displacement as an operand, and stands for it as the target. */
 typedef struct {
-    cp_action action;
-    int variable;
-    cp_operand operands[CP_MAX_OPERANDS];
-    int operand_count, global_count;
+    bool is_read, is_written;
+} Displacement;
+
+enum { TO_SUM = -1 };
+
+typedef struct {
+    int code;   /* its number in a Sequence */
+    int target; /* a per-DOF value, or TO_SUM */
+    int operands[CP_MAX_OPERANDS], operand_count;
+    Displacement displacement;
     Formula formula;
-    double *values;                                   /* room for those of the formula's nodes */
     int uniforms[MAX_LAUNCH_UNIFORMS], uniform_count; /* the nodes that the CPU computes */
-    Text source; /* the function formulaNUMBER(operands, uniforms, axis), whose mass is the inverse one */
+    Text source; /* the body of a function of (operands, uniforms, axis), whose mass is the inverse one */
 } Computation;
 
-/* Free the computation after a failure too. */
-cp_status cp_computation_create(const cp_computation *given, int number, int variable_count,
+/* Takes a checked instruction. Free the computation after a failure too. */
+cp_status cp_computation_create(const cp_instruction *given, Displacement displacement,
                                 Computation *computation, cp_error *error);
 void cp_computation_free(Computation *computation);
 
-bool cp_computation_reads(const Computation *computation, cp_operand_kind kind);
-void cp_computation_find_uniforms(Computation *computation, const double *globals, double *uniforms);
+bool cp_computation_reads(const Computation *computation, int operand);
+/* Whether the device does the same for both, given each one's uniforms. */
+bool cp_computations_match(const Computation *a, const Computation *b);
+/* `values` has room for those of the formula's nodes. */
+void cp_computation_find_uniforms(const Computation *computation, const double *globals, double *values,
+                                  double *uniforms);
 
 #endif

@@ -1,5 +1,5 @@
 /* Keeps one group's forces, and makes room for the next group's. */
-KERNEL(GROUP_SIZE) set_forces_aside(int count, __global long *restrict forces, __global long *restrict copy) {
+KERNEL(GROUP_SIZE) keep_forces(int count, __global long *restrict forces, __global long *restrict copy) {
     const int i = (int)get_global_id(0);
     if (i >= count)
         return;

@@ -1,4 +1,4 @@
-#include "dynamics/program/custom_source.h"
+#include "dynamics/program/sequence.h"
 
 /* What the text so far has taken or needs. */
 typedef struct {
@@ -8,70 +8,60 @@ typedef struct {
     bool stores_positions, stores_velocities;
 } Writer;
 
-static void write_operand(Writer *writer, cp_operand operand) {
+static void write_operand(Writer *writer, int operand, Displacement displacement) {
     Text *text = &writer->text;
-    switch (operand.kind) {
-    case CP_OPERAND_POSITION:
-        cp_text_add(text, "widen(atom->position.xyz), ");
-        break;
-    case CP_OPERAND_DISPLACED_POSITION:
-        cp_text_add(text, "displaced_position(atom), ");
-        break;
-    case CP_OPERAND_VELOCITY:
+    if (operand == CP_POSITION)
+        cp_text_add(text,
+                    displacement.is_read ? "displaced_position(atom), " : "widen(atom->position.xyz), ");
+    else if (operand == CP_VELOCITY)
         cp_text_add(text, "widen(atom->velocity.xyz), ");
-        break;
-    case CP_OPERAND_FORCE:
+    else if (operand == CP_FORCE)
         cp_text_add(text, "force_on(custom, atom, %d), ", writer->forces);
-        break;
-    case CP_OPERAND_MASS:
+    else if (operand == CP_MASS)
         cp_text_add(text, "(wide3)((wide)atom->velocity.w), ");
-        break;
-    case CP_OPERAND_GAUSSIAN:
+    else if (operand == CP_GAUSSIANS)
         cp_text_add(text, "gaussians_for(custom, atom, %d), ", writer->draws);
-        break;
-    case CP_OPERAND_VARIABLE:
-        cp_text_add(text, "widen(atom->variables[%d]), ", operand.variable);
-        break;
-    }
+    else
+        cp_text_add(text, "widen(atom->variables[%d]), ", operand - CP_FIRST_VARIABLE);
 }
 
-static void write_computation(Writer *writer, const Computation *computation, int number) {
+static void write_computation(Writer *writer, const Computation *computation) {
     Text *text = &writer->text;
     cp_text_add(text, "{\nconst wide3 operands[] = {");
     for (int i = 0; i < computation->operand_count; i++)
-        write_operand(writer, computation->operands[i]);
+        write_operand(writer, computation->operands[i], computation->displacement);
     cp_text_add(text, "(wide3)0};\n");
     cp_text_add(text, "const wide3 value = ON_EACH_AXIS(formula%d, operands, custom->work.uniforms + %d);\n",
-                number, writer->uniforms);
+                computation->code, writer->uniforms);
     writer->uniforms += computation->uniform_count;
-    writer->forces += cp_computation_reads(computation, CP_OPERAND_FORCE);
-    writer->draws += cp_computation_reads(computation, CP_OPERAND_GAUSSIAN);
+    writer->forces += cp_computation_reads(computation, CP_FORCE);
+    writer->draws += cp_computation_reads(computation, CP_GAUSSIANS);
 
-    const cp_action action = computation->action;
-    if (action == CP_SET_POSITION)
-        cp_text_add(text, "atom->position.xyz = convert_mixed3(value);");
-    else if (action == CP_SET_DISPLACED_POSITION)
+    const int target = computation->target;
+    if (computation->displacement.is_written)
         cp_text_add(text, "atom->displacement = convert_mixed3(value - widen(atom->position.xyz));");
-    else if (action == CP_SET_VELOCITY)
+    else if (target == CP_POSITION)
+        cp_text_add(text, "atom->position.xyz = convert_mixed3(value);");
+    else if (target == CP_VELOCITY)
         cp_text_add(text, "atom->velocity.xyz = convert_mixed3(value);");
-    else if (action == CP_SET_VARIABLE)
-        cp_text_add(text, "atom->variables[%d] = convert_mixed3(value);", computation->variable);
+    else if (target != TO_SUM)
+        cp_text_add(text, "atom->variables[%d] = convert_mixed3(value);", target - CP_FIRST_VARIABLE);
     else
         cp_text_add(text, "sums[%d] += is_present ? (mixed)(value.x + value.y + value.z) : 0;",
                     writer->sums++);
     cp_text_add(text, "\n}\n");
-    writer->stores_positions |= action == CP_SET_POSITION;
-    writer->stores_velocities |= action == CP_SET_VELOCITY;
+    writer->stores_positions |= target == CP_POSITION && !computation->displacement.is_written;
+    writer->stores_velocities |= target == CP_VELOCITY;
 }
 
-static void write_stages(Writer *writer, const Sequence *sequence, const Computation *computations) {
+static void write_stages(Writer *writer, const Sequence *sequence, const Program *program) {
     Text *text = &writer->text;
     cp_text_add(text, "INLINE void run_stage(const Custom *custom, int stage, Atom *atom, bool is_present, "
                       "mixed *sums) {\nif (atom->velocity.w == 0)\nreturn;\nif (stage == 0) {\n");
     for (int i = 0; i < sequence->length; i++) {
         const int code = sequence->codes[i];
         if (code >= 0) {
-            write_computation(writer, &computations[code], code);
+            write_computation(writer, program->instructions[code].computation);
         } else if (code == SETTLE) {
             cp_text_add(text, "settle(atom);\n");
             writer->stores_positions = true;
@@ -89,49 +79,48 @@ typedef struct {
     bool is_loaded, is_stored;
 } VariableUse;
 
-static VariableUse find_use(const Sequence *sequence, const Computation *computations, int variable) {
+static VariableUse find_use(const Sequence *sequence, const Program *program, int variable) {
     VariableUse use = {false, false};
     for (int i = 0; i < sequence->length && !use.is_stored; i++) {
         if (sequence->codes[i] < 0)
             continue;
-        const Computation *computation = &computations[sequence->codes[i]];
-        for (int k = 0; k < computation->operand_count; k++)
-            use.is_loaded |= computation->operands[k].kind == CP_OPERAND_VARIABLE &&
-                             computation->operands[k].variable == variable;
-        use.is_stored = computation->action == CP_SET_VARIABLE && computation->variable == variable;
+        const Computation *computation = program->instructions[sequence->codes[i]].computation;
+        use.is_loaded |= cp_computation_reads(computation, CP_FIRST_VARIABLE + variable);
+        use.is_stored = computation->target == CP_FIRST_VARIABLE + variable;
     }
     return use;
 }
 
-static void write_variables(Text *text, const Sequence *sequence, const Computation *computations,
-                            int count) {
+static void write_variables(Text *text, const Sequence *sequence, const Program *program) {
     cp_text_add(text, "INLINE void load_variables(const Custom *custom, Atom *atom) {\n");
-    for (int i = 0; i < count; i++)
-        if (find_use(sequence, computations, i).is_loaded)
+    for (int i = 0; i < program->variable_count; i++)
+        if (find_use(sequence, program, i).is_loaded)
             cp_text_add(text, "atom->variables[%d] = vload3(0, variable_of(custom, atom, %d));\n", i, i);
     cp_text_add(text, "}\nINLINE void store_variables(const Custom *custom, const Atom *atom) {\n");
-    for (int i = 0; i < count; i++)
-        if (find_use(sequence, computations, i).is_stored)
+    for (int i = 0; i < program->variable_count; i++)
+        if (find_use(sequence, program, i).is_stored)
             cp_text_add(text, "vstore3(atom->variables[%d], 0, variable_of(custom, atom, %d));\n", i, i);
     cp_text_add(text, "}\n");
 }
 
-static void write_formulas(Text *text, const Sequence *sequence, const Computation *computations) {
+static void write_formulas(Text *text, const Sequence *sequence, const Program *program) {
     for (int i = 0; i < sequence->length; i++) {
         bool is_new = sequence->codes[i] >= 0;
         for (int earlier = 0; earlier < i; earlier++)
             is_new &= sequence->codes[earlier] != sequence->codes[i];
         if (is_new)
-            cp_text_add(text, "%s", computations[sequence->codes[i]].source.characters);
+            cp_text_add(
+                text, "INLINE wide formula%d(const wide3 *operands, const wide *uniforms, int axis) {\n%s}\n",
+                sequence->codes[i], program->instructions[sequence->codes[i]].computation->source.characters);
     }
 }
 
-cp_status cp_sequence_build(Runtime *runtime, const Sequence *sequence, const Computation *computations,
-                            int variable_count, StepCounts counts, Kernel *kernel) {
+cp_status cp_sequence_build(Runtime *runtime, const Sequence *sequence, const Program *program,
+                            StepCounts counts, Kernel *kernel) {
     Writer writer = {0};
-    write_formulas(&writer.text, sequence, computations);
-    write_variables(&writer.text, sequence, computations, variable_count);
-    write_stages(&writer, sequence, computations);
+    write_formulas(&writer.text, sequence, program);
+    write_variables(&writer.text, sequence, program);
+    write_stages(&writer, sequence, program);
     const char *const sources[] = {cp_source_dynamics_positions,  cp_source_constraints_tables,
                                    cp_source_dynamics_schemes,    cp_source_constraints_shapes,
                                    cp_source_dynamics_momentum,   cp_source_program_wide,
@@ -142,7 +131,7 @@ cp_status cp_sequence_build(Runtime *runtime, const Sequence *sequence, const Co
                               {"WIDE_IS_DOUBLE", runtime->device.has_double},
                               {"HAS_TRIANGLES", counts.triangles > 0},
                               {"HAS_STARS", counts.stars > 0},
-                              {"VARIABLE_COUNT", variable_count},
+                              {"VARIABLE_COUNT", program->variable_count},
                               {"SUM_COUNT", writer.sums},
                               {"STAGE_COUNT", writer.stage + 1},
                               {"LENGTH_SOLVES", writer.length_solves},

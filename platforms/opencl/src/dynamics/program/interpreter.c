@@ -1,0 +1,191 @@
+/* Follows a program's instructions. The device's work gathers until something needs its results. */
+#include "dynamics/program/interpreter.h"
+
+#include "dynamics/program/state.h"
+#include "formula/literal.h"
+
+static cp_status flush(cp_program *program, cp_error *error) {
+    return cp_pending_flush(program, false, error);
+}
+
+static void outdate_forces(cp_program *program) {
+    cp_store_discard(&program->store);
+    program->pending.outdates_forces = program->pending.has_work;
+}
+
+static bool host_has_changed(const cp_program *program) {
+    return program->callbacks.has_changed != NULL && program->callbacks.has_changed(program->callbacks.user);
+}
+
+/* Whoever else has evaluated may have changed anything, as another integrator does. */
+static void notice_changes(cp_program *program) {
+    if (host_has_changed(program) || program->store.last_evaluation != program->run->moment.evaluation_count)
+        outdate_forces(program);
+}
+
+static bool is_derived(const cp_program *program, int selection) {
+    for (int group = -1; program->analysis.needs_derivatives && group < CP_FORCE_GROUPS; group++)
+        if (program->analysis.is_derived[group + 1] && cp_store_select(&program->store, group) == selection)
+            return true;
+    return false;
+}
+
+/* An evaluation alone ends no launch. So the launches, and with them the rounding, do not depend on whether
+ * the forces were at hand. */
+static cp_status provide_forces(cp_program *program, const Instruction *own, int selection, cp_error *error) {
+    const ForceStore *store = &program->store;
+    const unsigned needs =
+        (own->needs_forces ? CP_WANT_FORCES : 0) | (own->needs_energy ? CP_WANT_ENERGY : 0);
+    const unsigned lacks = (store->has_forces[selection] ? 0 : CP_WANT_FORCES) |
+                           (store->has_energy[selection] ? 0 : CP_WANT_ENERGY);
+    if (needs & lacks) {
+        if (program->pending.outdates_forces)
+            TRY(cp_pending_flush(program, true, error));
+        TRY(cp_store_evaluate(program, selection, own->evaluates_both ? lacks : needs & lacks, error));
+        if (is_derived(program, selection)) {
+            TRY(cp_deferred_settle(program, error)); /* while the device is busy with this evaluation */
+            TRY(cp_store_ask_derivatives(program, selection, error));
+        }
+    }
+    if (own->needs_energy)
+        program->globals[CP_ENERGY] = store->energies[selection];
+    return CP_OK;
+}
+
+static cp_status provide_globals(cp_program *program, const Instruction *own, int selection,
+                                 cp_error *error) {
+    if (cp_deferred_touches(&program->deferred, own))
+        TRY(cp_deferred_settle(program, error));
+    return cp_store_read_derivatives(program, own, selection, program->globals, error);
+}
+
+static void draw(const cp_program *program) {
+    if (program->callbacks.draw != NULL)
+        program->callbacks.draw(program->callbacks.user, &program->globals[CP_UNIFORM],
+                                &program->globals[CP_GAUSSIAN]);
+}
+
+static double value_of(const cp_program *program, const cp_expression *side) {
+    return cp_evaluate_literally(side, program->globals, program->node_values);
+}
+
+static bool holds(const cp_program *program, const Instruction *condition) {
+    draw(program);
+    const double a = value_of(program, &condition->sides[0]), b = value_of(program, &condition->sides[1]);
+    const bool verdicts[] = {[CP_EQUAL] = (a == b),     [CP_LESS] = (a < b),     [CP_GREATER] = (a > b),
+                             [CP_NOT_EQUAL] = (a != b), [CP_AT_MOST] = (a <= b), [CP_AT_LEAST] = (a >= b)};
+    return verdicts[condition->comparison];
+}
+
+static cp_status set_global(cp_program *program, const Instruction *own, int selection, cp_error *error) {
+    if (program->awaits_sum[own->result])
+        TRY(flush(program, error));
+    draw(program);
+    if (!own->is_shared && (own->needs_derivatives || cp_deferred_touches(&program->deferred, own)))
+        return cp_deferred_add(program, own, selection, error);
+    TRY(provide_globals(program, own, selection, error));
+    program->globals[own->result] = value_of(program, &own->sides[0]);
+    return CP_OK;
+}
+
+static cp_status update_state(cp_program *program, int drift_interval, cp_error *error) {
+    Run *run = program->run;
+    bool spoils_forces = false;
+    TRY(flush(program, error));
+    (void)host_has_changed(program); /* as it has by the program's own parameters */
+    TRY(cp_run_update_state(run, drift_interval, &spoils_forces, error));
+    notice_changes(program);
+    if (spoils_forces)
+        outdate_forces(program);
+    program->pending.removes_drift = run->owes_drift_removal;
+    program->has_removed_drift |= run->owes_drift_removal;
+    run->owes_drift_removal = false;
+    return CP_OK;
+}
+
+/* Moves `index` on to the next instruction. */
+static cp_status perform(cp_program *program, int *index, int drift_interval, cp_error *error) {
+    const Instruction *own = &program->analysis.instructions[(*index)++];
+    const int selection = cp_store_select(&program->store, own->group);
+    if (program->pending.has_sums && reads_any(own, program->awaits_sum))
+        TRY(flush(program, error));
+    TRY(provide_forces(program, own, selection, error));
+    if (own->action != CP_SET_GLOBAL)
+        TRY(provide_globals(program, own, selection, error));
+    switch (own->action) {
+    case CP_SET_GLOBAL:
+        TRY(set_global(program, own, selection, error));
+        break;
+    case CP_SET_PER_DOF:
+    case CP_SUM:
+    case CP_CONSTRAIN_POSITIONS:
+    case CP_CONSTRAIN_VELOCITIES:
+        TRY(cp_pending_add(program, own, selection, error));
+        if (own->is_shared)
+            TRY(flush(program, error));
+        break;
+    case CP_UPDATE_STATE:
+        return update_state(program, drift_interval, error);
+    case CP_IF:
+    case CP_WHILE:
+        if (holds(program, own))
+            return own->ends_launch ? flush(program, error) : CP_OK;
+        *index = own->jump;
+        break;
+    case CP_END:
+        *index = own->jump;
+        return own->ends_launch ? flush(program, error) : CP_OK;
+    }
+    if (own->outdates_forces)
+        outdate_forces(program);
+    return own->is_shared ? CALL_HOST(program, share, own->result, program->globals[own->result], error)
+                          : CP_OK;
+}
+
+/* What a failure cuts short may never have been written. */
+static cp_status conclude(cp_program *program, cp_status status) {
+    if (status != CP_OK) {
+        program->holds_displacements = false;
+        cp_pending_drop(program);
+        cp_store_discard(&program->store);
+    }
+    return status;
+}
+
+static cp_status take_step(cp_program *program, int drift_interval, cp_error *error) {
+    notice_changes(program);
+    for (int index = 0; index < program->analysis.count;)
+        TRY(perform(program, &index, drift_interval, error));
+    TRY(flush(program, error));
+    return cp_run_end_step(program->run, program->globals[CP_STEP_SIZE], error);
+}
+
+cp_status cp_program_run(Run *run, const cp_integrator *integrator, int step_count, cp_error *error) {
+    cp_program *program = integrator->program;
+    REQUIRE(program->run == run, "the program belongs to another simulation");
+    if (program->callbacks.has_changed == NULL || program->store.groups != integrator->groups)
+        cp_store_discard(&program->store);
+    program->store.groups = integrator->groups;
+    program->tolerance = integrator->tolerance;
+    program->globals[CP_STEP_SIZE] = integrator->step_size;
+    cp_step_keep_broken_moves(run->solver, program->analysis.can_reject_moves);
+    for (int step = 0; step < step_count; step++)
+        TRY(conclude(program, take_step(program, integrator->drift_interval, error)));
+    return CP_OK;
+}
+
+static cp_status sum_now(cp_program *program, const Instruction *sum, cp_error *error) {
+    TRY(provide_globals(program, sum, NO_SELECTION, error));
+    TRY(cp_pending_add(program, sum, NO_SELECTION, error));
+    return flush(program, error);
+}
+
+cp_status cp_program_kinetic_energy(cp_program *program, double step_size, double *energy, cp_error *error) {
+    const Instruction *sum = &program->analysis.instructions[program->analysis.count];
+    REQUIRE(sum->computation != NULL, "the program's kinetic energy has not been defined");
+    REQUIRE(!sum->needs_forces || buffers_of(program->run)->forces != NULL, "the buffer of forces is NULL");
+    program->globals[CP_STEP_SIZE] = step_size;
+    TRY(conclude(program, sum_now(program, sum, error)));
+    *energy = program->globals[sum->result];
+    return CP_OK;
+}

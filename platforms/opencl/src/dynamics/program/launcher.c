@@ -1,0 +1,224 @@
+/* Gathers a program's work for the device into launches. Small shapes are solved inside those. Coupled
+ * constraints take the solver's own launches, between them. */
+#include "dynamics/constraints/solver.h"
+#include "dynamics/program/state.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct Variant {
+    struct Variant *next;
+    Sequence sequence;
+    Kernel kernel;
+} Variant;
+
+void cp_variants_release(cp_program *program) {
+    while (program->variants != NULL) {
+        Variant *variant = program->variants;
+        program->variants = variant->next;
+        cp_kernel_release(&variant->kernel);
+        free(variant);
+    }
+}
+
+/* Each sequence is compiled when it first comes. */
+static cp_status find_kernel(cp_program *program, const Sequence *sequence, const Kernel **kernel) {
+    Runtime *runtime = &program->atoms.runtime;
+    Variant **link = &program->variants;
+    while (*link != NULL && memcmp(&(*link)->sequence, sequence, sizeof *sequence) != 0)
+        link = &(*link)->next;
+    if (*link == NULL) {
+        TRY(ALLOCATE(runtime->error, *link, 1));
+        (*link)->sequence = *sequence;
+    }
+    *kernel = &(*link)->kernel;
+    if ((*link)->kernel.handle != NULL)
+        return CP_OK;
+    return cp_sequence_build(runtime, sequence, &program->analysis, program->counts, &(*link)->kernel);
+}
+
+static cp_status add_up_sums(cp_program *program, const Launch *launch, int groups) {
+    const Queue *queue = &program->atoms.queue;
+    const size_t sums = (size_t)launch->sum_count, count = sums * (size_t)groups;
+    double *parts = NULL;
+    TRY(ALLOCATE(queue->runtime->error, parts, count));
+    const cp_status status = cp_buffer_read_mixed(queue, &program->parts, 0, count, parts);
+    for (size_t sum = 0; status == CP_OK && sum < sums; sum++) {
+        double total = 0;
+        for (size_t i = sum; i < count; i += sums)
+            total += parts[i];
+        program->globals[launch->sums[sum]] = total;
+    }
+    free(parts);
+    return status;
+}
+
+static cl_mem forces_of(const cp_program *program, int selection) {
+    return selection == NO_SELECTION || selection == program->store.in_buffer
+               ? buffers_of(program->run)->forces
+               : program->store.copies[selection].memory;
+}
+
+static cp_status enqueue(cp_program *program, const Launch *launch, Loan *loan) {
+    Coordinates *atoms = &program->atoms;
+    Runtime *runtime = &atoms->runtime;
+    const Kernel *kernel = NULL;
+    TRY(find_kernel(program, &launch->sequence, &kernel));
+    const StepCounts counts = program->counts;
+    const int groups = launch->solves
+                           ? groups_for(kernel, counts.triangles) + groups_for(kernel, counts.stars) +
+                                 groups_for(kernel, counts.loose_atoms)
+                           : groups_for(kernel, atoms->range.atom_count);
+    const bool displaces = launch->sequence.loads_displacements || launch->sequence.stores_displacements;
+    if (displaces)
+        TRY(cp_buffer_reserve(runtime, &program->displacements,
+                              (size_t)atoms->range.atom_count * 4 * runtime->mixed_size));
+    TRY(cp_buffer_reserve(runtime, &program->parts,
+                          (size_t)groups * launch->sum_count * runtime->mixed_size));
+    cl_mem forces[MAX_LAUNCH_FORCES] = {NULL};
+    for (int use = 0; use < launch->force_count; use++)
+        forces[use] = forces_of(program, launch->selections[use]);
+    TRY(LAUNCH(&atoms->queue, kernel, groups, step_scalars(runtime, &loan->work),
+               runtime->device.has_double ? AS_IS(launch->work) : SCALARS(launch->work), MEMORY(loan->tables),
+               POSITIONS(atoms), MEMORY(atoms->buffers.velocities),
+               MEMORY_IF(displaces, program->displacements.memory),
+               MEMORY_IF(launch->clears_forces, buffers_of(program->run)->forces),
+               MEMORY_IF(launch->draw_count > 0, program->random), MEMORY(atoms->buffers.order),
+               BUFFER(program->variables), MEMORY(forces[0]), MEMORY(forces[1]), MEMORY(forces[2]),
+               MEMORY(forces[3]), MEMORY_IF(launch->sum_count > 0, program->parts.memory)));
+    TRY(cp_step_note_launch(program->run->solver, loan, launch->work.leaves_momentum));
+    return launch->sum_count > 0 ? add_up_sums(program, launch, groups) : CP_OK;
+}
+
+static void start_launch(cp_program *program) {
+    program->pending.launch = (Launch){.sequence.loads_displacements = program->holds_displacements};
+    program->pending.removes_drift = false;
+}
+
+static cp_status finish_launch(cp_program *program, cp_error *error) {
+    Launch *launch = &program->pending.launch;
+    const bool removes_drift = program->pending.removes_drift;
+    launch->sequence.stores_displacements = launch->changes_displacements && program->holds_displacements;
+    if (launch->sequence.length > 0 || launch->sequence.stores_displacements || removes_drift ||
+        launch->clears_forces) {
+        Loan loan;
+        program->atoms.runtime.error = error;
+        TRY(cp_step_lend(program->run->solver, program->tolerance, &loan, error));
+        loan.work.force_stride = buffers_of(program->run)->force_stride;
+        if (removes_drift && !loan.knows_momentum)
+            TRY(enqueue(program, &(Launch){.work.leaves_momentum = true}, &loan));
+        loan.work.removes_drift = removes_drift;
+        loan.work.clears_forces = launch->clears_forces;
+        TRY(enqueue(program, launch, &loan));
+    }
+    start_launch(program);
+    return CP_OK;
+}
+
+static void append(Launch *launch, int code) {
+    launch->sequence.codes[launch->sequence.length++] = code;
+    launch->solves |= code == SOLVE_LENGTHS || code == SOLVE_VELOCITIES;
+}
+
+static void displace(cp_program *program) {
+    program->pending.launch.changes_displacements = program->holds_displacements = true;
+}
+
+static cp_status add_constraint(cp_program *program, bool on_lengths, cp_error *error) {
+    const StepCounts counts = program->counts;
+    cp_step *solver = program->run->solver;
+    Launch *launch = &program->pending.launch;
+    if (launch->sequence.length + 2 > MAX_SEQUENCE)
+        TRY(finish_launch(program, error));
+    program->pending.moves_sites |= on_lengths && program->run->callbacks.place_sites != NULL;
+    if (counts.patches + counts.networks > 0) {
+        if (on_lengths && !program->holds_displacements)
+            displace(program); /* which writes the zeros */
+        TRY(finish_launch(program, error));
+        TRY(on_lengths ? cp_step_constrain_displacements(solver, program->displacements.memory,
+                                                         program->tolerance, error)
+                       : cp_step_constrain_velocities(solver, program->tolerance, error));
+    } else if (counts.triangles + counts.stars > 0) {
+        append(launch, on_lengths ? SOLVE_LENGTHS : SOLVE_VELOCITIES);
+    } else if (!program->holds_displacements) {
+        return CP_OK;
+    }
+    if (on_lengths) {
+        append(launch, SETTLE);
+        program->holds_displacements = false;
+    }
+    return CP_OK;
+}
+
+static cp_status add_computation(cp_program *program, const Instruction *instruction, int selection,
+                                 cp_error *error) {
+    const Computation *computation = instruction->computation;
+    const bool reads_forces = cp_computation_reads(computation, CP_FORCE);
+    const bool draws = cp_computation_reads(computation, CP_GAUSSIANS);
+    Pending *pending = &program->pending;
+    Launch *launch = &pending->launch;
+    if (launch->sequence.length + 2 > MAX_SEQUENCE ||
+        launch->uniform_count + computation->uniform_count > MAX_LAUNCH_UNIFORMS ||
+        launch->force_count + reads_forces > MAX_LAUNCH_FORCES ||
+        launch->draw_count + draws > MAX_LAUNCH_DRAWS)
+        TRY(finish_launch(program, error));
+    append(launch, computation->code);
+    cp_computation_find_uniforms(computation, program->globals, program->node_values,
+                                 launch->work.uniforms + launch->uniform_count);
+    launch->uniform_count += computation->uniform_count;
+    if (reads_forces)
+        launch->selections[launch->force_count++] = selection;
+    if (draws) {
+        launch->work.first_randoms[launch->draw_count++] = program->next_random;
+        program->next_random += program->atoms.range.atom_count;
+        pending->draws = true;
+    }
+    if (instruction->action == CP_SUM) {
+        launch->sums[launch->sum_count++] = instruction->result;
+        pending->has_sums = program->awaits_sum[instruction->result] = true;
+    }
+    if (computation->displacement.is_written)
+        displace(program);
+    return CP_OK;
+}
+
+cp_status cp_pending_add(cp_program *program, const Instruction *instruction, int selection,
+                         cp_error *error) {
+    const Computation *computation = instruction->computation;
+    Pending *pending = &program->pending;
+    const bool sets_positions =
+        computation != NULL && computation->target == CP_POSITION && !computation->displacement.is_written;
+    /* A reservation may refill the host's buffer, and the sites belong where the constraints left the atoms.
+     */
+    if ((instruction->draws_to_reserve > 0 && pending->draws) || (sets_positions && pending->moves_sites))
+        TRY(cp_pending_flush(program, false, error));
+    if (instruction->draws_to_reserve > 0)
+        TRY(cp_run_reserve_gaussians(program->run,
+                                     instruction->draws_to_reserve * program->atoms.range.atom_count,
+                                     &program->random, &program->next_random, error));
+    pending->has_work = true;
+    return computation != NULL
+               ? add_computation(program, instruction, selection, error)
+               : add_constraint(program, instruction->action == CP_CONSTRAIN_POSITIONS, error);
+}
+
+void cp_pending_drop(cp_program *program) {
+    if (program->pending.has_sums)
+        memset(program->awaits_sum, 0, (size_t)program->analysis.global_count * sizeof *program->awaits_sum);
+    program->pending = (Pending){.launch.sequence.loads_displacements = program->holds_displacements};
+}
+
+cp_status cp_pending_flush(cp_program *program, bool precedes_evaluation, cp_error *error) {
+    Pending *pending = &program->pending;
+    Run *run = program->run;
+    if (!pending->has_work && !pending->removes_drift)
+        return CP_OK;
+    const bool clears = precedes_evaluation && cp_run_can_clear_forces_alone(run);
+    const bool moves_sites = pending->moves_sites;
+    pending->launch.clears_forces = clears;
+    pending->launch.work.leaves_momentum = !precedes_evaluation && program->has_removed_drift;
+    TRY(finish_launch(program, error));
+    run->has_cleared_forces |= clears;
+    cp_pending_drop(program);
+    return moves_sites ? CALL_HOST(run, place_sites, error) : CP_OK;
+}
