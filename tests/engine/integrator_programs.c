@@ -27,12 +27,13 @@ static const cp_instruction LEAPFROG[] = {
 /* The host holds the particles in reverse order. */
 static program_rig *open_on(const molecules *m, cp_precision precision) {
     step_rig *r = step_rig_without_handle(m, precision);
+    program_rig *p = program_rig_open(r, m);
     int *order = test_alloc(r->count, sizeof *order);
     for (int i = 0; i < r->count; i++)
         order[i] = r->count - 1 - i;
     CHECK_CL(clEnqueueWriteBuffer(r->host.queue, r->atoms.order, CL_TRUE, 0, r->count * sizeof *order, order,
                                   0, NULL, NULL));
-    return program_rig_open(r, m);
+    return p;
 }
 
 static molecules *small_shapes(void) {
@@ -119,11 +120,10 @@ static molecules *chain(void) {
 }
 
 static cp_status try_velocity_verlet(program_rig *p, int step_count) {
-    step_rig *r = p->rig;
-    p->setup.callbacks = (cp_callbacks){0};
+    p->host->setup.callbacks = (cp_callbacks){0};
     cp_status status = program_rig_start(p, VELOCITY_VERLET, COUNT_OF(VELOCITY_VERLET));
     if (status == CP_OK)
-        status = WATCHED(r, cp_simulation_add_bonded_terms(p->simulation, SPRINGS, 2, &(int){0}, &r->error));
+        status = SIMULATE(p->host, add_bonded_terms, SPRINGS, 2, &(int){0});
     return status == CP_OK ? program_rig_run(p, step_count) : status;
 }
 
@@ -147,7 +147,7 @@ TEST(IntegratorProgram, RunsVelocityVerletWithoutAHost) {
     CHECK_NEAR(global_of(p, TALLY), tally, 1e-8 * tally);
     CHECK_NEAR(global_of(p, TOTAL), kinetic, 1e-8 * kinetic);
     /* Each group once a step: the energy comes with the forces, and those last into the next step. */
-    const cp_moment moment = cp_simulation_get_moment(p->simulation);
+    const cp_moment moment = cp_simulation_get_moment(p->host->simulation);
     CHECK_EQUAL(moment.evaluation_count, 2 * (STEPS + 1));
     CHECK_EQUAL(moment.step_count, STEPS);
 }
@@ -227,7 +227,7 @@ TEST(IntegratorProgram, EveryCallToTheDriverMayFail) {
         if (status == CP_OK)
             status = WATCHED(r, cp_program_kinetic_energy(program, 0, &energy, &r->error));
         has_failed = check_fault_report(&r->driver, status, &r->error);
-        program_rig_stop(p);
+        simulation_rig_stop(p->host);
     }
     CHECK(call > 100);
 }

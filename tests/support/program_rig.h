@@ -1,9 +1,8 @@
-/* A simulation with one program, on a step_rig's buffers, and the pieces of such programs. */
+/* A simulation_rig with one program, and the pieces of such programs. */
 #ifndef TESTS_PROGRAM_RIG_H
 #define TESTS_PROGRAM_RIG_H
 
-#include "clusterpair/simulation.h"
-#include "step_rig.h"
+#include "simulation_rig.h"
 
 /* The programs' own globals. They have one variable and no parameter. */
 enum { TOTAL = CP_FIRST_PARAMETER, TALLY, PROGRAM_GLOBALS };
@@ -22,18 +21,12 @@ extern const cp_node PER_DOF_FORMULAS[PER_DOF_NODES];
 
 typedef struct {
     step_rig *rig;
-    cp_setup setup; /* its evaluations leave the rig's forces as they are, and it draws the rig's numbers */
-    cp_buffers buffers;
-    cp_simulation *simulation;
-    cp_program_callbacks callbacks;
+    simulation_rig *host;     /* its evaluations leave the rig's forces as they are */
     cp_integrator integrator; /* as step_rig_move has it */
 } program_rig;
 
-/* It is stopped when the test ends. */
 program_rig *program_rig_open(step_rig *r, const molecules *m);
 cp_status program_rig_start(program_rig *p, const cp_instruction *instructions, int count);
 cp_status program_rig_run(program_rig *p, int step_count);
-/* Destroys the simulation, and checks that it leaked nothing. */
-void program_rig_stop(void *p);
 
 #endif
