@@ -71,7 +71,7 @@ struct FlatGroups {
             atoms.insert(atoms.end(), group.begin(), group.end());
         }
     }
-    GroupList view() const { return {static_cast<int>(sizes.size()), sizes.data(), atoms.data()}; }
+    cp_group_list view() const { return {static_cast<int>(sizes.size()), sizes.data(), atoms.data()}; }
 
     std::vector<int> sizes, atoms;
 };
@@ -101,7 +101,7 @@ Report computeReport(Context &context, const Force *wanted) {
             std::find_first_of(forces.begin(), forces.end(), custom.begin(), custom.end()) != forces.end()};
 }
 
-void computeInteractionEnergies(Context &context, GroupList first, GroupList second, bool reciprocal,
+void computeInteractionEnergies(Context &context, cp_group_list first, cp_group_list second, bool reciprocal,
                                 double *energies) {
     ContextImpl &impl = completeImplOf(context);
     countEnergies(first.count, second.count);

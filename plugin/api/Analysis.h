@@ -20,8 +20,8 @@ struct Report {
 Report computeReport(OpenMM::Context &context, const OpenMM::Force *wanted);
 
 // Fills energies[term][first][second].
-void computeInteractionEnergies(OpenMM::Context &context, GroupList first, GroupList second, bool reciprocal,
-                                double *energies);
+void computeInteractionEnergies(OpenMM::Context &context, cp_group_list first, cp_group_list second,
+                                bool reciprocal, double *energies);
 
 } // namespace clusterpair
 

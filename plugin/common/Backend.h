@@ -3,7 +3,7 @@
 #ifndef CLUSTERPAIR_BACKEND_H
 #define CLUSTERPAIR_BACKEND_H
 
-#include "clusterpair/engine.h"
+#include "clusterpair/queries.h"
 
 #include "openmm/KernelImpl.h"
 #include "openmm/internal/ContextImpl.h"
@@ -32,12 +32,6 @@ struct Driver {
     bool hasDiscreteGpu, hasCpu;
 };
 
-// Each group's size, and all their atoms in a row. Nothing is checked yet.
-struct GroupList {
-    int count;
-    const int *sizes, *atoms;
-};
-
 class Backend {
 public:
     virtual ~Backend() = default;
@@ -57,8 +51,8 @@ public:
                                       const std::vector<const OpenMM::Force *> &forces) const = 0;
     // The next two take such forces too. This fills energies[term][first][second].
     virtual void evaluateGroups(OpenMM::ContextImpl &context,
-                                const std::vector<const OpenMM::Force *> &forces, GroupList first,
-                                GroupList second, bool reciprocal, double *energies) const = 0;
+                                const std::vector<const OpenMM::Force *> &forces, cp_group_list first,
+                                cp_group_list second, bool reciprocal, double *energies) const = 0;
     // In kJ/mol/nm^3. Throws if the System's other forces would make it wrong.
     virtual std::array<OpenMM::Vec3, 3> evaluatePressure(OpenMM::ContextImpl &context,
                                                          const std::vector<const OpenMM::Force *> &forces,

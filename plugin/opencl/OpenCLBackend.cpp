@@ -96,8 +96,8 @@ public:
         return sumDetails(context, forces);
     }
 
-    void evaluateGroups(ContextImpl &context, const std::vector<const Force *> &forces, GroupList first,
-                        GroupList second, bool reciprocal, double *energies) const override {
+    void evaluateGroups(ContextImpl &context, const std::vector<const Force *> &forces, cp_group_list first,
+                        cp_group_list second, bool reciprocal, double *energies) const override {
         sumGroupEnergies(context, forces, first, second, reciprocal, energies);
     }
 

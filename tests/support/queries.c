@@ -9,10 +9,22 @@ enum { LARGE_MOLECULE = 35 };
 const char *const QUERY_NAMES[QUERY_GLOBALS] = {"charge", "sigma", "epsilon"};
 
 /* Atoms take turns, so that the groups cut through the chains. */
-static cp_member member_at(int atom) {
+static int group_of(int atom, int list) {
     static const int labels[][2] = {{0, -1}, {1, -1}, {-1, 0}, {2, 1}, {2, 1}, {-1, 2}, {-1, -1}};
-    const int *own = labels[atom % COUNT_OF(labels)];
-    return (cp_member){atom, own[0], own[1]};
+    return labels[atom % COUNT_OF(labels)][list];
+}
+
+static cp_group_list list_groups(int list, int atom_count) {
+    int *sizes = test_alloc(QUERY_GROUPS, sizeof *sizes), *atoms = test_alloc(atom_count, sizeof *atoms);
+    for (int group = 0, count = 0; group < QUERY_GROUPS; group++) {
+        for (int atom = 0; atom < atom_count; atom++) {
+            if (group_of(atom, list) == group) {
+                atoms[count++] = atom;
+                sizes[group]++;
+            }
+        }
+    }
+    return (cp_group_list){QUERY_GROUPS, sizes, atoms};
 }
 
 static int molecule_of(int atom) {
@@ -48,12 +60,18 @@ void sample_add_offsets(sample *s) {
 }
 
 cp_status try_group_energies(rig *r, const cp_request *request, answers *found) {
-    cp_member *members = test_alloc(r->count, sizeof *members);
+    int *order = test_alloc(r->count, sizeof *order);
     for (int atom = 0; atom < r->count; atom++)
-        members[atom] = member_at(atom);
-    const cp_grouping grouping = {QUERY_GROUPS, QUERY_GROUPS, r->count, members};
-    return WATCHED(r, cp_engine_group_energies(r->engine, request, &grouping, false,
-                                               (double *)found->energies, &r->error));
+        order[atom] = atom;
+    const cp_group_lists lists = {{list_groups(0, r->count), list_groups(1, r->count)}, r->count, order, 0};
+    cp_grouping *grouping = NULL;
+    driver_watch(&r->driver);
+    cp_status status = cp_grouping_create(&lists, &grouping, &r->error);
+    if (status == CP_OK)
+        status = cp_engine_group_energies(r->engine, request, grouping, false, (double *)found->energies,
+                                          &r->error);
+    cp_grouping_destroy(grouping);
+    return rig_end_watch(status);
 }
 
 cp_status try_pressure(rig *r, const cp_request *request, answers *found) {
@@ -147,7 +165,7 @@ static double slope_by(const sample *s, int global) {
 }
 
 static bool is_kept(int atom, int first, int second) {
-    return member_at(atom).first == first || member_at(atom).second == second;
+    return group_of(atom, 0) == first || group_of(atom, 1) == second;
 }
 
 /* Adds the energies of two groups alone. A number past the last group is none. */

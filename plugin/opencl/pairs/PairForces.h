@@ -6,7 +6,6 @@
 
 namespace clusterpair {
 
-class Grouping;
 class MoleculeSurvey;
 
 class PairForces {
@@ -26,7 +25,7 @@ public:
     // For a change that the simulation cannot take as an update.
     void replace(const PairForce &member, cp_force model);
 
-    std::shared_ptr<const Grouping> grouping;  // of the last query
+    std::shared_ptr<cp_grouping> grouping;     // of the last query
     std::shared_ptr<MoleculeSurvey> molecules; // null without a periodic box
 
 private:

@@ -1,7 +1,6 @@
 #include "Queries.h"
 
 #include "Directory.h"
-#include "Grouping.h"
 #include "MoleculeSurvey.h"
 #include "PrivateMembers.h"
 #include "Simulation.h"
@@ -64,15 +63,20 @@ cp_result sumDetails(ContextImpl &context, const ForceList &forces) {
     return result;
 }
 
-void sumGroupEnergies(ContextImpl &context, const ForceList &forces, GroupList first, GroupList second,
-                      bool reciprocal, double *energies) {
+void sumGroupEnergies(ContextImpl &context, const ForceList &forces, cp_group_list first,
+                      cp_group_list second, bool reciprocal, double *energies) {
     Simulation &simulation = Simulation::of(context);
     const std::vector<int> numbers = prepareQuery(simulation, forces);
-    std::shared_ptr<const Grouping> &kept = simulation.pairForces.grouping;
-    if (kept == nullptr || !kept->isOf(first, second, simulation.reorderings))
-        kept = std::make_shared<const Grouping>(first, second, simulation.device, simulation.reorderings);
-    const cp_grouping grouping = kept->view();
-    simulation.call(cp_simulation_group_energies, choose(numbers, allGroups), &grouping, reciprocal,
+    const OpenCLContext &device = simulation.device;
+    const cp_group_lists lists = {
+        {first, second}, device.getNumAtoms(), device.getAtomIndex().data(), simulation.reorderings};
+    std::shared_ptr<cp_grouping> &kept = simulation.pairForces.grouping;
+    if (!cp_grouping_is_of(kept.get(), &lists)) {
+        cp_grouping *created = nullptr;
+        callEngine(cp_grouping_create, &lists, &created);
+        kept.reset(created, cp_grouping_destroy);
+    }
+    simulation.call(cp_simulation_group_energies, choose(numbers, allGroups), kept.get(), reciprocal,
                     energies);
 }
 

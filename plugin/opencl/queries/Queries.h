@@ -16,8 +16,8 @@ void surveyMolecules(OpenMM::ContextImpl &context);
 // Backend.h describes these.
 using ForceList = std::vector<const OpenMM::Force *>;
 cp_result sumDetails(OpenMM::ContextImpl &context, const ForceList &forces);
-void sumGroupEnergies(OpenMM::ContextImpl &context, const ForceList &forces, GroupList first,
-                      GroupList second, bool reciprocal, double *energies);
+void sumGroupEnergies(OpenMM::ContextImpl &context, const ForceList &forces, cp_group_list first,
+                      cp_group_list second, bool reciprocal, double *energies);
 std::array<OpenMM::Vec3, 3> sumPressure(OpenMM::ContextImpl &context, const ForceList &forces,
                                         bool aboutCentersOfMass);
 

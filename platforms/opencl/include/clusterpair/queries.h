@@ -30,16 +30,25 @@ cp_status cp_reading_ask_sums(cp_reading *reading, cl_mem cells, int row_count, 
  * the question refuses an infinite derivative by an offset. */
 cp_status cp_reading_add(cp_reading *reading, const char *const *names, double *values, cp_error *error);
 
-/* An atom and its group in each of two lists, or -1. */
+/* Each group's size, and all their atoms in a row. */
 typedef struct {
-    int atom, first, second;
-} cp_member;
+    int count;
+    const int *sizes, *atoms;
+} cp_group_list;
 
-/* Groups that share an atom must have all their atoms in common. */
 typedef struct {
-    int first_count, second_count, member_count;
-    const cp_member *members; /* in ascending order of their atoms */
-} cp_grouping;
+    cp_group_list lists[2];
+    int atom_count;
+    const int *atom_at_place; /* of the host's buffers */
+    long long order;          /* changes whenever that does */
+} cp_group_lists;
+
+/* Refuses a bad group, and two that share only some of their atoms. Making a grouping takes about as long as
+ * a GPU needs to answer, so keep it while it is of the lists. NULL is of none. */
+typedef struct cp_grouping cp_grouping;
+cp_status cp_grouping_create(const cp_group_lists *given, cp_grouping **grouping, cp_error *error);
+void cp_grouping_destroy(cp_grouping *grouping);
+bool cp_grouping_is_of(const cp_grouping *grouping, const cp_group_lists *given);
 
 enum { CP_GROUP_COULOMB, CP_GROUP_LENNARD_JONES, CP_GROUP_CUSTOM, CP_GROUP_TERM_COUNT };
 enum { CP_MAX_GROUP_PAIRS = 1 << 27 };

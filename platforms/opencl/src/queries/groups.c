@@ -1,5 +1,6 @@
 /* Energies between groups of atoms. The atoms of the shorter list find their partners, and each group of the
  * list with fewer takes a turn on the mesh. */
+#include "queries/grouping.h"
 #include "queries/partners.h"
 #include "queries/potentials.h"
 
@@ -17,63 +18,31 @@ typedef struct {
     const cp_grouping *grouping;
     double *energies;
     bool adds;
-    int group_counts[2], atom_counts[2]; /* of each list */
-    int *twins[2];                       /* for each group, the same in the other list, or -1 */
-    double *charges[2];                  /* of each group */
+    double *charges; /* of each group of the list that takes turns on the mesh */
     size_t cell_count;
     int huge_cell; /* where a pair's energy was past the limit, or -1 */
 } Job;
 
-static int group_of(const cp_member *member, int list) {
-    return list == 0 ? member->first : member->second;
-}
-
 static Offset list_place(const Job *job, int list) {
-    return (2 * (size_t)job->view->atoms->count + (size_t)(list * job->atom_counts[0])) * sizeof(cl_int);
-}
-
-static cp_status survey_groups(Job *job, cp_error *error) {
-    enum { UNSEEN = -2 };
-    const cp_grouping *grouping = job->grouping;
-    for (int list = 0; list < 2; list++) {
-        TRY(ALLOCATE(error, job->twins[list], job->group_counts[list]));
-        TRY(ALLOCATE(error, job->charges[list], job->group_counts[list]));
-        int previous = -1;
-        for (int group = 0; group < job->group_counts[list]; group++)
-            job->twins[list][group] = UNSEEN;
-        for (int k = 0; k < grouping->member_count; k++) {
-            const cp_member *member = &grouping->members[k];
-            const int group = group_of(member, list), twin = group_of(member, 1 - list);
-            REQUIRE(member->atom > previous && member->atom < job->view->atoms->count && group >= -1 &&
-                        group < job->group_counts[list],
-                    "member %d of the groups is out of order or out of range", k);
-            previous = member->atom;
-            if (group < 0)
-                continue;
-            REQUIRE(job->twins[list][group] == UNSEEN || job->twins[list][group] == twin,
-                    "group %d of list %d overlaps another in part", group, list);
-            job->twins[list][group] = twin;
-            job->atom_counts[list]++;
-        }
-    }
-    return CP_OK;
+    return (2 * (size_t)job->view->atoms->count + (size_t)(list * job->grouping->atom_counts[0])) *
+           sizeof(cl_int);
 }
 
 static cp_status upload_labels(const Job *job, cp_error *error) {
     const View *view = job->view;
     Queries *queries = job->queries;
-    const cp_member *members = job->grouping->members;
+    const Member *members = job->grouping->members;
     const size_t member_bytes = (size_t)job->grouping->member_count * sizeof *members;
     if (cp_memo_has(&queries->members, members, member_bytes))
         return CP_OK;
-    const size_t bytes = list_place(job, 1) + (size_t)job->atom_counts[1] * sizeof(cl_int);
+    const size_t bytes = list_place(job, 1) + (size_t)job->grouping->atom_counts[1] * sizeof(cl_int);
     TRY(cp_room_reserve(&queries->input, bytes, error));
     cl_int *words = memset(queries->input.data, -1, bytes);
     for (int list = 0; list < 2; list++) {
         cl_int *next = words + list_place(job, list) / sizeof *words;
-        for (const cp_member *member = members; member < members + job->grouping->member_count; member++) {
-            words[2 * member->atom + list] = group_of(member, list);
-            if (group_of(member, list) >= 0)
+        for (const Member *member = members; member < members + job->grouping->member_count; member++) {
+            words[2 * member->atom + list] = member->groups[list];
+            if (member->groups[list] >= 0)
                 *next++ = member->atom;
         }
     }
@@ -97,13 +66,13 @@ static cp_status enqueue_pairs(const Job *job, const Force *force, ForceQueries 
         TRY(cp_partners_build(view->runtime, force, NULL, cp_source_queries_groups, ITEMS(exports)));
         own->revision = force->term->revision;
     }
-    const int list = job->atom_counts[1] < job->atom_counts[0];
+    const int list = job->grouping->atom_counts[1] < job->grouping->atom_counts[0];
     const Links *links = cp_links_of(force);
     const Nonbonded *nonbonded = cp_nonbonded_of(force);
-    VisitScalars scalars = cp_partners_scalars(view, force, job->atom_counts[list]);
+    VisitScalars scalars = cp_partners_scalars(view, force, job->grouping->atom_counts[list]);
     scalars.leads = list_place(job, list);
     scalars.leads_are_second = list;
-    scalars.column_count = job->group_counts[1];
+    scalars.column_count = job->grouping->group_counts[1];
     scalars.harvest = harvest_place(job);
     return LAUNCH(view->queue, &own->group_pairs,
                   links != NULL ? scalars.lead_count * scalars.share_count : force->group_jobs.count,
@@ -116,10 +85,11 @@ static cp_status enqueue_pairs(const Job *job, const Force *force, ForceQueries 
 
 static void add_record(const Job *job, const char *record) {
     const Runtime *runtime = job->view->runtime;
-    const int columns = job->group_counts[1];
+    const int columns = job->grouping->group_counts[1];
     cl_int cell = 0;
     memcpy(&cell, record + CELL_TERMS * runtime->mixed_size, sizeof cell);
-    const int twin_row = job->twins[1][cell % columns], twin_column = job->twins[0][cell / columns];
+    const int twin_row = job->grouping->twins[1][cell % columns],
+              twin_column = job->grouping->twins[0][cell / columns];
     const int mirror = twin_row >= 0 && twin_column >= 0 ? twin_row * columns + twin_column : cell;
     for (size_t term = 0; term < CELL_TERMS; term++) {
         const double energy = mixed_at(runtime, record, term);
@@ -183,7 +153,7 @@ static cp_status add_direct(Job *job) {
 
 static double *energy_at(const Job *job, size_t term, int list, int group, int other) {
     const int row = list == 0 ? group : other, column = list == 0 ? other : group;
-    return &job->energies[term * job->cell_count + (size_t)row * (size_t)job->group_counts[1] +
+    return &job->energies[term * job->cell_count + (size_t)row * (size_t)job->grouping->group_counts[1] +
                           (size_t)column];
 }
 
@@ -193,18 +163,18 @@ static void add_self_terms(const Job *job, const Force *force, bool reciprocal) 
     const Flavour *flavour = &own->flavour;
     const bool feels_field = force->selection.direct && flavour->exclusions_feel_field;
     for (int k = 0; (reciprocal || feels_field) && k < job->grouping->member_count; k++) {
-        const cp_member member = job->grouping->members[k];
+        const Member member = job->grouping->members[k];
         const cp_particle *particle = &own->parameters.particles[member.atom];
-        if (member.first < 0 || member.second < 0)
+        if (member.groups[0] < 0 || member.groups[1] < 0)
             continue;
-        *energy_at(job, CP_GROUP_COULOMB, 0, member.first, member.second) +=
+        *energy_at(job, CP_GROUP_COULOMB, 0, member.groups[0], member.groups[1]) +=
             reciprocal ? ewald_self_energy(flavour, square(particle->charge))
                        : field_self_energy(flavour, square(particle->charge));
         if (flavour->grid == GRID_NONE)
             continue;
         double lj[4];
         cp_pack_lennard_jones(&own->parameters.model, flavour, own->parameters.type_is_active, particle, lj);
-        *energy_at(job, CP_GROUP_LENNARD_JONES, 0, member.first, member.second) +=
+        *energy_at(job, CP_GROUP_LENNARD_JONES, 0, member.groups[0], member.groups[1]) +=
             dispersion_self_energy(flavour, own_grid_c6(flavour, lj));
     }
 }
@@ -214,16 +184,16 @@ static void add_potentials(const Job *job, const Nonbonded *force, int list, int
     const Runtime *runtime = job->view->runtime;
     const void *potentials = job->queries->output.data;
     const cp_model *model = &force->parameters.model;
-    const double per_charge = 2 * background_energy(&force->flavour, box_volume(&job->view->pass->box),
-                                                    job->charges[list][group], 1);
+    const double per_charge =
+        2 * background_energy(&force->flavour, box_volume(&job->view->pass->box), job->charges[group], 1);
     size_t target = 0;
     for (int k = 0; k < job->grouping->member_count; k++) {
-        const cp_member *member = &job->grouping->members[k];
+        const Member *member = &job->grouping->members[k];
         const cp_particle *particle = &force->parameters.particles[member->atom];
-        const int other = group_of(member, 1 - list);
+        const int other = member->groups[1 - list];
         if (other < 0)
             continue;
-        const double share = group_of(member, list) == group ? 0.5 : 1;
+        const double share = member->groups[list] == group ? 0.5 : 1;
         *energy_at(job, CP_GROUP_COULOMB, list, group, other) +=
             share * (packed_charge(particle->charge) * mixed_at(runtime, potentials, target) +
                      per_charge * particle->charge);
@@ -237,25 +207,25 @@ static void add_potentials(const Job *job, const Nonbonded *force, int list, int
     }
 }
 
-static cp_status add_reciprocal(const Job *job, Force *force) {
+static cp_status add_reciprocal(Job *job, Force *force, cp_error *error) {
     const View *view = job->view;
-    const int list = job->group_counts[1] < job->group_counts[0];
+    const int list = job->grouping->group_counts[1] < job->grouping->group_counts[0];
     const Targets targets = {.queue = view->queue,
                              .words = &job->queries->labels,
                              .atoms = list_place(job, 1 - list),
-                             .count = job->atom_counts[1 - list],
+                             .count = job->grouping->atom_counts[1 - list],
                              .plane_count = plane_count(force->nonbonded),
                              .output = &job->queries->results};
     const size_t bytes = (size_t)targets.count * (size_t)targets.plane_count * view->runtime->mixed_size;
     TRY(cp_buffer_reserve(view->runtime, &job->queries->results, bytes));
-    memset(job->charges[list], 0, (size_t)job->group_counts[list] * sizeof(double));
+    free(job->charges);
+    TRY(ALLOCATE(error, job->charges, job->grouping->group_counts[list]));
     for (int k = 0; k < job->grouping->member_count; k++) {
-        const cp_member *member = &job->grouping->members[k];
-        if (group_of(member, list) >= 0)
-            job->charges[list][group_of(member, list)] +=
-                force->nonbonded->parameters.particles[member->atom].charge;
+        const Member *member = &job->grouping->members[k];
+        if (member->groups[list] >= 0)
+            job->charges[member->groups[list]] += force->nonbonded->parameters.particles[member->atom].charge;
     }
-    for (int group = 0; group < job->group_counts[list]; group++) {
+    for (int group = 0; group < job->grouping->group_counts[list]; group++) {
         TRY(cp_potentials_of_group(job->queries, force, list, group, targets));
         TRY(cp_query_read(job->queries, 0, bytes));
         add_potentials(job, force->nonbonded, list, group, targets);
@@ -265,8 +235,7 @@ static cp_status add_reciprocal(const Job *job, Force *force) {
 
 static cp_status run(Job *job, const cp_request *request, cp_error *error) {
     const View *view = job->view;
-    TRY(survey_groups(job, error));
-    if (job->atom_counts[0] == 0 || job->atom_counts[1] == 0) {
+    if (job->grouping->atom_counts[0] == 0 || job->grouping->atom_counts[1] == 0) {
         clear_energies(job);
         return CP_OK;
     }
@@ -277,7 +246,7 @@ static cp_status run(Job *job, const cp_request *request, cp_error *error) {
         Force *force = &view->forces->items[k];
         const bool reciprocal = force->selection.reciprocal && force->reciprocal.force != NULL;
         if (reciprocal)
-            TRY(add_reciprocal(job, force));
+            TRY(add_reciprocal(job, force, error));
         if (force->nonbonded != NULL)
             add_self_terms(job, force, reciprocal);
     }
@@ -286,29 +255,23 @@ static cp_status run(Job *job, const cp_request *request, cp_error *error) {
 
 cp_status cp_engine_group_energies(cp_engine *engine, const cp_request *request, const cp_grouping *grouping,
                                    bool adds, double *energies, cp_error *error) {
-    const long long cell_count = (long long)grouping->first_count * grouping->second_count;
-    REQUIRE(grouping->first_count >= 0 && grouping->second_count >= 0 && cell_count <= CP_MAX_GROUP_PAIRS,
-            "there are %d by %d groups, but the limit is %d pairs of them", grouping->first_count,
-            grouping->second_count, CP_MAX_GROUP_PAIRS);
+    const long long cell_count = (long long)grouping->group_counts[0] * grouping->group_counts[1];
+    REQUIRE(cell_count <= CP_MAX_GROUP_PAIRS, "there are %d by %d groups, but the limit is %d pairs of them",
+            grouping->group_counts[0], grouping->group_counts[1], CP_MAX_GROUP_PAIRS);
     const View view = cp_engine_view(engine, error);
     REQUIRE(view.is_first_part, "the energies of groups come from the first part");
-    Job job = {.view = &view,
-               .grouping = grouping,
-               .adds = adds,
-               .group_counts = {grouping->first_count, grouping->second_count},
-               .cell_count = (size_t)cell_count,
-               .huge_cell = -1};
+    REQUIRE(grouping->place_count == view.atoms->count, "the groups are of another number of atoms");
+    Job job = {
+        .view = &view, .grouping = grouping, .adds = adds, .cell_count = (size_t)cell_count, .huge_cell = -1};
     job.energies = energies;
     TRY(cp_query_start(view, &job.queries));
     const cp_status status = cp_view_close(&view, run(&job, request, error));
-    for (int list = 0; list < 2; list++) {
-        free(job.twins[list]);
-        free(job.charges[list]);
-    }
+    free(job.charges);
     TRY(status);
     REQUIRE(job.huge_cell < 0,
             "two atoms of first[%d] and second[%d] have an energy that is NaN or beyond %g kJ/mol; they may "
             "be on top of each other",
-            job.huge_cell / job.group_counts[1], job.huge_cell % job.group_counts[1], HUGE_PAIR_ENERGY);
+            job.huge_cell / grouping->group_counts[1], job.huge_cell % grouping->group_counts[1],
+            HUGE_PAIR_ENERGY);
     return CP_OK;
 }
