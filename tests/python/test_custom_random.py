@@ -60,8 +60,9 @@ def test_random_expressions(seed):
     for index in range(4):
         term = " + ".join(random_term(random, 3) for _ in range(3)) + " + g*r"
         groups = [(random_set(random, ATOMS), random_set(random, ATOMS)) for _ in range(index)]
-        # Only in a group is it defined which particle is the first.
-        energy = with_sides(term, "1", "2") + ("" if groups else " + " + with_sides(term, "2", "1"))
+        # Only between two sets is it defined which particle is the first, since OpenMM swaps like molecules.
+        has_sides = groups and all(len(np.intersect1d(*sets)) < 2 for sets in groups)
+        energy = with_sides(term, "1", "2") + ("" if has_sides else " + " + with_sides(term, "2", "1"))
         force = add_custom(system, source, energy, random.uniform(0.6, 1.1), groups, g=0.8)
         force.addEnergyParameterDerivative("g")
         force.setUseSwitchingFunction(bool(random.integers(2)))

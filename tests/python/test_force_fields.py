@@ -1,6 +1,7 @@
 """The Systems that OpenMM's readers and the usual scripts make, with Lennard-Jones in a custom force."""
 
 import pickle
+import random
 from functools import partial
 
 import numpy as np
@@ -111,6 +112,7 @@ def charmm36():
     """Accelerated salt water, its positions, and the result from before the call."""
     force_field = app.ForceField("charmm36/water.xml")
     modeller = app.Modeller(app.Topology(), [])
+    random.seed(1)  # which places the ions
     modeller.addSolvent(force_field, boxSize=(2, 2, 2), ionicStrength=1 * unit.molar)
     system = force_field.createSystem(modeller.topology, app.PME, CUTOFF, switchDistance=SWITCH)
     forces_of(system, openmm.NonbondedForce)[0].setPMEParameters(3.6, 32, 32, 32)
@@ -122,9 +124,9 @@ def charmm36():
 
 def test_accelerated_charmm36_runs_on_the_engine(charmm36):
     system, positions, expected = charmm36
-    context = engine_context(system, positions)
+    context = engine_context(system, positions, "double")
     assert_all_on_engine(context)
-    assert_agree(evaluate(context), expected)
+    assert_agree(evaluate(context), expected, 1e-6)  # OpenMM's bonded kernels hold their parameters as floats
 
 
 @pytest.mark.parametrize(("platform", "tolerance"), [("Reference", 1e-11), ("CPU", 1e-4)])
