@@ -26,11 +26,11 @@ add_link_options("LINKER:--exclude-libs,ALL" "LINKER:--as-needed")
 set(large_headers <openmm/kernels.h> <openmm/internal/ContextImpl.h> <algorithm> <functional> <sstream>)
 
 # The force and its APIs. It calls only those parts of the engine that need no OpenCL.
-file(GLOB api_sources CONFIGURE_DEPENDS activation/*.cpp api/*.cpp bindings/*.cpp fallback/*.cpp)
+file(GLOB api_sources CONFIGURE_DEPENDS activation/*.cpp force/*.cpp bindings/*.cpp fallback/*.cpp)
 add_library(OpenMMClusterPair SHARED ${api_sources})
 add_library(ClusterPair::ClusterPair ALIAS OpenMMClusterPair)
 target_include_directories(OpenMMClusterPair PUBLIC
-    "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:include>" PRIVATE activation api fallback)
+    "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:include>" PRIVATE activation fallback force)
 target_link_libraries(OpenMMClusterPair PUBLIC OpenMM::OpenMM PRIVATE clusterpair_internals ${CMAKE_DL_LIBS})
 target_compile_options(OpenMMClusterPair PRIVATE -Werror=switch) # a forgotten choice must not fall through
 target_precompile_headers(OpenMMClusterPair PRIVATE ${large_headers})
@@ -39,7 +39,7 @@ set_target_properties(OpenMMClusterPair PROPERTIES EXPORT_NAME ClusterPair)
 # Opened once OpenMM has loaded its OpenCL platform, and with it everything else that this links to.
 file(GLOB_RECURSE opencl_sources CONFIGURE_DEPENDS opencl/*.cpp)
 add_library(OpenMMClusterPairOpenCL MODULE ${opencl_sources})
-target_include_directories(OpenMMClusterPairOpenCL PRIVATE activation api opencl)
+target_include_directories(OpenMMClusterPairOpenCL PRIVATE activation force opencl)
 target_precompile_headers(OpenMMClusterPairOpenCL PRIVATE
     opencl/StableOpenCL.h <openmm/opencl/OpenCLContext.h> ${large_headers})
 target_link_libraries(OpenMMClusterPairOpenCL PRIVATE OpenMMClusterPair clusterpair_internals OpenMM::OpenCL)

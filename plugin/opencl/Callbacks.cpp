@@ -88,7 +88,7 @@ cp_status takeBackBox(void *user, const double box[3][3], cp_error *) {
     });
 }
 
-// OpenMM's own integrators look for NaN only when they reorder.
+// OpenMM's own integrators look for NaN only when they reorder. A nested Context has none of its own to tell.
 void noteBlowUp(void *user, bool isBlownUp) {
     OpenCLContext &device = simulationOf(user).device;
     if (isBlownUp || device.getStepsSinceReorder() >= hostReorderSteps)
@@ -115,7 +115,7 @@ cp_callbacks callbacksFor(Simulation &simulation) {
     callbacks.draw_uniform = drawUniform;
     callbacks.try_box = tryBox;
     callbacks.take_back_box = takeBackBox;
-    callbacks.note_blow_up = noteBlowUp;
+    callbacks.note_blow_up = simulation.isNested ? nullptr : noteBlowUp;
     callbacks.warn = warnOf;
     return callbacks;
 }

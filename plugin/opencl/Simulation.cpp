@@ -57,7 +57,8 @@ cp_evaluation evaluationOf(bool wantsForces, bool wantsEnergy, int groups) {
 } // namespace
 
 Simulation::Simulation(ContextImpl &context, bool heedsShortcuts)
-    : context(context), device(firstDeviceOf(context)), isStepping(whyStepIsOpenMMs(context).empty()) {
+    : context(context), device(firstDeviceOf(context)), isNested(!Listing::findAll(context).empty()),
+      isStepping(whyStepIsOpenMMs(context).empty()) {
     // OpenMM swaps only identical molecules, so each place keeps its mass and its constraints.
     const System &system = context.getSystem();
     std::vector<double> masses(system.getNumParticles());

@@ -59,6 +59,7 @@ public:
 
     OpenMM::ContextImpl &context;
     OpenMM::OpenCLContext &device; // the first
+    const bool isNested;           // in a CustomCVForce or the like, whose Context may not use the engine
     PairForces pairForces{*this};
     long long reorderings = 0;
     bool hasBondedTerms = false;

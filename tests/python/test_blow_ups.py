@@ -12,7 +12,7 @@ from blow_up_support import CLOCK_SPEED, PAIR_GROUP, VICTIM, blow_up, defuse, ex
 from custom_step_support import DRIFT, KICK, custom, leapfrog
 from samples import chains_and_ions
 from step_support import Molecules, langevin, motion_of, step_context, step_engines, verlet, worst_constraint
-from support import engine_context, plain
+from support import assert_agree, engine_context, evaluate, plain
 
 OPENMM_WORDS = "^Particle coordinate is NaN"
 BROKEN_WATER = OPENMM_WORDS + f": the constraints did not converge at particle {VICTIM - 1},"
@@ -182,6 +182,21 @@ def test_a_member_that_judges_its_moves_excuses_no_other():
     blow_up(context)
     with pytest.raises(openmm.OpenMMException, match=BROKEN_WATER):
         integrator.step(2)
+
+
+def test_new_positions_revive_a_nested_force_in_a_context_that_is_not_enabled():
+    system, force, positions = chains_and_ions()
+    outer = openmm.CustomCVForce("inner")
+    outer.addCollectiveVariable("inner", openmm.XmlSerializer.clone(force))
+    system.removeForce(0)
+    system.addForce(outer)
+    context = engine_context(system, positions)
+    before = evaluate(context)
+    context.setPositions(np.full_like(positions, np.nan))
+    with pytest.warns(RuntimeWarning, match="position of particle 0"):
+        assert np.isnan(plain(context.getState(energy=True).getPotentialEnergy()))
+    context.setPositions(positions)
+    assert_agree(evaluate(context), before)
 
 
 @pytest.mark.parametrize("is_nested", [False, True])

@@ -105,6 +105,9 @@ cp_instruction CustomProgram::translate(const ParsedStep &step) {
     std::map<std::string, int> builtInGlobals = {{numbered("energy", step.group), CP_ENERGY}};
     if (!isOnDevice)
         builtInGlobals.insert({{"uniform", CP_UNIFORM}, {"gaussian", CP_GAUSSIAN}});
+    const char *place = step.target == kineticEnergy ? " in its kinetic energy"
+                        : isOnDevice                 ? " for each degree of freedom"
+                                                     : " in a global expression";
     std::vector<int> &operands = operandLists.emplace_back();
     std::map<std::string, std::pair<cp_operation, int>> leaves;
     for (const std::string &name : names) {
@@ -116,11 +119,10 @@ cp_instruction CustomProgram::translate(const ParsedStep &step) {
         } else if (numbers.count(name) > 0) {
             leaves[name] = {CP_OP_GLOBAL, numbers.at(name)};
         } else {
-            decline("uses '" + name +
-                    (isOnDevice ? "' for each degree of freedom" : "' in a global expression"));
+            decline("uses '" + name + "'" + place);
         }
         if (step.target == kineticEnergy && (name == "gaussian" || name == "energy"))
-            decline("uses '" + name + "' in its kinetic energy");
+            decline("uses '" + name + "'" + place);
     }
     if (isOnDevice && (operands.size() > CP_MAX_OPERANDS || names.size() - operands.size() > CP_MAX_GLOBALS))
         decline("has an expression with over " + std::to_string(CP_MAX_OPERANDS) + " per-DOF variables or " +

@@ -1,9 +1,9 @@
 #include "Conversion.h"
 
 #include "ClusterPairForceImpl.h"
+#include "EquivalentForces.h"
 #include "InPlace.h"
 #include "Options.h"
-#include "PlainForces.h"
 
 #include <map>
 #include <mutex>
@@ -89,17 +89,17 @@ void accelerate(System &system) {
 }
 
 void restore(System &system, int *appendedCounts) {
-    std::map<int, PlainForces> results; // all that can be refused comes before the first change
+    std::map<int, EquivalentForces> results; // all that can be refused comes before the first change
     for (int i = 0; i < system.getNumForces(); i++)
         if (const Force &force = system.getForce(i);
             typeid(force) == typeid(ClusterPairForce) || typeid(force) == typeid(AcceleratedForce))
             results.try_emplace(i, system, static_cast<const NonbondedForce &>(force));
-    for (auto &[index, plain] : results) {
+    for (auto &[index, equivalent] : results) {
         auto &force = static_cast<NonbondedForce &>(system.getForce(index));
         const int revision = revisionOf(force) + 1;
-        const Force &restored = rebuild<ConvertedForce>(force, *plain.nonbonded);
+        const Force &restored = rebuild<ConvertedForce>(force, *equivalent.nonbonded);
         attachments().attach(restored, revision);
-        appendedCounts[index] = std::move(plain).appendOthersTo(system, restored);
+        appendedCounts[index] = std::move(equivalent).appendOthersTo(system, restored);
     }
 }
 

@@ -1,4 +1,4 @@
-#include "PlainParameters.h"
+#include "CustomParameters.h"
 
 #include "Errors.h"
 
@@ -37,25 +37,25 @@ bool hasLennardJonesOffsets(const cp_model &model) {
                        [](const cp_offset &offset) { return offset.sigma != 0 || offset.epsilon != 0; });
 }
 
-PlainParameters &PlainParameters::addCharge() {
+CustomParameters &CustomParameters::addCharge() {
     add("charge", &cp_particle::charge, &cp_offset::charge);
     return *this;
 }
 
-PlainParameters &PlainParameters::addSigmaAndEpsilon() {
+CustomParameters &CustomParameters::addSigmaAndEpsilon() {
     add("sigma", &cp_particle::sigma, &cp_offset::sigma);
     add("epsilon", &cp_particle::epsilon, &cp_offset::epsilon);
     return *this;
 }
 
-PlainParameters &PlainParameters::addType() {
+CustomParameters &CustomParameters::addType() {
     Column &column = columns.emplace_back(Column{"type", {}});
     for (int i = 0; i < model.particle_count; i++)
         column.values.push_back(model.particles[i].type);
     return *this;
 }
 
-void PlainParameters::add(const string &name, double cp_particle::*base, double cp_offset::*scale) {
+void CustomParameters::add(const string &name, double cp_particle::*base, double cp_offset::*scale) {
     std::map<string, std::vector<double>> scales;
     for (int i = 0; i < model.particle_offset_count; i++) {
         const cp_offset &offset = model.particle_offsets[i];
@@ -78,7 +78,7 @@ void PlainParameters::add(const string &name, double cp_particle::*base, double 
     }
 }
 
-void PlainParameters::checkGlobalNames(std::initializer_list<const char *> suffixes) const {
+void CustomParameters::checkGlobalNames(std::initializer_list<const char *> suffixes) const {
     std::set<string> taken = {"r", "x", "y", "z"};
     for (const string &name : names(suffixes))
         taken.insert(name);
@@ -90,7 +90,7 @@ void PlainParameters::checkGlobalNames(std::initializer_list<const char *> suffi
             fail("OpenMM's custom forces cannot use a global parameter named '", name, "'. Rename it");
 }
 
-string PlainParameters::definitions(std::initializer_list<const char *> suffixes) const {
+string CustomParameters::definitions(std::initializer_list<const char *> suffixes) const {
     checkGlobalNames(suffixes);
     std::ostringstream text;
     for (const char *suffix : suffixes)
@@ -106,7 +106,7 @@ string PlainParameters::definitions(std::initializer_list<const char *> suffixes
     return text.str();
 }
 
-std::vector<string> PlainParameters::names(std::initializer_list<const char *> suffixes) const {
+std::vector<string> CustomParameters::names(std::initializer_list<const char *> suffixes) const {
     std::vector<string> result;
     for (const char *suffix : suffixes)
         for (const Column &column : columns)
@@ -114,7 +114,7 @@ std::vector<string> PlainParameters::names(std::initializer_list<const char *> s
     return result;
 }
 
-std::vector<double> PlainParameters::values(std::initializer_list<int> particles) const {
+std::vector<double> CustomParameters::values(std::initializer_list<int> particles) const {
     std::vector<double> result;
     for (int particle : particles)
         for (const Column &column : columns)

@@ -1,4 +1,4 @@
-#include "PlainKernel.h"
+#include "FallbackKernel.h"
 
 #include "Abandon.h"
 #include "Errors.h"
@@ -91,7 +91,7 @@ ClusterPairForce withOffsetsApplied(ClusterPairForce force, const std::vector<do
 
 } // namespace
 
-struct PlainKernel::StandIns {
+struct FallbackKernel::StandIns {
     StandIns(ContextImpl &context, const ClusterPairForce &applied, std::vector<double> globals)
         : globals(std::move(globals)), forces(context.getSystem(), applied), ghosts(applied) {
         for (const Force *part : forces.list()) {
@@ -111,17 +111,17 @@ struct PlainKernel::StandIns {
     }
 
     std::vector<double> globals;
-    PlainForces forces;
+    EquivalentForces forces;
     Ghosts ghosts;
     std::vector<std::unique_ptr<ForceImpl>> impls; // these read `forces`
 };
 
-PlainKernel::PlainKernel(ContextImpl &context)
+FallbackKernel::FallbackKernel(ContextImpl &context)
     : CalcNonbondedForceKernel(Name(), context.getPlatform()), context(context) {}
 
-PlainKernel::~PlainKernel() = default;
+FallbackKernel::~FallbackKernel() = default;
 
-void PlainKernel::initialize(const System &system, const NonbondedForce &owner) {
+void FallbackKernel::initialize(const System &system, const NonbondedForce &owner) {
     if (owner.getNumParticles() != system.getNumParticles())
         fail("the force must have exactly as many particles as the System it belongs to");
     ClusterPairForce first(owner);
@@ -131,7 +131,7 @@ void PlainKernel::initialize(const System &system, const NonbondedForce &owner) 
     adopt(first);
 }
 
-void PlainKernel::copyParametersToContext(ContextImpl &, const NonbondedForce &owner, int, int, int, int) {
+void FallbackKernel::copyParametersToContext(ContextImpl &, const NonbondedForce &owner, int, int, int, int) {
     checkSameShape(Model(force), Model(owner));
     ClusterPairForce updated(owner);
     copySettings(force, updated);
@@ -139,7 +139,7 @@ void PlainKernel::copyParametersToContext(ContextImpl &, const NonbondedForce &o
 }
 
 // New values can change an expression, as a first r^-4 term does, so the stand-ins are made anew.
-void PlainKernel::adopt(const ClusterPairForce &updated) {
+void FallbackKernel::adopt(const ClusterPairForce &updated) {
     const Model model(context.getSystem(), updated);
     callEngine(cp_model_check, &model);
     double correction = 0;
@@ -154,8 +154,8 @@ void PlainKernel::adopt(const ClusterPairForce &updated) {
     correctionTimesVolume = correction;
 }
 
-double PlainKernel::execute(ContextImpl &, bool includeForces, bool includeEnergy, bool includeDirect,
-                            bool includeReciprocal) {
+double FallbackKernel::execute(ContextImpl &, bool includeForces, bool includeEnergy, bool includeDirect,
+                               bool includeReciprocal) {
     if (const auto globals = readGlobals(force, context.getParameters()); globals != standIns->globals)
         standIns = std::make_unique<StandIns>(context, withOffsetsApplied(force, globals), globals);
     const int groups =
@@ -170,11 +170,11 @@ double PlainKernel::execute(ContextImpl &, bool includeForces, bool includeEnerg
     return energy + (includeDirect ? correctionTimesVolume / (a[0] * b[1] * c[2]) : 0);
 }
 
-void PlainKernel::getPMEParameters(double &alpha, int &nx, int &ny, int &nz) const {
+void FallbackKernel::getPMEParameters(double &alpha, int &nx, int &ny, int &nz) const {
     standIns->nonbonded().getPMEParameters(alpha, nx, ny, nz);
 }
 
-void PlainKernel::getLJPMEParameters(double &alpha, int &nx, int &ny, int &nz) const {
+void FallbackKernel::getLJPMEParameters(double &alpha, int &nx, int &ny, int &nz) const {
     if (CustomCVForceImpl *sum = standIns->dispersionMesh()) {
         const Context &inner = sum->getInnerContext();
         const auto &mesh = dynamic_cast<const NonbondedForce &>(inner.getSystem().getForce(0));

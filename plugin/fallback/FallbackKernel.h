@@ -1,20 +1,20 @@
 // Evaluates a ClusterPairForce's extensions on the CPU and Reference platforms, through the kernels of
 // OpenMM's own forces. OpenMM's minimizer needs this: it moves to the CPU when a clash overflows the device's
 // forces.
-#ifndef CLUSTERPAIR_PLAINKERNEL_H
-#define CLUSTERPAIR_PLAINKERNEL_H
+#ifndef CLUSTERPAIR_FALLBACKKERNEL_H
+#define CLUSTERPAIR_FALLBACKKERNEL_H
 
-#include "PlainForces.h"
+#include "EquivalentForces.h"
 
 #include "openmm/internal/ForceImpl.h"
 #include "openmm/kernels.h"
 
 namespace clusterpair {
 
-class PlainKernel : public OpenMM::CalcNonbondedForceKernel {
+class FallbackKernel : public OpenMM::CalcNonbondedForceKernel {
 public:
-    explicit PlainKernel(OpenMM::ContextImpl &context);
-    ~PlainKernel() override;
+    explicit FallbackKernel(OpenMM::ContextImpl &context);
+    ~FallbackKernel() override;
 
     void initialize(const OpenMM::System &system, const OpenMM::NonbondedForce &owner) override;
     double execute(OpenMM::ContextImpl &caller, bool includeForces, bool includeEnergy, bool includeDirect,

@@ -1,9 +1,9 @@
-#include "PlainForces.h"
+#include "EquivalentForces.h"
 
+#include "CustomParameters.h"
+#include "DispersionMesh.h"
 #include "Errors.h"
-#include "PlainFormulas.h"
-#include "PlainMesh.h"
-#include "PlainParameters.h"
+#include "Formulas.h"
 
 #include "openmm/CustomVolumeForce.h"
 #include "openmm/TabulatedFunction.h"
@@ -17,7 +17,7 @@ using std::string;
 namespace clusterpair {
 namespace {
 
-static_assert(countOptions() == 8, "PlainForces must express a new option, or refuse it");
+static_assert(countOptions() == 8, "EquivalentForces must express a new option, or refuse it");
 
 double dielectricOf(const cp_model &model) {
     switch (model.cutoff_electrostatics) {
@@ -59,7 +59,7 @@ bool hasShorterCutoff(const cp_model &model) {
 }
 
 // Whether the Lennard-Jones term ends as OpenMM's forces let it without help from an expression.
-bool endsPlainly(const cp_model &model) {
+bool hasStockModifier(const cp_model &model) {
     const cp_modifier modifier = cp_model_lj_modifier(&model);
     return !hasShorterCutoff(model) && model.method != CP_LJPME &&
            (modifier == CP_MODIFIER_NONE || modifier == CP_POTENTIAL_SWITCH);
@@ -68,7 +68,7 @@ bool endsPlainly(const cp_model &model) {
 bool hasStockLennardJones(const cp_model &model) {
     const bool stockMesh = model.method == CP_LJPME && model.grid_rule == CP_GRID_GEOMETRIC &&
                            cp_model_lj_modifier(&model) == CP_POTENTIAL_SHIFT && !hasShorterCutoff(model);
-    return model.combination_rule == CP_LORENTZ_BERTHELOT && (stockMesh || endsPlainly(model));
+    return model.combination_rule == CP_LORENTZ_BERTHELOT && (stockMesh || hasStockModifier(model));
 }
 
 // The exceptions keep theirs.
@@ -115,7 +115,7 @@ bool addTables(const cp_model &model, CustomNonbondedForce &force) {
 
 // Returns the expression with its definitions.
 string addLennardJones(const Model &model, bool switchedByOpenMM, CustomNonbondedForce &force,
-                       PlainParameters &parameters) {
+                       CustomParameters &parameters) {
     const bool table = model.combination_rule == CP_TYPE_TABLE, mesh = model.method == CP_LJPME;
     if (table)
         parameters.addType();
@@ -136,8 +136,8 @@ string addLennardJones(const Model &model, bool switchedByOpenMM, CustomNonbonde
 std::unique_ptr<CustomNonbondedForce> makePairs(const Model &model, bool withLennardJones,
                                                 double coulombShift) {
     auto force = std::make_unique<CustomNonbondedForce>("");
-    PlainParameters parameters(model);
-    const bool switched = withLennardJones && coulombShift == 0 && endsPlainly(model) &&
+    CustomParameters parameters(model);
+    const bool switched = withLennardJones && coulombShift == 0 && hasStockModifier(model) &&
                           cp_model_lj_modifier(&model) == CP_POTENTIAL_SWITCH;
     string energy = withLennardJones ? addLennardJones(model, switched, *force, parameters) : "0";
     if (coulombShift != 0) {
@@ -162,7 +162,7 @@ std::unique_ptr<CustomNonbondedForce> makePairs(const Model &model, bool withLen
 }
 
 std::unique_ptr<CustomBondForce> makeExcludedPairs(const Model &model, const string &energy,
-                                                   const PlainParameters &parameters, bool periodic) {
+                                                   const CustomParameters &parameters, bool periodic) {
     auto force = std::make_unique<CustomBondForce>(energy + parameters.definitions({"1", "2"}));
     force->setUsesPeriodicBoundaryConditions(periodic);
     parameters.addGlobalsTo(*force);
@@ -180,17 +180,17 @@ std::unique_ptr<CustomBondForce> makeExcludedField(const Model &model, const Ele
     const string energy = "step(rc-r)*qq*(k*r^2+shift)" + formulas::define("rc", model.cutoff) +
                           formulas::define("k", field.k) + formulas::define("shift", field.shift) +
                           formulas::chargeProductDefinition();
-    return makeExcludedPairs(model, energy, PlainParameters(model).addCharge(), isPeriodic(model));
+    return makeExcludedPairs(model, energy, CustomParameters(model).addCharge(), isPeriodic(model));
 }
 
 std::unique_ptr<CustomBondForce> makeExcludedMesh(const Model &model) {
     const string energy = formulas::meshCancellation(false) + formulas::meshDefinitions(model);
-    return makeExcludedPairs(model, energy, PlainParameters(model).addSigmaAndEpsilon(),
+    return makeExcludedPairs(model, energy, CustomParameters(model).addSigmaAndEpsilon(),
                              model.periodic_exceptions);
 }
 
 std::unique_ptr<CustomExternalForce> makeSelfEnergy(const Model &model, double shift) {
-    PlainParameters parameters(model);
+    CustomParameters parameters(model);
     parameters.addCharge();
     auto force = std::make_unique<CustomExternalForce>(
         "shift*qq/2" + formulas::define("shift", shift) + formulas::chargeProductDefinition() +
@@ -212,7 +212,7 @@ void label(Force *part, const Force &whole, const char *role, int group) {
 
 } // namespace
 
-PlainForces::PlainForces(const System &system, const NonbondedForce &force)
+EquivalentForces::EquivalentForces(const System &system, const NonbondedForce &force)
     : nonbonded(std::make_unique<NonbondedForce>(force)) {
     if (force.getName() == ClusterPairForce().getName())
         nonbonded->setName(NonbondedForce().getName());
@@ -243,7 +243,7 @@ PlainForces::PlainForces(const System &system, const NonbondedForce &force)
         pairs = makePairs(model, movesLennardJones, missingShift);
     if (movesLennardJones)
         callEngine(cp_model_dispersion_correction, &model, &correctionTimesVolume);
-    pairsCanCorrect = endsPlainly(model) && missingShift == 0 && !hasLennardJonesOffsets(model);
+    pairsCanCorrect = hasStockModifier(model) && missingShift == 0 && !hasLennardJonesOffsets(model);
     if (movesMesh)
         excludedPairs = makeExcludedMesh(model);
     if (field.reachesExcludedPairs) {
@@ -255,14 +255,14 @@ PlainForces::PlainForces(const System &system, const NonbondedForce &force)
     label(selfEnergy.get(), *nonbonded, "self energy", group);
 }
 
-std::vector<const Force *> PlainForces::list() const {
+std::vector<const Force *> EquivalentForces::list() const {
     std::vector<const Force *> forces = {nonbonded.get(), pairs.get(), excludedPairs.get(), selfEnergy.get(),
                                          dispersionMesh.get()};
     forces.erase(std::remove(forces.begin(), forces.end(), nullptr), forces.end());
     return forces;
 }
 
-int PlainForces::appendOthersTo(System &system, const Force &main) && {
+int EquivalentForces::appendOthersTo(System &system, const Force &main) && {
     const int first = system.getNumForces();
     std::unique_ptr<CustomVolumeForce> correction;
     if (correctionTimesVolume != 0 && pairsCanCorrect)

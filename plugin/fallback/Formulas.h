@@ -1,6 +1,6 @@
 // The extensions' formulas as OpenMM expressions. docs/theory.md derives them.
-#ifndef CLUSTERPAIR_PLAINFORMULAS_H
-#define CLUSTERPAIR_PLAINFORMULAS_H
+#ifndef CLUSTERPAIR_FORMULAS_H
+#define CLUSTERPAIR_FORMULAS_H
 
 #include "clusterpair/model.h"
 

@@ -1,8 +1,8 @@
-#include "PlainMesh.h"
+#include "DispersionMesh.h"
 
+#include "CustomParameters.h"
 #include "Errors.h"
-#include "PlainFormulas.h"
-#include "PlainParameters.h"
+#include "Formulas.h"
 
 #include <cmath>
 

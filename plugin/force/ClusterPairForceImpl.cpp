@@ -4,9 +4,9 @@
 #include "Backend.h"
 #include "ClampingKernel.h"
 #include "Derivatives.h"
+#include "FallbackKernel.h"
 #include "GuardedKernel.h"
 #include "Minimizing.h"
-#include "PlainKernel.h"
 #include "PrivateMembers.h"
 #include "ProtectedMembers.h"
 #include "Warnings.h"
@@ -57,8 +57,8 @@ void ClusterPairForceImpl::createKernel(ContextImpl &context) {
         if (isOnCpu && force.getNumParticleParameterOffsets() > 0)
             kernelOf(*this) = Kernel(new ClampingKernel(kernelOf(*this), platform, force));
     } else if (isOnCpu) {
-        kernelOf(*this) = Kernel(new PlainKernel(context));
-        kernelOf(*this).getAs<PlainKernel>().initialize(context.getSystem(), force);
+        kernelOf(*this) = Kernel(new FallbackKernel(context));
+        kernelOf(*this).getAs<FallbackKernel>().initialize(context.getSystem(), force);
     } else {
         fail("the options of '", force.getName(), "' cannot run on the ", platform.getName(),
              " platform. Choose the OpenCL platform, or call clusterpair.restore(system) to get OpenMM's own "

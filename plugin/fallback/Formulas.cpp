@@ -1,4 +1,4 @@
-#include "PlainFormulas.h"
+#include "Formulas.h"
 
 #include "Errors.h"
 

@@ -1,6 +1,6 @@
 // The reciprocal part of LJPME, apart from any direct-space term.
-#ifndef CLUSTERPAIR_PLAINMESH_H
-#define CLUSTERPAIR_PLAINMESH_H
+#ifndef CLUSTERPAIR_DISPERSIONMESH_H
+#define CLUSTERPAIR_DISPERSIONMESH_H
 
 #include "Model.h"
 

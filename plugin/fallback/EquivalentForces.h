@@ -1,6 +1,6 @@
 // A ClusterPairForce's physics, made of OpenMM's own forces.
-#ifndef CLUSTERPAIR_PLAINFORCES_H
-#define CLUSTERPAIR_PLAINFORCES_H
+#ifndef CLUSTERPAIR_EQUIVALENTFORCES_H
+#define CLUSTERPAIR_EQUIVALENTFORCES_H
 
 #include "ClusterPairForce.h"
 #include "openmm/CustomBondForce.h"
@@ -15,9 +15,9 @@
 namespace clusterpair {
 
 // Only `nonbonded` is always there.
-struct PlainForces {
+struct EquivalentForces {
     // The force is one for which isClusterPairForce() holds.
-    PlainForces(const OpenMM::System &system, const OpenMM::NonbondedForce &force);
+    EquivalentForces(const OpenMM::System &system, const OpenMM::NonbondedForce &force);
 
     // In the order of the members below.
     std::vector<const OpenMM::Force *> list() const;

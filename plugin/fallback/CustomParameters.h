@@ -1,6 +1,6 @@
 // Gives a custom force the particles' parameters, with their offsets.
-#ifndef CLUSTERPAIR_PLAINPARAMETERS_H
-#define CLUSTERPAIR_PLAINPARAMETERS_H
+#ifndef CLUSTERPAIR_CUSTOMPARAMETERS_H
+#define CLUSTERPAIR_CUSTOMPARAMETERS_H
 
 #include "Model.h"
 
@@ -14,14 +14,14 @@ cp_particle effectiveParticle(const cp_model &model, int index);
 
 bool hasLennardJonesOffsets(const cp_model &model);
 
-class PlainParameters {
+class CustomParameters {
 public:
-    explicit PlainParameters(const Model &model) : model(model) {}
+    explicit CustomParameters(const Model &model) : model(model) {}
 
     // Each lets the expression use the parameters of that name.
-    PlainParameters &addCharge();
-    PlainParameters &addSigmaAndEpsilon();
-    PlainParameters &addType();
+    CustomParameters &addCharge();
+    CustomParameters &addSigmaAndEpsilon();
+    CustomParameters &addType();
 
     // What must come last in an expression whose particles have these suffixes.
     std::string definitions(std::initializer_list<const char *> suffixes) const;
