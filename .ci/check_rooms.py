@@ -17,7 +17,7 @@ ROOMS = [
 ]
 # A public header belongs to the room of its name, or to the one given here. The others serve every room.
 PUBLIC_HEADERS = dict.fromkeys(
-    ["barostat", "coordinates", "custom_step", "host", "integrator", "minimizer", "step"], "dynamics"
+    ["barostat", "coordinates", "host", "integrator", "minimizer", "program", "simulation"], "dynamics"
 )
 # Headers that a later room must do without. The queries have evaluation/view.h.
 HIDDEN = {"queries": ["evaluation/state.h"]}

@@ -2,7 +2,7 @@
 #ifndef CLUSTERPAIR_FORCEBUFFERS_H
 #define CLUSTERPAIR_FORCEBUFFERS_H
 
-#include "clusterpair/step.h"
+#include "clusterpair/host.h"
 
 #include "openmm/opencl/OpenCLContext.h"
 

@@ -2,6 +2,7 @@
 #ifndef CLUSTERPAIR_HOSTBUFFERS_H
 #define CLUSTERPAIR_HOSTBUFFERS_H
 
+#include "clusterpair/coordinates.h"
 #include "clusterpair/host.h"
 
 #include "openmm/opencl/OpenCLContext.h"

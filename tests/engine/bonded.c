@@ -2,10 +2,9 @@
 #include "check.h"
 #include "device.h"
 #include "geometry.h"
+#include "parts.h"
 #include "rig.h"
 #include "step_rig.h"
-
-#include "clusterpair/bonded.h"
 
 enum { TERMS = 400, ENERGY_COUNT = 2 }; /* more tiles than accumulators */
 
@@ -13,17 +12,9 @@ typedef struct {
     molecules *m;
     step_rig *r;
     cp_bonded_term terms[TERMS];
-    cp_bonded *bonded;
-    cp_bonded_request request;
+    Bonded bonded;
+    BondedRequest request;
 } bonded_rig;
-
-static void stop(void *rig) {
-    bonded_rig *b = rig;
-    driver_watch(&b->r->driver);
-    cp_bonded_destroy(b->bonded);
-    driver_watch(NULL);
-    b->bonded = NULL;
-}
 
 static bonded_rig *random_terms(cp_precision precision) {
     bonded_rig *b = test_alloc(1, sizeof *b);
@@ -39,27 +30,30 @@ static bonded_rig *random_terms(cp_precision precision) {
     }
     b->r = step_rig_without_handle(m, precision);
     const cp_move move = step_rig_move(b->r, CP_VERLET);
-    b->request = (cp_bonded_request){CP_WANT_FORCES | CP_WANT_ENERGY,
-                                     ~0U,
-                                     b->r->atoms.positions,
-                                     move.forces,
-                                     device_buffer(ENERGY_COUNT * sizeof(double)),
-                                     move.force_stride,
-                                     ENERGY_COUNT};
-    test_defer(stop, b);
+    b->request = (BondedRequest){CP_WANT_FORCES | CP_WANT_ENERGY,
+                                 ~0U,
+                                 b->r->atoms.positions,
+                                 move.forces,
+                                 device_buffer(ENERGY_COUNT * sizeof(double)),
+                                 move.force_stride,
+                                 ENERGY_COUNT};
     return b;
 }
 
+/* In two parts, as a host adds them. */
 static cp_status try_create(bonded_rig *b) {
-    return WATCHED(b->r,
-                   cp_bonded_create(&b->r->host, b->r->count, b->terms, TERMS, &b->bonded, &b->r->error));
+    b->bonded = (Bonded){.runtime = b->r->runtime, .atom_count = b->r->count};
+    cp_status status = step_rig_attach(b->r);
+    for (int first = 0; first < TERMS && status == CP_OK; first += TERMS / 2)
+        status = WATCHED(b->r, cp_bonded_add(&b->bonded, b->terms + first, TERMS / 2, &b->r->error));
+    return status;
 }
 
 static cp_status try_evaluate(bonded_rig *b) {
     step_rig_write(b->r, b->m);
     write_reals(b->r->host.queue, b->request.energies, sizeof(double), ENERGY_COUNT,
                 (double[ENERGY_COUNT]){0});
-    return WATCHED(b->r, cp_bonded_evaluate(b->bonded, &b->request, &b->r->error));
+    return WATCHED(b->r, cp_bonded_evaluate(&b->bonded, &b->request, &b->r->error));
 }
 
 static double term_energy(const molecules *m, const cp_bonded_term *term) {
@@ -114,7 +108,7 @@ TEST(Bonded, ForcesAreTheSlopesForEachRequestAndAfterAnUpdate) {
     check_terms(b, 1e-5);
     for (int i = 100; i < 110; i++)
         b->terms[i].strength = b->terms[i].ideal = b->terms[i].periodicity = 2;
-    CHECK_OK(b->r, WATCHED(b->r, cp_bonded_update(b->bonded, 100, b->terms + 100, 10, &b->r->error)));
+    CHECK_OK(b->r, WATCHED(b->r, cp_bonded_update(&b->bonded, 100, b->terms + 100, 10, &b->r->error)));
     b->request.want = CP_WANT_FORCES;
     check_terms(b, 1e-5);
 }
@@ -125,23 +119,36 @@ TEST(Simulator, BondedTerms) {
     check_terms(b, 1e-2);
 }
 
+static void check_refused(bonded_rig *b, const char *cause) {
+    step_rig_stop(b->r);
+    CHECK_OK(b->r, try_create(b));
+    CHECK_EQUAL(try_evaluate(b), CP_BAD_INPUT);
+    CHECK_CONTAINS(b->r->error.message, cause);
+}
+
+TEST(Bonded, TermsMayBeAddedAfterAnEvaluation) {
+    bonded_rig *b = random_terms(CP_DOUBLE);
+    b->bonded = (Bonded){.runtime = b->r->runtime, .atom_count = b->r->count};
+    CHECK_OK(b->r, step_rig_attach(b->r));
+    CHECK_OK(b->r, WATCHED(b->r, cp_bonded_add(&b->bonded, b->terms, 1, &b->r->error)));
+    CHECK_OK(b->r, try_evaluate(b));
+    CHECK_OK(b->r, WATCHED(b->r, cp_bonded_add(&b->bonded, b->terms + 1, TERMS - 1, &b->r->error)));
+    check_terms(b, 1e-5);
+}
+
 TEST(Bonded, BadInputIsRefused) {
     bonded_rig *b = random_terms(CP_MIXED);
     CHECK_OK(b->r, try_create(b));
-    CHECK_EQUAL(WATCHED(b->r, cp_bonded_update(b->bonded, TERMS - 1, b->terms, 2, &b->r->error)),
+    CHECK_EQUAL(WATCHED(b->r, cp_bonded_update(&b->bonded, TERMS - 1, b->terms, 2, &b->r->error)),
                 CP_BAD_INPUT);
     b->request.forces = NULL;
     CHECK_EQUAL(try_evaluate(b), CP_BAD_INPUT);
-    stop(b);
     b->terms[8].periodicity = 1 << 30;
-    CHECK_EQUAL(try_create(b), CP_BAD_INPUT);
-    CHECK_CONTAINS(b->r->error.message, "periodicity");
+    check_refused(b, "periodicity");
     b->terms[7].atoms[1] = 50;
-    CHECK_EQUAL(try_create(b), CP_BAD_INPUT);
-    CHECK_CONTAINS(b->r->error.message, "term 7 names particle 50");
+    check_refused(b, "term 7 names particle 50");
     b->terms[6].group = 32;
-    CHECK_EQUAL(try_create(b), CP_BAD_INPUT);
-    CHECK_CONTAINS(b->r->error.message, "term 6 must have");
+    check_refused(b, "term 6 must have");
 }
 
 TEST(Bonded, EveryCallToTheDriverMayFail) {
@@ -152,8 +159,7 @@ TEST(Bonded, EveryCallToTheDriverMayFail) {
         cp_status status = try_create(b);
         status = status == CP_OK ? try_evaluate(b) : status;
         has_failed = check_fault_report(&b->r->driver, status, &b->r->error);
-        stop(b);
-        check_nothing_held(&b->r->driver);
+        step_rig_stop(b->r);
     }
     CHECK(call > 20);
 }

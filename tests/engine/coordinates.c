@@ -1,6 +1,7 @@
 /* Transfers and a barostat's scaling, in the host's buffers. */
 #include "check.h"
 #include "device.h"
+#include "parts.h"
 #include "rig.h"
 #include "step_rig.h"
 
@@ -12,22 +13,12 @@ typedef struct {
     molecules *atoms;
     step_rig *rig;
     cl_mem energy;
-    cp_transfers *transfers;
-    cp_scaling *scaling;
+    Transfers transfers;
+    Scaler scaler;
     int order[ATOMS], molecule_of_atom[ATOMS], cells[ATOMS][4];
     double positions[ATOMS][3], velocities[ATOMS][3], read_back[ATOMS][3];
     cp_runaways runaways;
 } scene;
-
-static void release(void *argument) {
-    scene *s = argument;
-    driver_watch(&s->rig->driver);
-    cp_transfers_destroy(s->transfers);
-    cp_scaling_destroy(s->scaling);
-    driver_watch(NULL);
-    s->transfers = NULL;
-    s->scaling = NULL;
-}
 
 /* Two interleaved molecules that take a work-group each, and more small ones than one work-group takes. */
 static scene *open_scene(cp_precision precision) {
@@ -47,7 +38,6 @@ static scene *open_scene(cp_precision precision) {
     s->energy = device_buffer(sizeof(double));
     CHECK_CL(clEnqueueWriteBuffer(s->rig->host.queue, s->rig->atoms.order, CL_TRUE, 0, sizeof s->order,
                                   s->order, 0, NULL, NULL));
-    test_defer(release, s);
     return s;
 }
 
@@ -55,18 +45,18 @@ static scene *open_scene(cp_precision precision) {
 
 static cp_status transfer_and_scale(scene *s) {
     step_rig *r = s->rig;
-    cp_status status = CP_OK;
-    STEP(cp_transfers_create(&r->host, &r->atoms, &s->transfers, &r->error));
-    STEP(cp_transfers_set_positions(s->transfers, s->velocities[0], &r->error));
-    STEP(cp_transfers_set_positions(s->transfers, s->positions[0], &r->error));
-    STEP(cp_transfers_set_velocities(s->transfers, s->velocities[0], &r->error));
-    STEP(cp_transfers_get_positions(s->transfers, s->read_back[0], &r->error));
-    STEP(cp_transfers_find_runaways(s->transfers, &s->runaways, &r->error));
-    STEP(cp_transfers_sum_kinetic_energy(s->transfers, s->energy, &r->error));
-    STEP(cp_transfers_unwrap(s->transfers, s->cells[0], BOX, &r->error));
-    STEP(cp_scaling_create(&r->host, &r->atoms, s->molecule_of_atom, MOLECULES, &s->scaling, &r->error));
-    STEP(cp_scaling_save(s->scaling, &r->error));
-    STEP(cp_scaling_apply(s->scaling, FACTORS, &r->error));
+    s->transfers = (Transfers){.atoms = {r->runtime, r->atoms}};
+    cp_status status = step_rig_attach(r);
+    STEP(cp_transfers_set_positions(&s->transfers, s->velocities[0], &r->error));
+    STEP(cp_transfers_set_positions(&s->transfers, s->positions[0], &r->error));
+    STEP(cp_transfers_set_velocities(&s->transfers, s->velocities[0], &r->error));
+    STEP(cp_transfers_get_positions(&s->transfers, s->read_back[0], &r->error));
+    STEP(cp_transfers_find_runaways(&s->transfers, &s->runaways, &r->error));
+    STEP(cp_transfers_sum_kinetic_energy(&s->transfers, s->energy, &r->error));
+    STEP(cp_transfers_unwrap(&s->transfers, s->cells[0], BOX, &r->error));
+    STEP(cp_scaling_create(&s->transfers.atoms, s->molecule_of_atom, MOLECULES, &s->scaler, &r->error));
+    STEP(cp_scaling_save(&s->scaler, &r->error));
+    STEP(cp_scaling_apply(&s->scaler, FACTORS, &r->error));
     return status;
 }
 
@@ -101,7 +91,7 @@ static void check_scene(cp_precision precision, double rounding) {
     check_vectors("velocity", ATOMS, s->atoms->velocities, velocities, rounding);
     /* A centre is the mean of positions without their corrections. */
     check_vectors("scaled position", ATOMS, s->atoms->positions, scaled, fmax(rounding, 1e-8));
-    CHECK_OK(r, WATCHED(r, cp_scaling_restore(s->scaling, &r->error)));
+    CHECK_OK(r, WATCHED(r, cp_scaling_restore(&s->scaler, &r->error)));
     step_rig_read(r, s->atoms);
     check_vectors("restored position", ATOMS, s->atoms->positions, unwrapped, rounding);
 }
@@ -129,7 +119,7 @@ TEST(Coordinates, BadInputIsRefused) {
     s->molecule_of_atom[5] = MOLECULES;
     CHECK_EQUAL(transfer_and_scale(s), CP_BAD_INPUT);
     CHECK_CONTAINS(s->rig->error.message, "atom 5 is in molecule 204");
-    release(s);
+    step_rig_stop(s->rig);
     s->rig->atoms.corrections = NULL;
     CHECK_EQUAL(transfer_and_scale(s), CP_BAD_INPUT);
     CHECK_CONTAINS(s->rig->error.message, "corrections");
@@ -143,8 +133,7 @@ TEST(Coordinates, EveryCallToTheDriverMayFail) {
         driver_fail_call(watcher, ++call);
         const cp_status status = transfer_and_scale(s);
         has_failed = check_fault_report(watcher, status, &s->rig->error);
-        release(s);
-        check_nothing_held(watcher);
+        step_rig_stop(s->rig);
     }
     CHECK(call > 50);
 }

@@ -3,14 +3,12 @@
 #include "check.h"
 #include "device.h"
 #include "flavour.h"
+#include "parts.h"
 #include "program_rig.h"
 #include "queries.h"
 #include "rig.h"
 #include "simulation_rig.h"
 #include "step_rig.h"
-
-#include "clusterpair/bonded.h"
-#include "clusterpair/minimizer.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -237,14 +235,14 @@ static void write_steps(const target *t) {
     for (int has_networks = 0; has_networks < 2; has_networks++) {
         has_networks ? add_polymer(m, 300) : add_small_shapes(m, 1);
         step_rig *r = dry_step_rig(t, has_networks ? "step, all bonds" : "step", m);
-        const cp_topology topology = molecules_topology(m);
         const cp_move langevin = step_rig_move(r, CP_LANGEVIN_MIDDLE), verlet = step_rig_move(r, CP_VERLET);
-        CHECK_OK(r, WATCHED(r, cp_step_create(&r->host, &r->atoms, &topology, &r->step, &r->error)));
+        CHECK_OK(r, step_rig_start(r, m));
         CHECK_OK(r, WATCHED(r, cp_step_advance(r->step, &langevin, &r->error)));
         r->driver.label = has_networks ? "other schemes, all bonds" : "other schemes";
         CHECK_OK(r, WATCHED(r, cp_step_advance(r->step, &verlet, &r->error)));
-        CHECK_OK(r, WATCHED(r, cp_step_constrain_displacements(r->step, r->displacements, 1e-5, &r->error)));
-        CHECK_OK(r, WATCHED(r, cp_step_constrain_velocities(r->step, 1e-5, &r->error)));
+        CHECK_OK(r, WATCHED(r, cp_step_constrain_displacements(r->step, r->displacements, 1e-5, false,
+                                                               &r->error)));
+        CHECK_OK(r, WATCHED(r, cp_step_constrain_velocities(r->step, 1e-5, false, &r->error)));
         CHECK_OK(r, WATCHED(r, cp_step_constrain_positions(r->step, 1e-5, &r->error)));
         r->driver.label = has_networks ? "custom step, all bonds" : "custom step";
         write_integrator_program(r, m);
@@ -256,22 +254,21 @@ static void write_rest_of_step(const target *t) {
     add_small_shapes(m, 1);
     step_rig *r = dry_step_rig(t, "step", m);
     const cp_bonded_term bond = {.atom_count = 2, .atoms = {0, 1}};
-    const cp_bonded_request request = {CP_WANT_FORCES, 1, r->atoms.positions, r->forces, NULL, r->count, 0};
+    const BondedRequest request = {CP_WANT_FORCES, 1, r->atoms.positions, r->forces, NULL, r->count, 0};
     const int *molecule_of_atom = test_alloc(r->count, sizeof(int));
-    cp_bonded *bonded = NULL;
-    cp_transfers *transfers = NULL;
-    cp_scaling *scaling = NULL;
+    const Coordinates atoms = {r->runtime, r->atoms};
+    Bonded bonded = {.runtime = r->runtime, .atom_count = r->count};
+    Transfers *transfers = test_alloc(1, sizeof *transfers);
+    Scaler scaler;
+    transfers->atoms = atoms;
+    CHECK_OK(r, step_rig_attach(r));
     driver_watch(&r->driver);
-    const bool failed = cp_bonded_create(&r->host, r->count, &bond, 1, &bonded, &r->error) ||
-                        cp_bonded_evaluate(bonded, &request, &r->error) ||
-                        cp_transfers_create(&r->host, &r->atoms, &transfers, &r->error) ||
-                        cp_transfers_set_positions(transfers, m->positions[0], &r->error) ||
-                        cp_scaling_create(&r->host, &r->atoms, molecule_of_atom, 1, &scaling, &r->error) ||
-                        cp_scaling_save(scaling, &r->error) ||
-                        cp_scaling_apply(scaling, (double[]){1, 1, 1}, &r->error);
-    cp_bonded_destroy(bonded);
-    cp_transfers_destroy(transfers);
-    cp_scaling_destroy(scaling);
+    const bool failed =
+        cp_bonded_add(&bonded, &bond, 1, &r->error) || cp_bonded_evaluate(&bonded, &request, &r->error) ||
+        cp_transfers_set_positions(transfers, m->positions[0], &r->error) ||
+        cp_scaling_create(&atoms, molecule_of_atom, 1, &scaler, &r->error) ||
+        cp_scaling_save(&scaler, &r->error) || cp_scaling_apply(&scaler, (double[]){1, 1, 1}, &r->error);
+    cp_runtime_release(r->runtime);
     driver_watch(NULL);
     CHECK_THAT(!failed, "%s", r->error.message);
 }

@@ -1,17 +1,38 @@
 /* The state block: what it holds, and which launches see a change of it. */
 #include "compare.h"
 #include "device.h"
+#include "parts.h"
 #include "step_rig.h"
 
-static cp_state_values read_state(const cp_host *host) {
-    cp_state_values values;
-    cp_error error;
-    CHECK_THAT(cp_state_read(host->state, &values, &error) == CP_OK, "%s", error.message);
+typedef struct {
+    long long step_count;
+    double box[3][3];
+    double step_size, decay, noise;
+} state_values;
+
+/* What the device holds, in its precision. */
+static state_values read_state(const cp_host *host) {
+    const size_t mixed_size = host->precision == CP_SINGLE ? sizeof(float) : sizeof(double);
+    char bytes[sizeof(StateBlock)];
+    const Buffer *blocks = &host->state->blocks;
+    CHECK_CL(
+        clEnqueueReadBuffer(host->queue, blocks->memory, CL_TRUE, 0, blocks->bytes, bytes, 0, NULL, NULL));
+    double t[sizeof(Thermostat) / sizeof(double)], v[sizeof(Triangle) / sizeof(double)];
+    const char *numbers = bytes + offsetof(StateBlock, thermostat);
+    cp_widen(numbers, COUNT_OF(t), mixed_size, t);
+    cp_widen(numbers + COUNT_OF(t) * mixed_size, COUNT_OF(v), real_size(host->precision), v);
+    Thermostat thermostat;
+    memcpy(&thermostat, t, sizeof thermostat);
+    state_values values = {.box = {{v[0]}, {v[1], v[2]}, {v[3], v[4], v[5]}},
+                           .step_size = thermostat.step_size,
+                           .decay = thermostat.decay,
+                           .noise = thermostat.noise};
+    memcpy(&values.step_count, bytes + offsetof(StateBlock, step_count), sizeof values.step_count);
     return values;
 }
 
 static void check_box(const cp_host *host, cell box) {
-    const cp_state_values values = read_state(host);
+    const state_values values = read_state(host);
     for (int k = 0; k < 9; k++) {
         const double expected = box.row[k / 3][k % 3];
         CHECK_EQUAL(values.box[k / 3][k % 3], host->precision == CP_DOUBLE ? expected : (float)expected);
@@ -61,8 +82,8 @@ TEST_CASES(State, HoldsTheThermostatAndCountsOnlyMoves, PRECISION_COUNT, name_pr
         move.thermal_energy += 1;
         advance(r, &move);
     }
-    CHECK_OK(r, WATCHED(r, cp_step_constrain_velocities(r->step, 1e-4, &r->error)));
-    const cp_state_values values = read_state(&r->host);
+    CHECK_OK(r, WATCHED(r, cp_step_constrain_velocities(r->step, 1e-4, false, &r->error)));
+    const state_values values = read_state(&r->host);
     const double decay = exp(-move.friction * move.step_size), rounding = index == CP_SINGLE ? 1e-7 : 1e-15;
     CHECK_EQUAL(values.step_count, start + 3);
     CHECK_NEAR(values.step_size / move.step_size, 1, rounding);

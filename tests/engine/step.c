@@ -1,6 +1,7 @@
 /* The step against plain SHAKE on the CPU, for every way in which it divides the atoms. */
 #include "check.h"
 #include "device.h"
+#include "parts.h"
 #include "rig.h"
 #include "step_rig.h"
 
@@ -68,7 +69,7 @@ TEST(Step, SmallShapesNeedNoPatch) {
     step_rig *r = step_rig_open(m, CP_MIXED);
     const cp_move move = step_rig_move(r, CP_LANGEVIN_MIDDLE);
     check_move(r, m, &move);
-    const cp_step_description parts = step_rig_describe(r);
+    const step_description parts = step_rig_describe(r);
     CHECK_EQUAL(parts.triangles, 2 * 70);
     CHECK_EQUAL(parts.stars, 4 * 70);
     CHECK_EQUAL(parts.loose_atoms, 3 * 70);
@@ -82,7 +83,7 @@ TEST(Step, PiecesOfAPolymerAgreeAndThoseOfASheetGiveWayToTheWhole) {
         step_rig *r = step_rig_open(m, CP_MIXED);
         const cp_move move = step_rig_move(r, CP_LANGEVIN_MIDDLE);
         check_move(r, m, &move);
-        const cp_step_description parts = step_rig_describe(r);
+        const step_description parts = step_rig_describe(r);
         CHECK_EQUAL(parts.networks, 1);
         CHECK(parts.pieces > 5);
         CHECK_EQUAL(parts.whole_solves, is_sheet);
@@ -111,8 +112,9 @@ TEST(Step, ConstrainsDisplacementsAndVelocitiesOnTheirOwn) {
         for (int axis = 0; axis < 3; axis++)
             expected[i][axis] = m->masses[i] == 0 ? 0 : 0.003 * m->velocities[i][axis];
     step_rig_write_vectors(r, r->displacements, expected);
-    CHECK_OK(r, WATCHED(r, cp_step_constrain_displacements(r->step, r->displacements, 1e-8, &r->error)));
-    CHECK_OK(r, WATCHED(r, cp_step_constrain_velocities(r->step, 1e-7, &r->error)));
+    CHECK_OK(r,
+             WATCHED(r, cp_step_constrain_displacements(r->step, r->displacements, 1e-8, false, &r->error)));
+    CHECK_OK(r, WATCHED(r, cp_step_constrain_velocities(r->step, 1e-7, false, &r->error)));
     check_no_findings(r);
     oracle_constrain_displacements(m, expected);
     oracle_constrain_velocities(m);
@@ -153,7 +155,7 @@ TEST(Step, TheSameBitsWhetherTheMomentumIsKeptOrMeasured) {
         for (int i = 0; i < 5; i++) {
             CHECK_OK(r, WATCHED(r, cp_step_advance(r->step, &move, &r->error)));
             if (forgets)
-                cp_step_forget_momentum(r->step);
+                r->step->knows_momentum = false;
         }
         step_rig_read(r, ends[forgets]);
     }

@@ -1,5 +1,6 @@
 /* Constraints that cannot converge, bad input to the step, and failures of the driver under it. */
 #include "check.h"
+#include "parts.h"
 #include "rig.h"
 #include "step_rig.h"
 
@@ -36,7 +37,7 @@ TEST_CASES(StepFailures, AnAtomThatFliesOffBecomesNaNAndIsReportedOnce, 4, NULL)
     CHECK(isnan(m->positions[atom][0]) && isnan(m->velocities[atom][0]));
 
     step_rig_write(r, m = with_a_network());
-    cp_step_forget_momentum(r->step);
+    r->step->knows_momentum = false;
     check_move(r, m, &move);
 }
 
@@ -69,18 +70,23 @@ TEST(StepFailures, ASlightContradictionSparesTheOtherMolecules) {
     check_lengths(m, move.tolerance, 0);
 }
 
-TEST(StepFailures, AHostThatJudgesMovesGetsNoNaN) {
-    molecules *m = with_a_network();
-    step_rig *r = step_rig_open(m, CP_MIXED);
-    const cp_move move = step_rig_move(r, CP_LANGEVIN_MIDDLE);
-    cp_step_keep_broken_moves(r->step, true);
-    check_move(r, m, &move);
-    fling(m, 7);
-    step_rig_write(r, m);
-    CHECK_OK(r, try_move(r, &move));
-    CHECK(step_rig_findings(r).broken >= 0);
-    step_rig_read(r, m);
-    CHECK(isfinite(m->positions[7][0]));
+/* In a star, and in a network. */
+TEST_CASES(StepFailures, AHostThatJudgesMovesGetsNoNaN, 2, NULL) {
+    for (int judges = 0; judges < 2; judges++) {
+        molecules *m = with_a_network();
+        step_rig *r = step_rig_open(m, CP_MIXED);
+        const int atom = index == 0 ? 7 : m->atom_count - 1;
+        double (*moves)[3] = test_alloc(r->count, sizeof *moves);
+        fling(m, atom);
+        for (int i = 0; i < 3 * r->count; i++)
+            moves[i / 3][i % 3] = 0.002 * m->velocities[i / 3][i % 3];
+        step_rig_write_vectors(r, r->displacements, moves);
+        CHECK_OK(r, WATCHED(r, cp_step_constrain_displacements(r->step, r->displacements, 1e-8, judges,
+                                                               &r->error)));
+        CHECK(step_rig_findings(r).broken >= 0);
+        step_rig_read_vectors(r, r->displacements, moves);
+        CHECK(judges ? isfinite(moves[atom][0]) : isnan(moves[atom][0]));
+    }
 }
 
 TEST(StepFailures, ALooseAtomThatRunsAwayIsReported) {
@@ -98,11 +104,10 @@ TEST(StepFailures, ALooseAtomThatRunsAwayIsReported) {
 }
 
 static void check_refused(step_rig *r, const molecules *m, const char *cause) {
-    const cp_topology topology = molecules_topology(m);
-    CHECK_EQUAL(WATCHED(r, cp_step_create(&r->host, &r->atoms, &topology, &r->step, &r->error)),
-                CP_BAD_INPUT);
+    CHECK_EQUAL(step_rig_start(r, m), CP_BAD_INPUT);
     CHECK_CONTAINS(r->error.message, cause);
-    CHECK(r->step == NULL);
+    CHECK(!r->step->is_planned);
+    step_rig_stop(r);
 }
 
 TEST(StepFailures, BadTopologiesAreRefused) {
@@ -135,14 +140,13 @@ TEST(StepFailures, BadMovesAreRefused) {
 
 TEST(StepFailures, EveryCallToTheDriverMayFail) {
     const molecules *m = with_a_network();
-    const cp_topology topology = molecules_topology(m);
     step_rig *r = step_rig_without_handle(m, CP_MIXED);
     const cp_move move = step_rig_move(r, CP_LANGEVIN_MIDDLE);
     int call = 0;
     for (bool has_failed = true; has_failed;) {
         driver_fail_call(&r->driver, ++call);
         step_rig_write(r, m);
-        cp_status status = WATCHED(r, cp_step_create(&r->host, &r->atoms, &topology, &r->step, &r->error));
+        cp_status status = step_rig_start(r, m);
         status = status == CP_OK ? try_move(r, &move) : status;
         if (status == CP_OK)
             status = WATCHED(r, cp_step_constrain_positions(r->step, 1e-5, &r->error));

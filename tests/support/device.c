@@ -1,6 +1,7 @@
 #include "device.h"
 
 #include "check.h"
+#include "parts.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -60,15 +61,18 @@ static cl_command_queue device_queue(void) {
     return queue;
 }
 
-static void release_state(void *state) {
-    cp_state_destroy(state);
+static void release_runtime(void *runtime) {
+    cp_runtime_release(runtime);
 }
 
 cp_host device_host(cp_precision precision) {
     cp_host host = {test_device()->context, test_device()->id, device_queue(), precision, {0}, NULL};
     cp_error error;
-    CHECK_THAT(cp_state_create(&host, &host.state, &error) == CP_OK, "%s", error.message);
-    test_defer(release_state, host.state);
+    Runtime *runtime = test_alloc(1, sizeof *runtime);
+    test_defer(release_runtime, runtime);
+    CHECK_THAT(cp_runtime_create(&host, CP_LANES_BARRIER, runtime, &error) == CP_OK &&
+                   cp_state_create(runtime, &host.state) == CP_OK,
+               "%s", error.message);
     return host;
 }
 

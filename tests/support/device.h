@@ -2,7 +2,7 @@
 #ifndef TESTS_DEVICE_H
 #define TESTS_DEVICE_H
 
-#include "clusterpair/state.h"
+#include "clusterpair/engine.h"
 
 #define CHECK_CL(call) CHECK_EQUAL(call, CL_SUCCESS)
 

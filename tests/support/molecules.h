@@ -2,7 +2,7 @@
 #ifndef TESTS_MOLECULES_H
 #define TESTS_MOLECULES_H
 
-#include "clusterpair/step.h"
+#include "dynamics/step.h"
 #include "random.h"
 
 enum { MAX_MOLECULE_ATOMS = 2000 };

@@ -2,6 +2,7 @@
 
 #include "check.h"
 #include "device.h"
+#include "parts.h"
 #include "rig.h"
 
 /* The stride of the forces, and the first random number, lie this far on. */
@@ -14,9 +15,9 @@ static size_t mixed_size(const step_rig *r) {
 
 void step_rig_stop(step_rig *r) {
     driver_watch(&r->driver);
-    cp_step_destroy(r->step);
+    cp_runtime_release(r->runtime);
     driver_watch(NULL);
-    r->step = NULL;
+    *r->step = (cp_step){0};
     check_nothing_held(&r->driver);
 }
 
@@ -27,6 +28,8 @@ static void close_rig(void *r) {
 step_rig *step_rig_without_handle(const molecules *m, cp_precision precision) {
     step_rig *r = test_alloc(1, sizeof *r);
     r->host = device_host(precision);
+    r->runtime = test_alloc(1, sizeof *r->runtime);
+    r->step = test_alloc(1, sizeof *r->step);
     r->count = m->atom_count;
     r->atoms.positions = device_buffer(4 * real_size(precision) * r->count);
     r->atoms.corrections = precision == CP_MIXED ? device_buffer(4 * sizeof(float) * r->count) : NULL;
@@ -41,10 +44,22 @@ step_rig *step_rig_without_handle(const molecules *m, cp_precision precision) {
     return r;
 }
 
+cp_status step_rig_attach(step_rig *r) {
+    const cp_status status = WATCHED(r, cp_runtime_create(&r->host, CP_LANES_BARRIER, r->runtime, &r->error));
+    return status == CP_OK ? cp_coordinates_check(&(Coordinates){r->runtime, r->atoms}, &r->error) : status;
+}
+
+cp_status step_rig_start(step_rig *r, const molecules *m) {
+    cp_topology *topology = test_alloc(1, sizeof *topology);
+    *topology = molecules_topology(m);
+    *r->step = (cp_step){.atoms = {r->runtime, r->atoms}, .topology = topology, .state = r->host.state};
+    const cp_status status = step_rig_attach(r);
+    return status == CP_OK ? WATCHED(r, cp_step_plan(r->step, &r->error)) : status;
+}
+
 step_rig *step_rig_open(const molecules *m, cp_precision precision) {
     step_rig *r = step_rig_without_handle(m, precision);
-    const cp_topology topology = molecules_topology(m);
-    CHECK_OK(r, WATCHED(r, cp_step_create(&r->host, &r->atoms, &topology, &r->step, &r->error)));
+    CHECK_OK(r, step_rig_start(r, m));
     return r;
 }
 
@@ -170,9 +185,10 @@ void check_move(step_rig *r, molecules *m, const cp_move *move) {
     check_lengths(m, move->tolerance, r->host.precision == CP_SINGLE ? 5e-7 : 0);
 }
 
-cp_step_description step_rig_describe(step_rig *r) {
-    cp_step_description description;
+step_description step_rig_describe(step_rig *r) {
     check_no_findings(r);
-    cp_step_describe(r->step, &description);
-    return description;
+    const StepCounts counts = r->step->constants.counts;
+    return (step_description){
+        counts.loose_atoms, counts.triangles,           counts.stars, counts.patches, counts.networks,
+        counts.pieces,      r->step->watch.whole_solves};
 }

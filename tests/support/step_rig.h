@@ -7,6 +7,7 @@
 
 typedef struct {
     cp_host host;
+    struct Runtime *runtime; /* owns what the parts make */
     cp_step *step;
     cp_coordinates atoms;
     cl_mem forces, random, displacements;
@@ -18,7 +19,11 @@ typedef struct {
 /* With the molecules in its buffers, but no handle. It is closed when the test ends. */
 step_rig *step_rig_without_handle(const molecules *m, cp_precision precision);
 step_rig *step_rig_open(const molecules *m, cp_precision precision);
-/* Destroys the handle, and checks that it leaked nothing. */
+/* Makes the runtime, for parts of the test's own. */
+cp_status step_rig_attach(step_rig *r);
+/* Also makes the step, and plans it. */
+cp_status step_rig_start(step_rig *r, const molecules *m);
+/* Releases the runtime, and checks that nothing leaked. */
 void step_rig_stop(step_rig *r);
 
 void step_rig_write(step_rig *r, const molecules *m);
@@ -37,6 +42,12 @@ void check_lengths(const molecules *m, double tolerance, double rounding);
 void check_move(step_rig *r, molecules *m, const cp_move *move);
 cp_step_findings step_rig_findings(step_rig *r);
 void check_no_findings(step_rig *r);
-cp_step_description step_rig_describe(step_rig *r);
+
+typedef struct {
+    int loose_atoms, triangles, stars, patches, networks, pieces; /* see docs/internals/dynamics.md */
+    long long whole_solves;                                       /* how often a network's pieces disagreed */
+} step_description;
+
+step_description step_rig_describe(step_rig *r);
 
 #endif

@@ -39,7 +39,7 @@ typedef struct {
     cl_command_queue queue; /* in order */
     cp_precision precision;
     cp_fft fft;      /* needed by CP_PME and CP_LJPME */
-    cp_state *state; /* see state.h */
+    cp_state *state; /* that of the simulation which owns the engine */
 } cp_host;
 
 /* How work-items exchange data. A choice that the device does not offer is refused. */

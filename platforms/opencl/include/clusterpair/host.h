@@ -3,7 +3,13 @@
 #define CLUSTERPAIR_HOST_H
 
 #include "clusterpair/evaluation.h"
-#include "clusterpair/step.h"
+
+typedef struct {
+    cl_mem memory;
+    int words; /* of 32 bits */
+} cp_cleared;
+
+#define CP_MAX_CLEARED 3
 
 /* A status other than CP_OK ends the simulation's call, which returns it. Only the random numbers are needed,
  * and only by what draws them. Any of these may call the simulation. */

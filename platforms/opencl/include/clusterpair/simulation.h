@@ -6,6 +6,7 @@
 
 #include "clusterpair/barostat.h"
 #include "clusterpair/bonded.h"
+#include "clusterpair/coordinates.h"
 #include "clusterpair/host.h"
 #include "clusterpair/integrator.h"
 #include "clusterpair/minimizer.h"
@@ -32,129 +33,129 @@ typedef struct {
 
 /* It keeps no pointer into the setup. */
 cp_status cp_simulation_create(const cp_setup *setup, cp_simulation **simulation, cp_error *error);
-void cp_simulation_destroy(cp_simulation *simulation); /* accepts NULL */
+void cp_simulation_destroy(cp_simulation *run); /* accepts NULL */
 
 /* Every device needs them before the first evaluation. */
-void cp_simulation_set_buffers(cp_simulation *simulation, int device, const cp_buffers *buffers);
-void cp_simulation_set_moment(cp_simulation *simulation, const cp_moment *moment);
-cp_moment cp_simulation_get_moment(const cp_simulation *simulation);
+void cp_simulation_set_buffers(cp_simulation *run, int device, const cp_buffers *buffers);
+void cp_simulation_set_moment(cp_simulation *run, const cp_moment *moment);
+cp_moment cp_simulation_get_moment(const cp_simulation *run);
 
 /* ---- The forces ---- */
 
 /* Takes all the pair forces, and numbers them in this order. Unless `changed` is CP_ALL_FORCES, only that one
  * differs from the last call's. A refusal changes nothing. */
-cp_status cp_simulation_set_pair_forces(cp_simulation *simulation, const cp_pair_force *forces, int count,
+cp_status cp_simulation_set_pair_forces(cp_simulation *run, const cp_pair_force *forces, int count,
                                         int changed, const cp_options *options, cp_error *error);
 /* As cp_engine_update. */
-cp_status cp_simulation_update_pair_force(cp_simulation *simulation, int force, cp_force model,
+cp_status cp_simulation_update_pair_force(cp_simulation *run, int force, cp_force model,
                                           const cp_changes *changes, cp_error *error);
 /* The values are read in each later evaluation and query. NULL stands for the defaults. */
-void cp_simulation_set_globals(cp_simulation *simulation, int force, const double *values);
-void cp_simulation_describe_pair_force(const cp_simulation *simulation, int force, int device,
+void cp_simulation_set_globals(cp_simulation *run, int force, const double *values);
+void cp_simulation_describe_pair_force(const cp_simulation *run, int force, int device,
                                        cp_description *description);
 
 /* The terms are numbered as they are added. `first` gets the number of the first of these. */
-cp_status cp_simulation_add_bonded_terms(cp_simulation *simulation, const cp_bonded_term *terms, int count,
+cp_status cp_simulation_add_bonded_terms(cp_simulation *run, const cp_bonded_term *terms, int count,
                                          int *first, cp_error *error);
-/* As cp_bonded_update. */
-cp_status cp_simulation_update_bonded_terms(cp_simulation *simulation, int first, const cp_bonded_term *terms,
+/* Takes a new strength, ideal and periodicity for `count` terms, from the one that was number `first`. */
+cp_status cp_simulation_update_bonded_terms(cp_simulation *run, int first, const cp_bonded_term *terms,
                                             int count, cp_error *error);
-const cp_bonded_term *cp_simulation_bonded_terms(const cp_simulation *simulation); /* until more are added */
+const cp_bonded_term *cp_simulation_bonded_terms(const cp_simulation *run); /* until more are added */
 
 /* A whole evaluation, through the host's `evaluate` if there is one. If the state has blown up, the energy is
  * NaN and the pair forces are left out. */
-cp_status cp_simulation_evaluate(cp_simulation *simulation, cp_evaluation evaluation, double *energy,
+cp_status cp_simulation_evaluate(cp_simulation *run, cp_evaluation evaluation, double *energy,
                                  cp_error *error);
 
 /* The simulation's share in an evaluation of the host's. The first begin starts all the pair forces, and
  * later ones do nothing. Both add to `energy` what is not in the buffers. `derivatives` gets the like for
  * each of those, or NULL if no force has one. */
-cp_status cp_simulation_begin_forces(cp_simulation *simulation, cp_evaluation evaluation, double *energy,
+cp_status cp_simulation_begin_forces(cp_simulation *run, cp_evaluation evaluation, double *energy,
                                      cp_error *error);
-cp_status cp_simulation_finish_forces(cp_simulation *simulation, cp_evaluation evaluation, double *energy,
+cp_status cp_simulation_finish_forces(cp_simulation *run, cp_evaluation evaluation, double *energy,
                                       const double **derivatives, cp_error *error);
 /* Work that the host's `evaluate` can sometimes spare. Ask the first once in each evaluation. */
-bool cp_simulation_needs_clearing(cp_simulation *simulation, bool wants_energy);
-bool cp_simulation_needs_energy_sum(const cp_simulation *simulation);
+bool cp_simulation_needs_clearing(cp_simulation *run, bool wants_energy);
+bool cp_simulation_needs_energy_sum(const cp_simulation *run);
 /* Whether the last evaluation met a state that had blown up. */
-bool cp_simulation_lacks_forces(const cp_simulation *simulation);
+bool cp_simulation_lacks_forces(const cp_simulation *run);
 
 /* Each makes the bits of later work independent of earlier work. Call the second whenever the host has
  * changed or reordered the velocities. */
-void cp_simulation_forget_lists(cp_simulation *simulation);
-void cp_simulation_forget_momentum(cp_simulation *simulation);
+void cp_simulation_forget_lists(cp_simulation *run);
+void cp_simulation_forget_momentum(cp_simulation *run);
 /* As cp_engine_expect_jump. */
-void cp_simulation_expect_jump(cp_simulation *simulation);
+void cp_simulation_expect_jump(cp_simulation *run);
 
 /* ---- Dynamics ---- */
 
 /* A step updates the state, evaluates the forces and moves. It fails with CP_BLOWN_UP soon after the state
  * has blown up, and until the positions are set. */
-cp_status cp_simulation_run(cp_simulation *simulation, const cp_integrator *integrator, int step_count,
+cp_status cp_simulation_run(cp_simulation *run, const cp_integrator *integrator, int step_count,
                             cp_error *error);
 
 /* The simulation owns the program, and keeps no pointer into the description. `callbacks` may be NULL. In a
  * run, a program says itself what a step does, and a step size that it sets holds until the run ends. */
-cp_status cp_simulation_add_program(cp_simulation *simulation, const cp_program_description *description,
+cp_status cp_simulation_add_program(cp_simulation *run, const cp_program_description *description,
                                     const cp_program_callbacks *callbacks, cp_program **program,
                                     cp_error *error);
 
 /* The last third of a step, for a host that makes the loop itself. */
-cp_status cp_simulation_move(cp_simulation *simulation, const cp_integrator *integrator, cp_error *error);
+cp_status cp_simulation_move(cp_simulation *run, const cp_integrator *integrator, cp_error *error);
 /* Promises that the host changes no velocity between an update of the state and the move, and reads no force
  * after that. The move can then also remove the drift, and clear the sums. */
-void cp_simulation_take_whole_steps(cp_simulation *simulation);
-bool cp_simulation_takes_whole_steps(const cp_simulation *simulation);
-void cp_simulation_remove_drift_in_next_move(cp_simulation *simulation);
+void cp_simulation_take_whole_steps(cp_simulation *run);
+bool cp_simulation_takes_whole_steps(const cp_simulation *run);
+void cp_simulation_remove_drift_in_next_move(cp_simulation *run);
 
 /* Barostats are numbered as they are added. One moves molecules as wholes, which `molecule_of_atom` numbers
  * from 0. Its first trials suit the present box. */
-cp_status cp_simulation_add_barostat(cp_simulation *simulation, const cp_barostat *settings,
+cp_status cp_simulation_add_barostat(cp_simulation *run, const cp_barostat *settings,
                                      const int *molecule_of_atom, int molecule_count, int *barostat,
                                      cp_error *error);
 /* Takes new settings, counts a step, and tries a move if one is due. That sets `spoils_forces`. */
-cp_status cp_simulation_apply_barostat(cp_simulation *simulation, int barostat, const cp_barostat *settings,
+cp_status cp_simulation_apply_barostat(cp_simulation *run, int barostat, const cp_barostat *settings,
                                        bool *spoils_forces, cp_error *error);
 
-/* As the functions of cp_step. The first warns of constraints that cannot be met. */
-cp_status cp_simulation_constrain_positions(cp_simulation *simulation, double tolerance, cp_error *error);
-cp_status cp_simulation_shift_velocities(cp_simulation *simulation, double time, double tolerance,
-                                         cp_error *error);
+/* Corrects the positions, however far off they are, and warns of constraints that cannot be met. */
+cp_status cp_simulation_constrain_positions(cp_simulation *run, double tolerance, cp_error *error);
+/* Lets the forces act on the velocities for `time`, and then constrains those. */
+cp_status cp_simulation_shift_velocities(cp_simulation *run, double time, double tolerance, cp_error *error);
 
 /* Leaves the atoms at the last point that it accepted, also if a function of the host's fails. The same call
  * on the same positions gives the same bits, with or without a report. It warns of an unwelcome outcome, and
  * fails with CP_BLOWN_UP if that is CP_NOT_FINITE. */
-cp_status cp_simulation_minimize(cp_simulation *simulation, const cp_minimization *task,
-                                 cp_progress *progress, cp_error *error);
+cp_status cp_simulation_minimize(cp_simulation *run, const cp_minimization *task, cp_progress *progress,
+                                 cp_error *error);
 
 /* ---- The state ---- */
 
-/* As the functions of cp_transfers. New positions end a blow-up, and zero the velocities if it spoilt them.
- */
-cp_status cp_simulation_set_positions(cp_simulation *simulation, const double *values, cp_error *error);
-cp_status cp_simulation_set_velocities(cp_simulation *simulation, const double *values, cp_error *error);
-cp_status cp_simulation_get_positions(cp_simulation *simulation, double *values, cp_error *error);
-cp_status cp_simulation_unwrap(cp_simulation *simulation, const int *cells, cp_error *error);
-cp_status cp_simulation_sum_kinetic_energy(cp_simulation *simulation, cl_mem total, cp_error *error);
+/* Three values for each particle, which the caller may free at once. Only the read waits for the device. New
+ * positions end a blow-up, and zero the velocities if it spoilt them. */
+cp_status cp_simulation_set_positions(cp_simulation *run, const double *values, cp_error *error);
+cp_status cp_simulation_set_velocities(cp_simulation *run, const double *values, cp_error *error);
+cp_status cp_simulation_get_positions(cp_simulation *run, double *values, cp_error *error);
+/* `cells` has four integers for each place. The position there loses that many of the box's rows. */
+cp_status cp_simulation_unwrap(cp_simulation *run, const int *cells, cp_error *error);
+/* Writes one number of the velocities' type to `total`. */
+cp_status cp_simulation_sum_kinetic_energy(cp_simulation *run, cl_mem total, cp_error *error);
 
 /* Call these before the host reads, stores or replaces the state. If it has blown up, the first warns once
  * and the second fails. */
-cp_status cp_simulation_prepare_read(cp_simulation *simulation, cp_error *error);
-cp_status cp_simulation_prepare_checkpoint(cp_simulation *simulation, cp_error *error);
-cp_status cp_simulation_prepare_load(cp_simulation *simulation, cp_error *error);
+cp_status cp_simulation_prepare_read(cp_simulation *run, cp_error *error);
+cp_status cp_simulation_prepare_checkpoint(cp_simulation *run, cp_error *error);
+cp_status cp_simulation_prepare_load(cp_simulation *run, cp_error *error);
 
 /* ---- Queries, as in queries.h, summed over the devices. They change no bit of any later evaluation. ---- */
 
-cp_status cp_simulation_details(cp_simulation *simulation, cp_choice choice, cp_result *result,
-                                cp_error *error);
-cp_status cp_simulation_group_energies(cp_simulation *simulation, cp_choice choice,
-                                       const cp_grouping *grouping, bool includes_reciprocal,
-                                       double *energies, cp_error *error);
-cp_status cp_simulation_pressure(cp_simulation *simulation, cp_choice choice, const cp_molecules *molecules,
+cp_status cp_simulation_details(cp_simulation *run, cp_choice choice, cp_result *result, cp_error *error);
+cp_status cp_simulation_group_energies(cp_simulation *run, cp_choice choice, const cp_grouping *grouping,
+                                       bool includes_reciprocal, double *energies, cp_error *error);
+cp_status cp_simulation_pressure(cp_simulation *run, cp_choice choice, const cp_molecules *molecules,
                                  bool weighs_masses, cp_pressure *pressure, cp_error *error);
 /* Whether the force took part in an evaluation of these groups, which cp_simulation_ask_offsets needs. */
-bool cp_simulation_selects(const cp_simulation *simulation, int force, unsigned groups);
-cp_status cp_simulation_ask_offsets(cp_simulation *simulation, cp_reading *reading, int force,
+bool cp_simulation_selects(const cp_simulation *run, int force, unsigned groups);
+cp_status cp_simulation_ask_offsets(cp_simulation *run, cp_reading *reading, int force,
                                     const char *const *names, cp_error *error);
 
 #ifdef __cplusplus

@@ -47,17 +47,6 @@ cp_status cp_atoms_allocate(const Queue *queue, Atoms *atoms) {
     return cp_buffer_reserve_zeroed(queue, &atoms->force_planes, (6 * slots + 2) * sizeof(cl_long));
 }
 
-void cp_atoms_release(Runtime *runtime, Atoms *atoms) {
-    Kernel *kernels[] = {&atoms->sort_runs, &atoms->merge_runs, &atoms->assign_slots, &atoms->refresh,
-                         &atoms->bound_districts};
-    Buffer *buffers[] = {&atoms->keys[0], &atoms->keys[1], &atoms->order,
-                         &atoms->columns, &atoms->slots,   &atoms->force_planes};
-    for (size_t i = 0; i < COUNT_OF(kernels); i++)
-        cp_kernel_release(kernels[i]);
-    for (size_t i = 0; i < COUNT_OF(buffers); i++)
-        cp_buffer_release(runtime, buffers[i]);
-}
-
 cp_status cp_atoms_write_values(const Queue *queue, Atoms *atoms, int column, int first, int count,
                                 const double *values) {
     const Offset place =

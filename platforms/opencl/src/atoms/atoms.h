@@ -39,7 +39,6 @@ typedef struct {
 /* The caller then sets the cutoffs, lets the terms claim their columns, and allocates. */
 Atoms cp_atoms_plan(int count, bool periodic, const cp_options *options);
 cp_status cp_atoms_allocate(const Queue *queue, Atoms *atoms);
-void cp_atoms_release(Runtime *runtime, Atoms *atoms);
 
 /* Each returns the number of its first column. */
 static inline int claim_values(Atoms *atoms, int count) {

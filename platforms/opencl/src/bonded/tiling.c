@@ -1,6 +1,5 @@
 #include "bonded/tiling.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* A molecule's atoms are numbered along it, so terms with a like second atom share their others. */
@@ -58,14 +57,14 @@ static void give_out_slots(Tiling *tiling, int tile, int *numbers) {
     tiling->atom_starts[tile + 1] = tiling->atom_starts[tile] + count;
 }
 
-cp_status cp_tiling_create(int atom_count, const cp_bonded_term *terms, int term_count, int *places,
-                           Tiling *tiling, cp_error *error) {
+cp_status cp_tiling_create(Pool *pool, int atom_count, const cp_bonded_term *terms, int term_count,
+                           int *places, Tiling *tiling, cp_error *error) {
     *tiling = (Tiling){.tile_count = divide_up(term_count, TILE_TERMS)};
-    TRY(ALLOCATE(error, tiling->terms, tiling->tile_count * TILE_TERMS));
-    TRY(ALLOCATE(error, tiling->atoms, term_count * TERM_ATOMS));
-    TRY(ALLOCATE(error, tiling->atom_starts, tiling->tile_count + 1));
+    TRY(ALLOCATE_IN(pool, error, tiling->terms, tiling->tile_count * TILE_TERMS));
+    TRY(ALLOCATE_IN(pool, error, tiling->atoms, term_count * TERM_ATOMS));
+    TRY(ALLOCATE_IN(pool, error, tiling->atom_starts, tiling->tile_count + 1));
     int *order = NULL;
-    TRY(ALLOCATE(error, order, term_count + atom_count + 1));
+    TRY(ALLOCATE_IN(pool, error, order, term_count + atom_count + 1));
     int *by_atom = order + term_count;
     sort_by_second_atom(atom_count, terms, term_count, by_atom, order);
     for (int tile = 0; tile < tiling->tile_count; tile++) {
@@ -73,13 +72,5 @@ cp_status cp_tiling_create(int atom_count, const cp_bonded_term *terms, int term
         fill_tile(terms, order + first, smaller(TILE_TERMS, term_count - first), tile, places, tiling);
         give_out_slots(tiling, tile, by_atom);
     }
-    free(order);
     return CP_OK;
-}
-
-void cp_tiling_free(Tiling *tiling) {
-    free(tiling->terms);
-    free(tiling->atoms);
-    free(tiling->atom_starts);
-    *tiling = (Tiling){0};
 }

@@ -3,7 +3,7 @@
 #define CLUSTERPAIR_BONDED_TILING_H
 
 #include "clusterpair/bonded.h"
-#include "device/error.h"
+#include "device/pool.h"
 #include "device/shared.h"
 #include "kernels/bonded/tiles.h"
 
@@ -14,9 +14,8 @@ typedef struct {
     int *atom_starts;
 } Tiling;
 
-/* Writes each term's place among the tiles' terms to `places`. Free the tiling after a failure too. */
-cp_status cp_tiling_create(int atom_count, const cp_bonded_term *terms, int term_count, int *places,
-                           Tiling *tiling, cp_error *error);
-void cp_tiling_free(Tiling *tiling);
+/* Writes each term's place among the tiles' terms to `places`. The pool owns the tiling. */
+cp_status cp_tiling_create(Pool *pool, int atom_count, const cp_bonded_term *terms, int term_count,
+                           int *places, Tiling *tiling, cp_error *error);
 
 #endif

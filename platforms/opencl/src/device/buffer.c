@@ -3,6 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+static void release(UNUSED void *user, void *memory) {
+    (void)clReleaseMemObject(memory);
+}
+
 cp_status cp_buffer_reserve(Runtime *runtime, Buffer *buffer, size_t bytes) {
     if (bytes <= buffer->bytes)
         return CP_OK;
@@ -13,16 +17,23 @@ cp_status cp_buffer_reserve(Runtime *runtime, Buffer *buffer, size_t bytes) {
     cl_int code = CL_SUCCESS;
     cl_mem memory = clCreateBuffer(runtime->context, CL_MEM_READ_WRITE, bytes, NULL, &code);
     TRY(cp_check_opencl(runtime->error, code, "clCreateBuffer"));
+    TRY(cp_pool_hold(&runtime->pool, release, NULL, memory, runtime->error));
     *buffer = (Buffer){memory, bytes};
     runtime->device_bytes += bytes;
     return CP_OK;
 }
 
-cp_status cp_buffer_reserve_zeroed(const Queue *queue, Buffer *buffer, size_t bytes) {
+cp_status cp_buffer_clear(const Queue *queue, const Buffer *buffer, size_t bytes) {
     const cl_uint zero = 0;
-    TRY(cp_buffer_reserve(queue->runtime, buffer, bytes));
+    if (bytes == 0)
+        return CP_OK;
     return CHECK_CL(queue->runtime->error, clEnqueueFillBuffer, queue->handle, buffer->memory, &zero,
                     sizeof zero, 0, bytes, 0, NULL, NULL);
+}
+
+cp_status cp_buffer_reserve_zeroed(const Queue *queue, Buffer *buffer, size_t bytes) {
+    TRY(cp_buffer_reserve(queue->runtime, buffer, bytes));
+    return cp_buffer_clear(queue, buffer, bytes);
 }
 
 cp_status cp_buffer_reserve_sections(Runtime *runtime, Buffer *buffer, size_t first_bytes,
@@ -36,8 +47,7 @@ cp_status cp_buffer_reserve_sections(Runtime *runtime, Buffer *buffer, size_t fi
 }
 
 void cp_buffer_release(Runtime *runtime, Buffer *buffer) {
-    if (buffer->memory != NULL)
-        (void)clReleaseMemObject(buffer->memory);
+    cp_pool_drop(&runtime->pool, buffer->memory);
     runtime->device_bytes -= buffer->bytes;
     *buffer = (Buffer){0};
 }
@@ -110,6 +120,17 @@ cp_status cp_buffer_read_mixed(const Queue *queue, const Buffer *buffer, size_t 
     TRY(cp_buffer_read(queue, buffer, offset, count * size, values));
     cp_widen(values, count, size, values);
     return CP_OK;
+}
+
+cp_status cp_buffer_add_columns(const Queue *queue, cl_mem cells, int rows, int columns, double *sums) {
+    const size_t count = (size_t)rows * columns;
+    double *values = NULL;
+    TRY(ALLOCATE(queue->runtime->error, values, count));
+    const cp_status status = cp_buffer_read_mixed(queue, &(Buffer){.memory = cells}, 0, count, values);
+    for (size_t i = 0; status == CP_OK && i < count; i++)
+        sums[i % columns] += values[i];
+    free(values);
+    return status;
 }
 
 cp_status cp_buffer_assign_reals(const Queue *queue, Buffer *buffer, size_t count, const double *values) {

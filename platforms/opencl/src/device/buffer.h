@@ -1,8 +1,8 @@
-/* Device memory. A zeroed Buffer is an empty one. */
+/* Device memory, which its Runtime owns. A zeroed Buffer is an empty one. */
 #ifndef CLUSTERPAIR_DEVICE_BUFFER_H
 #define CLUSTERPAIR_DEVICE_BUFFER_H
 
-#include "device/queue.h"
+#include "device/runtime.h"
 
 /* As a buffer of its own would have, so that a team's loads span no more cache lines. */
 enum { SECTION_ALIGNMENT = 256 };
@@ -14,6 +14,7 @@ typedef struct {
 
 /* Makes room for at least `bytes`. Growing loses the content. */
 cp_status cp_buffer_reserve(Runtime *runtime, Buffer *buffer, size_t bytes);
+cp_status cp_buffer_clear(const Queue *queue, const Buffer *buffer, size_t bytes);
 cp_status cp_buffer_reserve_zeroed(const Queue *queue, Buffer *buffer, size_t bytes);
 
 typedef struct {
@@ -26,7 +27,7 @@ typedef struct {
 cp_status cp_buffer_reserve_sections(Runtime *runtime, Buffer *buffer, size_t first_bytes,
                                      const Section *sections);
 
-/* Accepts a buffer that is empty or already released. */
+/* Before the end of the runtime. Accepts a buffer that is empty. */
 void cp_buffer_release(Runtime *runtime, Buffer *buffer);
 
 /* These wait for the transfer. Offsets are in bytes. Reals are narrowed to the device's precision. */
@@ -39,6 +40,8 @@ cp_status cp_buffer_write_narrowed(const Queue *queue, const Buffer *buffer, siz
 cp_status cp_buffer_read(const Queue *queue, const Buffer *buffer, size_t offset, size_t bytes, void *data);
 cp_status cp_buffer_read_mixed(const Queue *queue, const Buffer *buffer, size_t offset, size_t count,
                                double *values);
+/* Of mixed[rows][columns]. */
+cp_status cp_buffer_add_columns(const Queue *queue, cl_mem cells, int rows, int columns, double *sums);
 
 /* This does not wait, so `data` must last until the queue has got there. */
 cp_status cp_buffer_send(const Queue *queue, const Buffer *buffer, size_t offset, size_t bytes,

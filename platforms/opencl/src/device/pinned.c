@@ -1,13 +1,24 @@
 #include "device/pinned.h"
 
+static void release(void *queue, void *object) {
+    Pinned *pinned = object;
+    cp_event_release(&pinned->arrival);
+    if (pinned->data != NULL)
+        (void)clEnqueueUnmapMemObject(queue, pinned->memory, pinned->data, 0, NULL, NULL);
+    (void)clReleaseMemObject(pinned->memory);
+    *pinned = (Pinned){0};
+}
+
 cp_status cp_pinned_reserve(const Queue *queue, Pinned *pinned, size_t bytes) {
-    const Runtime *runtime = queue->runtime;
+    Runtime *runtime = queue->runtime;
     if (bytes <= pinned->bytes)
         return CP_OK;
-    cp_pinned_release(queue, pinned);
+    if (pinned->memory != NULL)
+        cp_pool_drop(&runtime->pool, pinned);
     cl_int code = CL_SUCCESS;
     pinned->memory = clCreateBuffer(runtime->context, CL_MEM_ALLOC_HOST_PTR, bytes, NULL, &code);
     TRY(cp_check_opencl(runtime->error, code, "clCreateBuffer"));
+    TRY(cp_pool_hold(&runtime->pool, release, runtime->queue.handle, pinned, runtime->error));
     pinned->data = clEnqueueMapBuffer(queue->handle, pinned->memory, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
                                       bytes, 0, NULL, NULL, &code);
     TRY(cp_check_opencl(runtime->error, code, "clEnqueueMapBuffer"));
@@ -27,13 +38,4 @@ cp_status cp_pinned_await(const Runtime *runtime, Pinned *pinned) {
         TRY_CL(runtime->error, clWaitForEvents, 1, &pinned->arrival);
     cp_event_release(&pinned->arrival);
     return CP_OK;
-}
-
-void cp_pinned_release(const Queue *queue, Pinned *pinned) {
-    cp_event_release(&pinned->arrival);
-    if (pinned->data != NULL)
-        (void)clEnqueueUnmapMemObject(queue->handle, pinned->memory, pinned->data, 0, NULL, NULL);
-    if (pinned->memory != NULL)
-        (void)clReleaseMemObject(pinned->memory);
-    *pinned = (Pinned){0};
 }

@@ -1,4 +1,5 @@
-/* CPU memory whose transfers return at once, which those of ordinary memory do not. A zeroed one is empty. */
+/* CPU memory whose transfers return at once, which those of ordinary memory do not. A zeroed one is empty.
+ * Its Runtime releases it in place, so it must not move or end sooner. */
 #ifndef CLUSTERPAIR_DEVICE_PINNED_H
 #define CLUSTERPAIR_DEVICE_PINNED_H
 
@@ -8,7 +9,7 @@ typedef struct {
     cl_mem memory;
     void *data;
     size_t bytes;
-    cl_event arrival; /* of a fetch that has not been awaited */
+    cl_event arrival; /* of a transfer that has not been awaited */
 } Pinned;
 
 /* Makes room for at least `bytes`. Growing loses the content, and waits for the queue. */
@@ -21,8 +22,5 @@ cp_status cp_pinned_fetch(const Queue *queue, Pinned *pinned, const Buffer *buff
 
 /* After this, the data are those of the last fetch, if there was one. */
 cp_status cp_pinned_await(const Runtime *runtime, Pinned *pinned);
-
-/* The queue must come after the last transfer. Accepts one that is empty or already released. */
-void cp_pinned_release(const Queue *queue, Pinned *pinned);
 
 #endif

@@ -11,8 +11,7 @@ static void append_defines(Text *options, const Define *defines, size_t count) {
         cp_text_add(options, " -D%s=%d", defines[i].name, defines[i].value);
 }
 
-static void write_options(const Runtime *runtime, Recipe recipe, Text *options) {
-    const TeamKind team = runtime->team;
+static void write_options(const Runtime *runtime, TeamKind team, Recipe recipe, Text *options) {
     const char *language = !team.uses_subgroups                ? "CL1.2"
                            : runtime->device.opencl_major >= 3 ? "CL3.0"
                                                                : "CL2.0";
@@ -47,12 +46,17 @@ static void append_build_log(const Runtime *runtime, cl_program program) {
     free(log);
 }
 
-static cp_status create_kernel(const Runtime *runtime, cl_program program, Export export) {
+static void release(UNUSED void *user, void *kernel) {
+    (void)clReleaseKernel(kernel);
+}
+
+static cp_status create_kernel(Runtime *runtime, cl_program program, Export export) {
     cp_error *error = runtime->error;
     const Device *device = &runtime->device;
     cl_int code = CL_SUCCESS;
     cl_kernel handle = clCreateKernel(program, export.name, &code);
     TRY(cp_check_opencl(error, code, "clCreateKernel"));
+    TRY(cp_pool_hold(&runtime->pool, release, NULL, handle, error));
     *export.kernel = (Kernel){handle, export.name, 0};
 
     size_t required[3] = {0}, allowed = 0;
@@ -74,7 +78,7 @@ static cp_status create_kernel(const Runtime *runtime, cl_program program, Expor
     return CP_OK;
 }
 
-static cp_status compile(const Runtime *runtime, cl_program program, const char *options, Recipe recipe) {
+static cp_status compile(Runtime *runtime, cl_program program, const char *options, Recipe recipe) {
     const cp_status status =
         CHECK_CL(runtime->error, clBuildProgram, program, 1, &runtime->device.id, options, NULL, NULL);
     if (status != CP_OK) {
@@ -86,13 +90,13 @@ static cp_status compile(const Runtime *runtime, cl_program program, const char 
     return CP_OK;
 }
 
-static cp_status build(Runtime *runtime, Recipe recipe, Text *source, Text *options) {
+static cp_status build(Runtime *runtime, TeamKind team, Recipe recipe, Text *source, Text *options) {
     cp_text_add(source, "%s%s%s%s%s%s", cp_source_device_prelude, cp_source_device_layout,
                 cp_source_device_atomics, cp_source_device_state, cp_source_device_geometry,
                 cp_source_device_sums);
     for (size_t i = 0; i < recipe.source_count; i++)
         cp_text_add(source, "%s", recipe.sources[i]);
-    write_options(runtime, recipe, options);
+    write_options(runtime, team, recipe, options);
     TRY(cp_text_check(source, runtime->error));
     TRY(cp_text_check(options, runtime->error));
 
@@ -105,18 +109,17 @@ static cp_status build(Runtime *runtime, Recipe recipe, Text *source, Text *opti
     return status;
 }
 
-cp_status cp_build(Runtime *runtime, Recipe recipe) {
+cp_status cp_build_for_team(Runtime *runtime, TeamKind team, Recipe recipe) {
     Text source = {0}, options = {0};
-    const cp_status status = build(runtime, recipe, &source, &options);
+    const cp_status status = build(runtime, team, recipe, &source, &options);
     cp_text_free(&source);
     cp_text_free(&options);
     for (size_t i = 0; status != CP_OK && i < recipe.export_count; i++)
-        cp_kernel_release(recipe.exports[i].kernel);
+        cp_kernel_release(runtime, recipe.exports[i].kernel);
     return status;
 }
 
-void cp_kernel_release(Kernel *kernel) {
-    if (kernel->handle != NULL)
-        (void)clReleaseKernel(kernel->handle);
+void cp_kernel_release(Runtime *runtime, Kernel *kernel) {
+    cp_pool_drop(&runtime->pool, kernel->handle);
     *kernel = (Kernel){0};
 }

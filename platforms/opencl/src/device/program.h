@@ -35,8 +35,13 @@ typedef struct {
 } Recipe;
 
 /* Builds all of the recipe's kernels or none, and checks that the device can launch them. */
-cp_status cp_build(Runtime *runtime, Recipe recipe);
+cp_status cp_build_for_team(Runtime *runtime, TeamKind team, Recipe recipe);
 
-void cp_kernel_release(Kernel *kernel);
+static inline cp_status cp_build(Runtime *runtime, Recipe recipe) {
+    return cp_build_for_team(runtime, runtime->team, recipe);
+}
+
+/* Before the end of the runtime, which owns its kernels. */
+void cp_kernel_release(Runtime *runtime, Kernel *kernel);
 
 #endif

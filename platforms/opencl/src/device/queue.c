@@ -1,4 +1,4 @@
-#include "device/queue.h"
+#include "device/runtime.h"
 
 #include <CL/cl_ext.h>
 

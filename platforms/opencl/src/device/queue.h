@@ -2,8 +2,9 @@
 #ifndef CLUSTERPAIR_DEVICE_QUEUE_H
 #define CLUSTERPAIR_DEVICE_QUEUE_H
 
-#include "device/runtime.h"
 #include "device/timers.h"
+
+typedef struct Runtime Runtime;
 
 typedef struct {
     Runtime *runtime;

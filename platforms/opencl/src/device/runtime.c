@@ -10,5 +10,13 @@ cp_status cp_runtime_create(const cp_host *host, cp_lanes lanes, Runtime *runtim
     REQUIRE((unsigned)host->precision <= CP_DOUBLE, "unknown precision %d", (int)host->precision);
     TRY(cp_device_query(host->device, &runtime->device, error));
     TRY(cp_device_check(&runtime->device, host->precision, error));
-    return cp_device_choose_team(&runtime->device, lanes, &runtime->team, error);
+    TRY(cp_device_choose_team(&runtime->device, lanes, &runtime->team, error));
+    return cp_queue_borrow(runtime, host->queue, &runtime->queue);
+}
+
+void cp_runtime_release(Runtime *runtime) {
+    if (runtime->queue.handle != NULL)
+        (void)clFinish(runtime->queue.handle); /* a transfer may still read the pool's memory */
+    cp_pool_release(&runtime->pool);
+    cp_queue_release(&runtime->queue);
 }

@@ -1,19 +1,32 @@
-/* The state block as the engine's parts see it. */
+/* The state of each replica on one device: its box, its thermostat and its step count. Kernels read them
+ * there. All the parts that are made from one cp_host share its state, and take calls from one thread at a
+ * time. */
 #ifndef CLUSTERPAIR_DEVICE_STATE_H
 #define CLUSTERPAIR_DEVICE_STATE_H
 
-#include "clusterpair/state.h"
-#include "device/buffer.h"
+#include "device/pinned.h"
 
-/* Refuses a host that has no state, or one for another queue or precision. */
-cp_status cp_state_check(const cp_host *host, cp_error *error);
+struct cp_state {
+    Runtime *runtime;
+    Buffer
+        blocks; /* for a kernel's state_of(); only work that is ordered with the host's queue may read them */
+    Pinned staging;
+    size_t staged_bytes;
+    /* As last sent. The device may change the step count, which therefore has no mirror. */
+    Thermostat thermostat;
+    Box box;
+};
 
-/* The blocks, for a kernel's state_of(). Only work that is ordered with the host's queue may read them. */
-const Buffer *cp_state_blocks(const cp_state *state);
+/* With one replica, at step 0 in the unit cube. The runtime owns it. */
+cp_status cp_state_create(Runtime *runtime, cp_state **state);
 
-/* Launches that are queued later see the new value, and earlier ones the old. An unchanged one costs nothing.
- */
+/* Refuses a state that is NULL, or for another queue or precision. */
+cp_status cp_state_check(const cp_state *state, const Runtime *runtime, cp_error *error);
+
+/* Launches that are queued later see the new value, and earlier ones the old. An unchanged box or thermostat
+ * costs nothing. */
 cp_status cp_state_set_box(cp_state *state, const Box *box, cp_error *error);
 cp_status cp_state_set_thermostat(cp_state *state, const Thermostat *thermostat, cp_error *error);
+cp_status cp_state_set_step_count(cp_state *state, long long step_count, cp_error *error);
 
 #endif

@@ -1,6 +1,6 @@
 #include "device/timers.h"
 
-#include "device/queue.h"
+#include "device/runtime.h"
 
 static cp_status add_launch(Timers *timers, const TimedLaunch *launch, cp_error *error) {
     cl_ulong start = 0, end = 0;

@@ -1,27 +1,21 @@
-#include "dynamics/barostat.h"
+#include "dynamics/run.h"
 
-#include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
-cp_status cp_barostat_create(const Run *run, const cp_barostat *settings, const int *molecule_of_atom,
-                             int molecule_count, Barostat **barostat, cp_error *error) {
+cp_status cp_simulation_add_barostat(Run *run, const cp_barostat *settings, const int *molecule_of_atom,
+                                     int molecule_count, int *barostat, cp_error *error) {
     REQUIRE(run->callbacks.draw_uniform != NULL, "the host gives a barostat no random numbers");
-    const size_t bytes = run->coordinates.atom_count * sizeof *molecule_of_atom;
-    Barostat *created = malloc(sizeof *created + bytes);
-    if (created == NULL)
+    Barostat *all =
+        cp_pool_resize(&run->atoms.runtime->pool, run->barostats, (run->barostat_count + 1) * sizeof *all);
+    if (all == NULL)
         return OUT_OF_MEMORY(error);
+    run->barostats = all;
     const Reach first = cp_first_reach(settings->kind, run->moment.box);
-    *created =
-        (Barostat){.settings = *settings, .reaches = {first, first, first}, .molecule_count = molecule_count};
-    memcpy(created->molecule_of_atom, molecule_of_atom, bytes);
-    *barostat = created;
+    all[run->barostat_count] = (Barostat){.settings = *settings, .reaches = {first, first, first}};
+    TRY(cp_scaling_create(&run->atoms, molecule_of_atom, molecule_count, &all[run->barostat_count].scaler,
+                          error));
+    *barostat = run->barostat_count++;
     return CP_OK;
-}
-
-void cp_barostat_destroy(Barostat *barostat) {
-    cp_scaling_destroy(barostat->scaling);
-    free(barostat);
 }
 
 /* Metropolis' rule, for a cost in units of kT. NaN is accepted, as in OpenMM, so that the failure shows in
@@ -36,17 +30,17 @@ static cp_status attempt(Barostat *barostat, Run *run, const BoxTrial *trial, bo
     const cp_evaluation energy_alone = {CP_WANT_ENERGY, barostat->settings.groups};
     const cp_moment old = run->moment;
     double before, after;
-    TRY(cp_scaling_save(barostat->scaling, error));
-    TRY(cp_run_evaluate(run, energy_alone, &before, error));
+    TRY(cp_scaling_save(&barostat->scaler, error));
+    TRY(cp_simulation_evaluate(run, energy_alone, &before, error));
 
     TRY(CALL_HOST(run, try_box, trial->box, error));
     memcpy(run->moment.box, trial->box, sizeof trial->box);
     /* OpenMM rounds the factors like this in every precision. */
     const double factors[] = {(float)trial->factors[0], (float)trial->factors[1], (float)trial->factors[2]};
-    TRY(cp_scaling_apply(barostat->scaling, factors, error));
-    TRY(cp_run_evaluate(run, energy_alone, &after, error));
+    TRY(cp_scaling_apply(&barostat->scaler, factors, error));
+    TRY(cp_simulation_evaluate(run, energy_alone, &after, error));
     const double log_weight =
-        trial->log_weight + barostat->molecule_count * log(volume_of(trial->box) / volume_of(old.box));
+        trial->log_weight + barostat->scaler.molecule_count * log(volume_of(trial->box) / volume_of(old.box));
     const double cost = (after - before + trial->work) / barostat->settings.thermal_energy - log_weight;
     *is_accepted = draw_acceptance(&run->callbacks, cost);
     if (*is_accepted)
@@ -54,7 +48,7 @@ static cp_status attempt(Barostat *barostat, Run *run, const BoxTrial *trial, bo
 
     TRY(CALL_HOST(run, take_back_box, old.box, error));
     memcpy(run->moment.box, old.box, sizeof old.box);
-    return cp_scaling_restore(barostat->scaling, error);
+    return cp_scaling_restore(&barostat->scaler, error);
 }
 
 static bool can_move(const cp_barostat *settings) {
@@ -71,11 +65,15 @@ cp_status cp_barostat_count_step(Barostat *barostat, Run *run, bool *spoils_forc
     const BoxTrial trial = cp_draw_box_trial(settings, run->moment.box, barostat->reaches, &run->callbacks);
     barostat->steps_since_move = 0;
     *spoils_forces = true; /* an energy clears them, whatever comes of the move */
-    if (barostat->scaling == NULL)
-        TRY(cp_scaling_create(host_of(run), &run->coordinates, barostat->molecule_of_atom,
-                              barostat->molecule_count, &barostat->scaling, error));
     bool is_accepted;
     TRY(attempt(barostat, run, &trial, &is_accepted, error));
     cp_record_attempt(&barostat->reaches[trial.axis], is_accepted, trial.largest_reach);
     return CP_OK;
+}
+
+cp_status cp_simulation_apply_barostat(Run *run, int barostat, const cp_barostat *settings,
+                                       bool *spoils_forces, cp_error *error) {
+    REQUIRE(barostat >= 0 && barostat < run->barostat_count, "there is no barostat %d", barostat);
+    run->barostats[barostat].settings = *settings;
+    return cp_barostat_count_step(&run->barostats[barostat], run, spoils_forces, error);
 }

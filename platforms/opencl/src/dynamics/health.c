@@ -34,8 +34,8 @@ static bool has_any(cp_runaways runaways) {
 }
 
 static cp_status find_particle(const Run *run, int place, int *particle, cp_error *error) {
-    return CHECK_CL(error, clEnqueueReadBuffer, host_of(run)->queue, run->coordinates.order, CL_TRUE,
-                    place * sizeof *particle, sizeof *particle, particle, 0, NULL, NULL);
+    return CHECK_CL(error, clEnqueueReadBuffer, run->atoms.runtime->queue.handle, run->atoms.buffers.order,
+                    CL_TRUE, place * sizeof *particle, sizeof *particle, particle, 0, NULL, NULL);
 }
 
 static cp_status warn_of_strain(Health *health, int place, cp_error *error) {
@@ -54,10 +54,8 @@ static cp_status warn_of_strain(Health *health, int place, cp_error *error) {
 
 /* It waits only if anything was launched since the last time. */
 static cp_status take_findings(Health *health, cp_error *error) {
-    if (health->run->solver == NULL)
-        return CP_OK;
     cp_step_findings findings;
-    TRY(cp_step_check(health->run->solver, &findings, error));
+    TRY(cp_step_check(&health->run->solver, &findings, error));
     health->is_suspect |= findings.broken >= 0 || findings.runaway >= 0;
     if (findings.broken >= 0 && !health->has_broken_particle) {
         TRY(find_particle(health->run, findings.broken, &health->broken_particle, error));
@@ -72,7 +70,7 @@ static cp_status take_findings(Health *health, cp_error *error) {
 /* The message begins with OpenMM's words, which scripts look for. */
 static cp_status diagnose(Health *health, const char *consequence, cp_error *error) {
     cp_runaways runaways;
-    TRY(cp_transfers_find_runaways(health->run->transfers, &runaways, error));
+    TRY(cp_transfers_find_runaways(&health->run->transfers, &runaways, error));
     if (!has_any(runaways)) {
         if (health->has_broken_particle)
             warn_once(
@@ -108,31 +106,31 @@ cp_status cp_health_excuse(Health *health, cp_status status, unsigned want, doub
         return CP_OK;
     health = health->outermost;
     cp_runaways runaways;
-    TRY(cp_transfers_find_runaways(health->run->transfers, &runaways, error));
+    TRY(cp_transfers_find_runaways(&health->run->transfers, &runaways, error));
     if (!has_any(runaways))
         return status;
     health->is_suspect = true;
     /* Some of a host's integrators add up the kinetic energy themselves, so no other sign of this read may
      * come. */
     if ((want & CP_WANT_ENERGY) && !health->judges_trials)
-        TRY(cp_health_prepare_read(health, error));
+        TRY(cp_simulation_prepare_read(health->run, error));
     note_failed_evaluation(health, true);
     *energy = NAN;
     return CP_OK;
 }
 
-bool cp_health_lacks_forces(const Health *health) {
-    health = health->outermost;
+bool cp_simulation_lacks_forces(const Run *run) {
+    const Health *health = run->health.outermost;
     return health->has_failed_evaluation && health->failed_evaluation == health->run->moment.evaluation_count;
 }
 
 cp_status cp_health_end_step(Health *health, cp_error *error) {
-    const cp_step *solver = health->run->solver;
-    const bool is_in_doubt = health->is_suspect || (solver != NULL && cp_step_has_findings(solver));
+    const bool is_in_doubt = health->is_suspect || cp_step_has_findings(&health->run->solver);
     return is_in_doubt ? diagnose_if_suspect(health, error) : CP_OK;
 }
 
-cp_status cp_health_prepare_read(Health *health, cp_error *error) {
+cp_status cp_simulation_prepare_read(Run *run, cp_error *error) {
+    Health *health = &run->health;
     const cp_status status = diagnose_if_suspect(health, error);
     if (status != CP_BLOWN_UP)
         return status;
@@ -140,7 +138,8 @@ cp_status cp_health_prepare_read(Health *health, cp_error *error) {
     return CP_OK;
 }
 
-cp_status cp_health_prepare_checkpoint(Health *health, cp_error *error) {
+cp_status cp_simulation_prepare_checkpoint(Run *run, cp_error *error) {
+    Health *health = &run->health;
     TRY(take_findings(health, error));
     return diagnose(health, " No checkpoint was written.", error);
 }
@@ -149,7 +148,7 @@ cp_status cp_health_forget(Health *health, bool *lacks_velocities, cp_error *err
     cp_runaways runaways = {-1, -1};
     TRY(take_findings(health, error));
     if (health->is_suspect)
-        TRY(cp_transfers_find_runaways(health->run->transfers, &runaways, error));
+        TRY(cp_transfers_find_runaways(&health->run->transfers, &runaways, error));
     *lacks_velocities = runaways.too_fast >= 0;
     clear_suspicion(health);
     return CP_OK;

@@ -6,7 +6,7 @@
 
 #include "clusterpair/host.h"
 
-typedef struct Run Run;
+typedef struct cp_simulation Run;
 typedef struct Health Health;
 
 typedef enum { WARNING_BLOW_UP, WARNING_STRAIN, WARNING_BROKEN_TRIAL, WARNING_KINDS } WarningKind;
@@ -25,12 +25,9 @@ struct Health {
 /* An evaluation may serve a read or a trial, so a blow-up must not make it fail. If one explains `status`,
  * this makes the energy NaN and returns CP_OK. A blow-up can also come through a parameter or the box. */
 cp_status cp_health_excuse(Health *health, cp_status status, unsigned want, double *energy, cp_error *error);
-bool cp_health_lacks_forces(const Health *health);
 
 /* Fails if the state is known to have blown up. It waits for the device only on a suspicion. */
 cp_status cp_health_end_step(Health *health, cp_error *error);
-cp_status cp_health_prepare_read(Health *health, cp_error *error);
-cp_status cp_health_prepare_checkpoint(Health *health, cp_error *error);
 /* Before new positions. Tells whether a blow-up has left velocities that no step could use. */
 cp_status cp_health_forget(Health *health, bool *lacks_velocities, cp_error *error);
 

@@ -1,54 +1,45 @@
 #include "dynamics/run.h"
 
-#include "clusterpair/state.h"
-#include "dynamics/barostat.h"
-
 #include <string.h>
 
 /* The step has about a work-item for every three atoms. More than this is cleared sooner by a launch of its
  * own. */
 enum { MAX_CLEARED_WORDS_PER_ATOM = 16 };
 
-cp_status cp_run_solver(Run *run, cp_error *error) {
-    if (run->solver != NULL)
-        return CP_OK;
-    return cp_step_create(host_of(run), &run->coordinates, &run->topology, &run->solver, error);
-}
-
-cp_status cp_run_begin_forces(Run *run, cp_evaluation evaluation, double *energy, cp_error *error) {
+cp_status cp_simulation_begin_forces(Run *run, cp_evaluation evaluation, double *energy, cp_error *error) {
     const cp_status status = cp_potential_begin(&run->potential, &run->moment, evaluation, error);
     return cp_health_excuse(&run->health, status, evaluation.want, energy, error);
 }
 
-cp_status cp_run_finish_forces(Run *run, cp_evaluation evaluation, double *energy, const double **derivatives,
-                               cp_error *error) {
+cp_status cp_simulation_finish_forces(Run *run, cp_evaluation evaluation, double *energy,
+                                      const double **derivatives, cp_error *error) {
     /* First, so that the device has this work while the CPU waits for the verdict on the lists. */
     TRY(cp_potential_add_bonded(&run->potential, evaluation, error));
     const cp_status status = cp_potential_finish(&run->potential, &run->moment, energy, derivatives, error);
     return cp_health_excuse(&run->health, status, evaluation.want, energy, error);
 }
 
-bool cp_run_needs_clearing(Run *run, bool wants_energy) {
+bool cp_simulation_needs_clearing(Run *run, bool wants_energy) {
     /* A move leaves the energies as they are. Nothing reads those unless they are wanted. */
     const bool needs = !run->has_cleared_forces || wants_energy;
     run->has_cleared_forces = false;
     return needs;
 }
 
-cp_status cp_run_evaluate(Run *run, cp_evaluation evaluation, double *energy, cp_error *error) {
+cp_status cp_simulation_evaluate(Run *run, cp_evaluation evaluation, double *energy, cp_error *error) {
     *energy = 0;
     if (run->callbacks.evaluate != NULL)
         return CALL_HOST(run, evaluate, evaluation, energy, error);
-    REQUIRE(run->potential.device_count == 1, "the host must add up the forces of several devices");
+    REQUIRE(run->potential.pairs.device_count == 1, "the host must add up the forces of several devices");
     const bool wants_energy = (evaluation.want & CP_WANT_ENERGY) != 0;
     const double *derivatives;
     run->moment.evaluation_count++;
-    if (cp_run_needs_clearing(run, wants_energy))
-        TRY(cp_potential_clear(&run->potential, error));
-    TRY(cp_run_begin_forces(run, evaluation, energy, error));
-    TRY(cp_run_finish_forces(run, evaluation, energy, &derivatives, error));
+    if (cp_simulation_needs_clearing(run, wants_energy))
+        TRY(cp_sums_clear(run->potential.pairs.devices, error));
+    TRY(cp_simulation_begin_forces(run, evaluation, energy, error));
+    TRY(cp_simulation_finish_forces(run, evaluation, energy, &derivatives, error));
     return wants_energy && !run->leaves_energy_on_device
-               ? cp_potential_add_energies(&run->potential, energy, error)
+               ? cp_sums_read_energy(run->potential.pairs.devices, energy, error)
                : CP_OK;
 }
 
@@ -56,7 +47,7 @@ cp_status cp_run_update_state(Run *run, int drift_interval, bool *spoils_forces,
     if (run->callbacks.update_state != NULL)
         return CALL_HOST(run, update_state, spoils_forces, error);
     for (int k = 0; k < run->barostat_count; k++)
-        TRY(cp_barostat_count_step(run->barostats[k], run, spoils_forces, error));
+        TRY(cp_barostat_count_step(&run->barostats[k], run, spoils_forces, error));
     run->owes_drift_removal |= drift_interval > 0 && run->moment.step_count % drift_interval == 0;
     return CP_OK;
 }
@@ -86,7 +77,8 @@ bool cp_run_can_clear_forces_alone(Run *run) {
     return clearing->is_possible && clearing->others[0].memory == NULL;
 }
 
-cp_status cp_run_move(Run *run, const cp_integrator *integrator, cp_error *error) {
+cp_status cp_simulation_move(Run *run, const cp_integrator *integrator, cp_error *error) {
+    REQUIRE(integrator->program == NULL, "a program takes only whole steps");
     const Clearing *clearing = plan_clearing(run);
     cp_move move = {.scheme = integrator->scheme,
                     .step_size = integrator->step_size,
@@ -102,12 +94,10 @@ cp_status cp_run_move(Run *run, const cp_integrator *integrator, cp_error *error
     /* As many as OpenMM's kernel draws, so that seeds and checkpoints keep their meaning. */
     if (move.scheme == CP_LANGEVIN_MIDDLE)
         TRY(cp_run_reserve_gaussians(run, move.force_stride, &move.random, &move.first_random, error));
-    TRY(cp_run_solver(run, error));
-    cp_step_keep_broken_moves(run->solver, false); /* a program may have turned this on */
     if (run->device_step_count != run->moment.step_count)
-        TRY(cp_state_set_step_count(host_of(run)->state, run->moment.step_count, error));
+        TRY(cp_state_set_step_count(run->solver.state, run->moment.step_count, error));
     run->device_step_count = -1; /* in doubt, if the launch fails */
-    TRY(cp_step_advance(run->solver, &move, error));
+    TRY(cp_step_advance(&run->solver, &move, error));
     run->device_step_count = run->moment.step_count + 1;
     run->has_cleared_forces = move.clears_forces;
     TRY(CALL_HOST(run, place_sites, error));

@@ -1,12 +1,14 @@
-/* What the parts of a simulation share as they move its atoms, and the work that one leaves to another. */
+/* What a simulation is made of, and the work that one of its parts leaves to another. Its first device's
+ * runtime owns what they make. */
 #ifndef CLUSTERPAIR_DYNAMICS_RUN_H
 #define CLUSTERPAIR_DYNAMICS_RUN_H
 
-#include "clusterpair/integrator.h"
+#include "clusterpair/simulation.h"
+#include "dynamics/barostat.h"
 #include "dynamics/health.h"
+#include "dynamics/minimizer/minimizer.h"
+#include "dynamics/transfers.h"
 #include "evaluation/potential.h"
-
-typedef struct Barostat Barostat;
 
 /* What a move can zero for the next evaluation. It is known once every force has run. */
 typedef struct {
@@ -14,19 +16,19 @@ typedef struct {
     cp_cleared others[CP_MAX_CLEARED];
 } Clearing;
 
-struct Run {
+struct cp_simulation {
     Potential potential;
-    cp_coordinates coordinates;
+    Coordinates atoms;
     cp_topology topology; /* a copy */
     cp_callbacks callbacks;
     cp_moment moment;
     long long device_step_count; /* as its state block has it */
     Health health;
-    cp_transfers *transfers;
-    cp_step *solver; /* see cp_run_solver */
-    Barostat **barostats;
+    Transfers transfers;
+    cp_step solver;
+    Minimizer minimizer;
+    Barostat *barostats;
     int barostat_count;
-    cp_program *programs; /* a list */
 
     Clearing clearing;
     bool heeds_shortcuts, takes_whole_steps;
@@ -40,30 +42,15 @@ struct Run {
     ((run)->callbacks.function != NULL ? (run)->callbacks.function((run)->callbacks.user, __VA_ARGS__)       \
                                        : CP_OK)
 
-static inline const cp_host *host_of(const Run *run) {
-    return &run->potential.devices[0].host;
-}
-
 static inline const cp_buffers *buffers_of(const Run *run) {
-    return &run->potential.devices[0].buffers;
+    return &run->potential.pairs.devices[0].buffers;
 }
-
-/* Makes the solver on first use, since many simulations never take a step. */
-cp_status cp_run_solver(Run *run, cp_error *error);
-
-/* As the functions of cp_simulation. */
-cp_status cp_run_evaluate(Run *run, cp_evaluation evaluation, double *energy, cp_error *error);
-cp_status cp_run_begin_forces(Run *run, cp_evaluation evaluation, double *energy, cp_error *error);
-cp_status cp_run_finish_forces(Run *run, cp_evaluation evaluation, double *energy, const double **derivatives,
-                               cp_error *error);
-bool cp_run_needs_clearing(Run *run, bool wants_energy);
 
 /* What comes before a step's forces: the barostats, the call to remove the drift, and the host's own. */
 cp_status cp_run_update_state(Run *run, int drift_interval, bool *spoils_forces, cp_error *error);
 cp_status cp_run_reserve_gaussians(Run *run, int count, cl_mem *random, int *first, cp_error *error);
 /* Whether zeroing the forces is all the clearing that an evaluation of forces needs. */
 bool cp_run_can_clear_forces_alone(Run *run);
-cp_status cp_run_move(Run *run, const cp_integrator *integrator, cp_error *error);
 /* Counts the step, and fails if the state is known to have blown up. */
 cp_status cp_run_end_step(Run *run, double step_size, cp_error *error);
 

@@ -10,13 +10,10 @@ cp_status cp_staging_send(const Queue *queue, Staging *staging, size_t count, co
     Runtime *runtime = queue->runtime;
     const size_t bytes = count * runtime->mixed_size;
     TRY(cp_staging_reserve(queue, staging, count));
-    if (staging->sent != NULL)
-        TRY_CL(runtime->error, clWaitForEvents, 1, &staging->sent);
-    cp_event_release(&staging->sent);
-
+    TRY(cp_pinned_await(runtime, &staging->values));
     cp_narrow(values, count, runtime->mixed_size, staging->values.data);
     return CHECK_CL(runtime->error, clEnqueueWriteBuffer, queue->handle, staging->buffer.memory, CL_FALSE, 0,
-                    bytes, staging->values.data, 0, NULL, &staging->sent);
+                    bytes, staging->values.data, 0, NULL, &staging->values.arrival);
 }
 
 cp_status cp_staging_fetch(const Queue *queue, Staging *staging, size_t count, double *values) {
@@ -24,11 +21,4 @@ cp_status cp_staging_fetch(const Queue *queue, Staging *staging, size_t count, d
     TRY(cp_buffer_read(queue, &staging->buffer, 0, count * size, staging->values.data));
     cp_widen(staging->values.data, count, size, values);
     return CP_OK;
-}
-
-void cp_staging_release(const Queue *queue, Staging *staging) {
-    cp_pinned_release(queue, &staging->values);
-    cp_event_release(&staging->sent);
-    cp_buffer_release(queue->runtime, &staging->buffer);
-    *staging = (Staging){0};
 }

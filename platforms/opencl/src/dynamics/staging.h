@@ -2,13 +2,11 @@
 #ifndef CLUSTERPAIR_DYNAMICS_STAGING_H
 #define CLUSTERPAIR_DYNAMICS_STAGING_H
 
-#include "device/buffer.h"
 #include "device/pinned.h"
 
 typedef struct {
     Buffer buffer; /* the values on the device */
     Pinned values;
-    cl_event sent;
 } Staging;
 
 /* The count must be the same in every call. */
@@ -19,7 +17,5 @@ cp_status cp_staging_send(const Queue *queue, Staging *staging, size_t count, co
 
 /* Waits for the buffer's values. */
 cp_status cp_staging_fetch(const Queue *queue, Staging *staging, size_t count, double *values);
-
-void cp_staging_release(const Queue *queue, Staging *staging);
 
 #endif

@@ -1,84 +1,42 @@
-#include "clusterpair/step.h"
-
-#include "device/state.h"
 #include "dynamics/constraints/solver.h"
 #include "dynamics/constraints/upload.h"
-#include "dynamics/constraints/watch.h"
-#include "dynamics/coordinates.h"
 
-#include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 _Static_assert(CP_MAX_CLEARED == CLEARED_BUFFERS && CP_VERLET == SCHEME_VERLET &&
                    CP_LANGEVIN_MIDDLE == SCHEME_LANGEVIN_MIDDLE,
                "the interface and the kernels must agree");
 
-typedef struct {
-    Kernel advance, measure_momentum, settle_pieces;
-} SchemeKernels;
-
-struct cp_step {
-    Coordinates host;
-    cp_state *state;
-    Buffer tables;
-    StepWork constants; /* what every launch starts from */
-    SchemeKernels kernels[SCHEME_COUNT];
-    Watch watch;
-    int momentum_slot;
-    bool knows_momentum;
-};
-
 /* The buffers of a launch that are not the atoms'. */
 typedef struct {
     cl_mem displacements, forces, random, states, cleared[CLEARED_BUFFERS];
 } Extras;
 
-static cp_status set_up(cp_step *step, const cp_host *host, const cp_coordinates *coordinates,
-                        const cp_topology *topology, Plan *plan, cp_error *error) {
-    TRY(cp_coordinates_attach(host, coordinates, &step->host, error));
-    TRY(cp_state_check(host, error));
-    step->state = host->state;
-    TRY(cp_plan_create(topology, plan, error));
-    REQUIRE(topology->atom_count == coordinates->atom_count,
+static cp_status upload_plan(cp_step *step, Pool *scratch, cp_error *error) {
+    const cp_topology *topology = step->topology;
+    const Queue *queue = &step->atoms.runtime->queue;
+    Plan plan;
+    TRY(cp_plan_create(scratch, topology, &plan, error));
+    REQUIRE(topology->atom_count == step->atoms.buffers.atom_count,
             "the topology has %d atoms, but the buffers have %d", topology->atom_count,
-            coordinates->atom_count);
-    TRY(cp_plan_upload(&step->host.queue, plan, &step->tables, &step->constants.sections));
+            step->atoms.buffers.atom_count);
+    TRY(cp_plan_upload(queue, &plan, &step->tables, &step->constants.sections));
+    TRY(cp_pinned_reserve(queue, &step->watch.status, sizeof(StepStatus)));
     for (int i = 0; i < topology->atom_count; i++)
         step->constants.total_mass += topology->masses[i];
-    step->constants.counts = plan->counts;
+    step->constants.counts = plan.counts;
     step->constants.atom_count = topology->atom_count;
-    step->watch.reports[REPORT_STRAINED] = plan->bent_atom + 1;
-    return cp_watch_create(&step->host.queue, &step->watch);
+    step->watch.reports[REPORT_STRAINED] = plan.bent_atom + 1;
+    step->is_planned = true;
+    return CP_OK;
 }
 
-cp_status cp_step_create(const cp_host *host, const cp_coordinates *coordinates, const cp_topology *topology,
-                         cp_step **step, cp_error *error) {
-    cp_step *created = NULL;
-    Plan plan = {0};
-    *step = NULL;
-    TRY(ALLOCATE(error, created, 1));
-    const cp_status status = set_up(created, host, coordinates, topology, &plan, error);
-    cp_plan_free(&plan);
-    if (status == CP_OK)
-        *step = created;
-    else
-        cp_step_destroy(created);
-    return status;
-}
-
-void cp_step_destroy(cp_step *step) {
-    if (step == NULL)
-        return;
-    cp_watch_release(&step->host.queue, &step->watch);
-    cp_queue_release(&step->host.queue);
-    for (int scheme = 0; scheme < SCHEME_COUNT; scheme++) {
-        cp_kernel_release(&step->kernels[scheme].advance);
-        cp_kernel_release(&step->kernels[scheme].measure_momentum);
-        cp_kernel_release(&step->kernels[scheme].settle_pieces);
-    }
-    cp_buffer_release(&step->host.runtime, &step->tables);
-    free(step);
+cp_status cp_step_plan(cp_step *step, cp_error *error) {
+    step->atoms.runtime->error = error;
+    if (step->is_planned)
+        return CP_OK;
+    Pool scratch = {0};
+    return cp_pool_release_after(&scratch, upload_plan(step, &scratch, error));
 }
 
 static cp_status build_kernels(cp_step *step, int scheme) {
@@ -98,12 +56,12 @@ static cp_status build_kernels(cp_step *step, int scheme) {
     const Export exports[] = {{"advance", &kernels->advance},
                               {"measure_momentum", &kernels->measure_momentum},
                               {"settle_pieces", &kernels->settle_pieces}};
-    return cp_build(&step->host.runtime,
+    return cp_build(step->atoms.runtime,
                     (Recipe){ITEMS(sources), ITEMS(defines), exports, COUNT_OF(exports) - !has_networks});
 }
 
 static cp_status count_launch(cp_step *step) {
-    return cp_watch_count(&step->host.queue, &step->watch, &step->tables);
+    return cp_watch_count(&step->atoms.runtime->queue, &step->watch, &step->tables);
 }
 
 static bool has_constraints(StepCounts counts) {
@@ -115,23 +73,23 @@ static cp_status launch(cp_step *step, int scheme, const StepWork *work, Extras 
     const Kernel *advance = &kernels->advance;
     const StepCounts counts = work->counts;
 #define STEP_ARGUMENTS                                                                                       \
-    step_scalars(&step->host.runtime, work), BUFFER(step->tables), POSITIONS(&step->host),                   \
-        MEMORY(step->host.buffers.velocities), MEMORY(extras.displacements), MEMORY(extras.forces),          \
+    step_scalars(step->atoms.runtime, work), BUFFER(step->tables), POSITIONS(&step->atoms),                  \
+        MEMORY(step->atoms.buffers.velocities), MEMORY(extras.displacements), MEMORY(extras.forces),         \
         MEMORY(extras.random), MEMORY(extras.states)
     const int groups = counts.pieces + counts.patches + groups_for(advance, counts.triangles) +
                        groups_for(advance, counts.stars) + groups_for(advance, counts.loose_atoms);
-    TRY(LAUNCH(&step->host.queue, advance, groups, STEP_ARGUMENTS, MEMORY(extras.cleared[0]),
+    TRY(LAUNCH(&step->atoms.runtime->queue, advance, groups, STEP_ARGUMENTS, MEMORY(extras.cleared[0]),
                MEMORY(extras.cleared[1]), MEMORY(extras.cleared[2])));
     if (counts.pieces > 0)
-        TRY(LAUNCH(&step->host.queue, &kernels->settle_pieces, counts.pieces, STEP_ARGUMENTS));
+        TRY(LAUNCH(&step->atoms.runtime->queue, &kernels->settle_pieces, counts.pieces, STEP_ARGUMENTS));
 #undef STEP_ARGUMENTS
     return CP_OK;
 }
 
 /* Checks what all the schemes take, and starts their scalars. */
 static cp_status prepare(cp_step *step, double tolerance, StepWork *work, cp_error *error) {
-    const Runtime *runtime = &step->host.runtime;
-    step->host.runtime.error = error;
+    const Runtime *runtime = step->atoms.runtime;
+    TRY(cp_step_plan(step, error));
     REQUIRE(tolerance >= 0, "the constraint tolerance must not be negative, but it is %g", tolerance);
     *work = step->constants;
     work->length_tolerance = work->rate_tolerance = tolerance;
@@ -182,14 +140,14 @@ cp_status cp_step_advance(cp_step *step, const cp_move *move, cp_error *error) {
     TRY(prepare(step, move->tolerance, &work, error));
     TRY(read_move(move, &work, &thermostat, &extras, error));
     TRY(cp_state_set_thermostat(step->state, &thermostat, error));
-    extras.states = cp_state_blocks(step->state)->memory;
+    extras.states = step->state->blocks.memory;
     TRY(build_kernels(step, (int)move->scheme));
     work.momentum_slot = step->momentum_slot;
     if (move->removes_drift && !step->knows_momentum) {
         const Kernel *measure = &step->kernels[move->scheme].measure_momentum;
-        TRY(LAUNCH(&step->host.queue, measure, groups_for(measure, work.atom_count),
-                   step_scalars(&step->host.runtime, &work), BUFFER(step->tables),
-                   MEMORY(step->host.buffers.velocities)));
+        TRY(LAUNCH(&step->atoms.runtime->queue, measure, groups_for(measure, work.atom_count),
+                   step_scalars(step->atoms.runtime, &work), BUFFER(step->tables),
+                   MEMORY(step->atoms.buffers.velocities)));
         turn_momentum_slots(step, &work);
     }
     TRY(launch(step, (int)move->scheme, &work, extras));
@@ -212,15 +170,21 @@ static cp_status constrain(cp_step *step, int scheme, StepWork work, Extras extr
 }
 
 cp_status cp_step_constrain_displacements(cp_step *step, cl_mem displacements, double tolerance,
-                                          cp_error *error) {
+                                          bool keeps_broken_moves, cp_error *error) {
     StepWork work;
     REQUIRE(displacements != NULL, "the buffer of displacements is NULL");
     TRY(prepare(step, tolerance, &work, error));
+    work.keeps_broken_moves = keeps_broken_moves;
     return constrain(step, SCHEME_DISPLACEMENTS, work, (Extras){.displacements = displacements});
 }
 
-cp_status cp_step_constrain_velocities(cp_step *step, double tolerance, cp_error *error) {
-    return cp_step_shift_velocities(step, NULL, 0, 0, tolerance, error);
+cp_status cp_step_constrain_velocities(cp_step *step, double tolerance, bool keeps_broken_moves,
+                                       cp_error *error) {
+    StepWork work;
+    TRY(prepare(step, tolerance, &work, error));
+    work.keeps_broken_moves = keeps_broken_moves;
+    step->knows_momentum = false;
+    return constrain(step, SCHEME_VELOCITIES, work, (Extras){0});
 }
 
 cp_status cp_step_shift_velocities(cp_step *step, cl_mem forces, int force_stride, double time,
@@ -236,7 +200,7 @@ cp_status cp_step_shift_velocities(cp_step *step, cl_mem forces, int force_strid
 }
 
 static cp_status collect_reports(cp_step *step, int reports[REPORT_KINDS]) {
-    TRY(cp_watch_check(&step->host.queue, &step->watch, &step->tables));
+    TRY(cp_watch_check(&step->atoms.runtime->queue, &step->watch, &step->tables));
     memcpy(reports, step->watch.reports, sizeof step->watch.reports);
     memset(step->watch.reports, 0, sizeof step->watch.reports);
     return CP_OK;
@@ -275,7 +239,6 @@ cp_status cp_step_lend(cp_step *step, double tolerance, Loan *loan, cp_error *er
     TRY(prepare(step, tolerance, &loan->work, error));
     loan->work.momentum_slot = step->momentum_slot;
     loan->tables = step->tables.memory;
-    loan->knows_momentum = step->knows_momentum;
     return CP_OK;
 }
 
@@ -286,13 +249,9 @@ cp_status cp_step_note_launch(cp_step *step, Loan *loan, bool left_momentum) {
     return count_launch(step);
 }
 
-void cp_step_keep_broken_moves(cp_step *step, bool keeps) {
-    step->constants.keeps_broken_moves = keeps;
-}
-
 cp_status cp_step_check(cp_step *step, cp_step_findings *findings, cp_error *error) {
     int reports[REPORT_KINDS];
-    step->host.runtime.error = error;
+    step->atoms.runtime->error = error;
     TRY(collect_reports(step, reports));
     *findings = (cp_step_findings){reports[REPORT_BROKEN] - 1, reports[REPORT_STRAINED] - 1,
                                    reports[REPORT_RUNAWAY] - 1};
@@ -302,15 +261,4 @@ cp_status cp_step_check(cp_step *step, cp_step_findings *findings, cp_error *err
 bool cp_step_has_findings(const cp_step *step) {
     const int *reports = step->watch.reports;
     return reports[REPORT_BROKEN] != 0 || reports[REPORT_STRAINED] != 0 || reports[REPORT_RUNAWAY] != 0;
-}
-
-void cp_step_forget_momentum(cp_step *step) {
-    step->knows_momentum = false;
-}
-
-void cp_step_describe(const cp_step *step, cp_step_description *description) {
-    const StepCounts counts = step->constants.counts;
-    *description = (cp_step_description){counts.loose_atoms,      counts.triangles, counts.stars,
-                                         counts.patches,          counts.networks,  counts.pieces,
-                                         step->watch.whole_solves};
 }

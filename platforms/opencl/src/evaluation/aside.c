@@ -1,7 +1,5 @@
 #include "evaluation/state.h"
 
-#include <stdlib.h>
-
 #define SWAP(type, a, b)                                                                                     \
     do {                                                                                                     \
         const type kept = (a);                                                                               \
@@ -39,7 +37,7 @@ static cp_status reserve_spare(cp_engine *engine) {
     TRY(cp_buffer_reserve(&engine->runtime, &aside->order, forces->atoms.order.bytes));
     TRY(cp_buffer_reserve(&engine->runtime, &aside->slots, forces->atoms.slots.bytes));
     if (aside->lists == NULL)
-        TRY(ALLOCATE(engine->runtime.error, aside->lists, aside->list_count));
+        TRY(ALLOCATE_FOR(&engine->runtime, aside->lists, aside->list_count));
     for (int k = 0; k < forces->list_count; k++) {
         if (aside->lists[k].capacity > 0)
             continue;
@@ -83,14 +81,4 @@ void cp_aside_leave(cp_engine *engine) {
         engine->searches = aside->searches;
     }
     aside->is_on = aside->only_places_atoms = false;
-}
-
-void cp_aside_release(cp_engine *engine) {
-    Aside *aside = &engine->aside;
-    cp_aside_leave(engine);
-    cp_buffer_release(&engine->runtime, &aside->order);
-    cp_buffer_release(&engine->runtime, &aside->slots);
-    for (int k = 0; aside->lists != NULL && k < aside->list_count; k++)
-        cp_buffer_release(&engine->runtime, &aside->lists[k].entries);
-    free(aside->lists);
 }

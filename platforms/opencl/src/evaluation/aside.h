@@ -30,6 +30,5 @@ cp_status cp_aside_protect(cp_engine *engine);
 
 /* Does nothing unless an evaluation aside has begun. */
 void cp_aside_leave(cp_engine *engine);
-void cp_aside_release(cp_engine *engine);
 
 #endif

@@ -32,9 +32,8 @@ static cp_status assemble(cp_engine *engine, const cp_host *host, const cp_force
     const cp_options *options = &engine->options;
     Forces *forces = &engine->forces;
     TRY(cp_runtime_create(host, options->lanes, runtime, error));
-    TRY(cp_state_check(host, error));
+    TRY(cp_state_check(host->state, runtime, error));
     engine->state = host->state;
-    TRY(cp_queue_borrow(runtime, host->queue, &engine->host_queue));
     TRY(options->timers ? cp_queue_create(runtime, false, &engine->timers, &engine->main_queue)
                         : cp_queue_borrow(runtime, host->queue, &engine->main_queue));
     TRY(cp_forces_create(&engine->main_queue, models, count, options, host->fft, forces));
@@ -46,7 +45,7 @@ static cp_status assemble(cp_engine *engine, const cp_host *host, const cp_force
     /* Flags start at zero, which must be neither a pass's number nor the one before it. */
     engine->pass = (Pass){.number = 1,
                           .status = engine->monitor.status.memory,
-                          .states = cp_state_blocks(host->state)->memory,
+                          .states = host->state->blocks.memory,
                           .outputs = &engine->outputs};
     return cp_queue_finish(&engine->main_queue);
 }
@@ -74,22 +73,13 @@ cp_status cp_engine_create(const cp_host *host, const cp_force *forces, int forc
 void cp_engine_destroy(cp_engine *engine) {
     if (engine == NULL)
         return;
-    Runtime *runtime = &engine->runtime;
     cp_queue_release(&engine->main_queue);
     cp_queue_release(&engine->side_queue);
-    cp_monitor_release(runtime, &engine->monitor);
+    cp_queue_release(&engine->monitor.queue);
     cp_timers_discard(&engine->timers);
-    cp_aside_release(engine);
-    if (engine->attachment.data != NULL)
-        engine->attachment.release(engine->attachment.data, &engine->host_queue);
     cp_event_release(&engine->lists_ready);
     cp_event_release(&engine->side_done);
-    cp_kernel_release(&engine->search);
-    cp_kernel_release(&engine->collect);
-    cp_buffer_release(runtime, &engine->outputs.tallies);
-    cp_pairs_release(&engine->pairs);
-    cp_forces_release(runtime, &engine->forces);
-    cp_queue_release(&engine->host_queue);
+    cp_runtime_release(&engine->runtime);
     free(engine);
 }
 

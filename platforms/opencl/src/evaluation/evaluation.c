@@ -171,7 +171,7 @@ static cp_status take_turn(const cp_engine *engine, const Queue *previous) {
 static cp_status take_over(cp_engine *engine) {
     if (engine->forces.atoms.periodic)
         TRY(cp_state_set_box(engine->state, &engine->pass.box, engine->runtime.error));
-    return take_turn(engine, &engine->host_queue);
+    return take_turn(engine, &engine->runtime.queue);
 }
 
 static cp_status select_forces(cp_engine *engine, const cp_request *request) {

@@ -12,10 +12,6 @@
  * atoms. */
 #define USUAL_CUTOFF 1.0
 
-static int geometry_of(cp_force model) {
-    return smaller((int)method_of(model), CP_CUTOFF_PERIODIC);
-}
-
 cp_status cp_forces_check(const cp_force *models, int count, cp_error *error) {
     REQUIRE(count > 0 && models != NULL, "an engine needs at least one force");
     for (int k = 0; k < count; k++) {
@@ -74,9 +70,8 @@ static cp_status create_force(const Queue *queue, cp_force model, const cp_optio
     force->traversal = -1;
     if (model.custom != NULL)
         return cp_custom_create(queue->runtime, model.custom, atoms, &force->term);
-    const cp_status status = cp_nonbonded_create(queue, model.nonbonded, atoms, &force->nonbonded);
-    force->term = (Term *)force->nonbonded;
-    TRY(status);
+    TRY(cp_nonbonded_create(queue, model.nonbonded, atoms, &force->nonbonded));
+    force->term = &force->nonbonded->term;
     return options->part == 0
                ? cp_reciprocal_create(queue, force->nonbonded, options, fft, &force->reciprocal)
                : CP_OK;
@@ -132,12 +127,11 @@ static cp_status allocate(const Queue *queue, const cp_options *options, Forces 
 
 cp_status cp_forces_create(const Queue *queue, const cp_force *models, int count, const cp_options *options,
                            cp_fft fft, Forces *forces) {
-    cp_error *error = queue->runtime->error;
     forces->atoms =
         cp_atoms_plan(particle_count_of(models[0]), geometry_of(models[0]) == CP_CUTOFF_PERIODIC, options);
-    TRY(ALLOCATE(error, forces->items, count));
-    TRY(ALLOCATE(error, forces->lists, count));
-    TRY(ALLOCATE(error, forces->bundles, count));
+    TRY(ALLOCATE_FOR(queue->runtime, forces->items, count));
+    TRY(ALLOCATE_FOR(queue->runtime, forces->lists, count));
+    TRY(ALLOCATE_FOR(queue->runtime, forces->bundles, count));
     forces->count = count;
     for (int k = 0; k < count; k++)
         TRY(create_force(queue, models[k], options, fft, &forces->atoms, &forces->items[k]));
@@ -147,23 +141,6 @@ cp_status cp_forces_create(const Queue *queue, const cp_force *models, int count
     TRY(status);
     choose_cutoffs(forces);
     return allocate(queue, options, forces);
-}
-
-void cp_forces_release(Runtime *runtime, Forces *forces) {
-    for (int k = 0; k < forces->count; k++) {
-        Force *force = &forces->items[k];
-        cp_reciprocal_release(runtime, &force->reciprocal);
-        if (force->term != NULL)
-            force->term->kind->destroy(runtime, force->term);
-    }
-    for (int k = 0; k < forces->list_count; k++)
-        cp_buffer_release(runtime, &forces->lists[k].entries);
-    cp_atoms_release(runtime, &forces->atoms);
-    cp_buffer_release(runtime, &forces->constants);
-    cp_buffer_release(runtime, &forces->groups);
-    free(forces->items);
-    free(forces->lists);
-    free(forces->bundles);
 }
 
 cp_status cp_forces_add_constants(const Forces *forces, Constants *sum, cp_error *error) {

@@ -30,7 +30,6 @@ cp_status cp_forces_check(const cp_force *models, int count, cp_error *error);
 /* Takes checked models and a zeroed Forces. Release it after a failure too. */
 cp_status cp_forces_create(const Queue *queue, const cp_force *models, int count, const cp_options *options,
                            cp_fft fft, Forces *forces);
-void cp_forces_release(Runtime *runtime, Forces *forces);
 
 static inline bool is_selected(const Force *force) {
     return force->selection.direct || force->selection.reciprocal;
@@ -48,6 +47,11 @@ static inline int particle_count_of(cp_force model) {
 
 static inline cp_method method_of(cp_force model) {
     return model.nonbonded != NULL ? model.nonbonded->method : model.custom->method;
+}
+
+/* The forces of one engine agree in this. An unknown method is left to the model's check. */
+static inline int geometry_of(cp_force model) {
+    return (unsigned)method_of(model) < CP_CUTOFF_PERIODIC ? (int)method_of(model) : CP_CUTOFF_PERIODIC;
 }
 
 #endif

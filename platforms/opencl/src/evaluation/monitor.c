@@ -10,13 +10,6 @@ cp_status cp_monitor_create(const Queue *main_queue, bool has_own_queue, int lis
     return cp_pinned_reserve(&monitor->queue, &monitor->words, bytes);
 }
 
-void cp_monitor_release(Runtime *runtime, Monitor *monitor) {
-    cp_pinned_release(&monitor->queue, &monitor->words);
-    cp_queue_release(&monitor->queue);
-    cp_buffer_release(runtime, &monitor->status);
-    *monitor = (Monitor){0};
-}
-
 cp_status cp_monitor_request(Monitor *monitor, cl_event after) {
     TRY(cp_pinned_fetch(&monitor->queue, &monitor->words, &monitor->status, monitor->status.bytes, after));
     const bool flushes = monitor->has_own_queue || may_hold_commands(&monitor->queue.runtime->device);

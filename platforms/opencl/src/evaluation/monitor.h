@@ -12,7 +12,6 @@ typedef struct {
 } Monitor;
 
 cp_status cp_monitor_create(const Queue *main_queue, bool has_own_queue, int list_count, Monitor *monitor);
-void cp_monitor_release(Runtime *runtime, Monitor *monitor);
 
 /* Fetches the words as they are now in the main queue. `after` marks that for a queue of its own, and is
  * otherwise NULL. */

@@ -12,7 +12,6 @@ struct cp_engine {
     cp_state *state; /* the host's */
     cp_options options;
     Timers timers;
-    Queue host_queue;
     Queue main_queue; /* the host's, or a profiling one if the timers are on */
     /* For the reciprocal work, or else the pairs. It has no handle if all stays on the main queue. */
     Queue side_queue;
@@ -36,7 +35,7 @@ struct cp_engine {
     long long searches;
 
     Aside aside;
-    Attachment attachment;
+    void *attachment;
     bool holds_evaluation; /* the slots and the meshes are as the last finish left them */
 };
 

@@ -4,16 +4,10 @@
 
 #include "evaluation/forces.h"
 
-/* What the queries keep between calls. The engine releases it when it is destroyed, with its queues idle. */
-typedef struct {
-    void *data;
-    void (*release)(void *data, const Queue *queue);
-} Attachment;
-
 /* Good for one query. */
 typedef struct {
     cp_engine *engine;
-    Attachment *attachment;
+    void **attachment; /* what the queries keep between calls, in memory that the runtime owns */
     Runtime *runtime;
     Queue *queue;
     Forces *forces;

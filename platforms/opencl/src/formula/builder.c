@@ -1,10 +1,12 @@
 /* Makes a cp_expression, with its tabulated functions as look-ups and arithmetic. Nothing is simplified. */
 #include "formula/formula.h"
 
+#include "device/shared.h"
+
 #include <math.h>
 #include <stdlib.h>
 
-enum { POWERS = 4 };
+enum { POWERS = 4, MAX_AXES = 3 };
 
 struct cp_builder {
     Formula formula;
@@ -74,7 +76,7 @@ static double count_values(const cp_table *table) {
 }
 
 cp_status cp_builder_check_room(const cp_builder *builder, const cp_table *table, cp_error *error) {
-    REQUIRE(table->axis_count >= 1 && table->axis_count <= 3,
+    REQUIRE(table->axis_count >= 1 && table->axis_count <= MAX_AXES,
             "a tabulated function has %d axes, but the limits are 1 and 3", table->axis_count);
     REQUIRE(builder->table_size + count_values(table) <= CP_MAX_TABLE_SIZE,
             "the tabulated functions need more than %d coefficients", CP_MAX_TABLE_SIZE);
@@ -125,7 +127,7 @@ static int look_up_point(Formula *f, const cp_table *table, const int *arguments
 /* By Horner's rule in this axis, with polynomials in the later axes for coefficients. */
 static int polynomial(Formula *f, const cp_table *table, int axis, int place, int offset,
                       const int *fractions) {
-    if (axis >= table->axis_count)
+    if (axis >= smaller(table->axis_count, MAX_AXES))
         return look_up(f, table, place, offset);
     int sum = cp_formula_constant(f, 0);
     for (int power = POWERS - 1; power >= 0; power--) {
@@ -137,7 +139,7 @@ static int polynomial(Formula *f, const cp_table *table, int axis, int place, in
 }
 
 static int interpolate(Formula *f, const cp_table *table, const int *arguments) {
-    int fractions[3] = {0}, place = 0, step = 1 << 2 * table->axis_count,
+    int fractions[MAX_AXES] = {0}, place = 0, step = 1 << 2 * table->axis_count,
         is_inside = cp_formula_constant(f, 1);
     for (int k = 0; k < table->axis_count; k++) {
         const double min = table->axes[k].min, max = table->axes[k].max;

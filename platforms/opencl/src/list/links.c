@@ -74,8 +74,3 @@ void cp_links_free_cpu_copy(Links *links) {
     links->starts = NULL;
     links->links = NULL;
 }
-
-void cp_links_release(Runtime *runtime, Links *links) {
-    cp_links_free_cpu_copy(links);
-    cp_buffer_release(runtime, &links->buffer);
-}

@@ -25,6 +25,5 @@ cp_status cp_links_compare(const Links *first, const Links *second, bool *are_al
 cp_status cp_links_upload(const Queue *queue, Links *links, size_t parameter_bytes);
 
 void cp_links_free_cpu_copy(Links *links);
-void cp_links_release(Runtime *runtime, Links *links);
 
 #endif

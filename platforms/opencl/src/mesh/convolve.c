@@ -44,13 +44,6 @@ bool cp_convolution_plan(const Runtime *runtime, const int size[3], Convolution 
            plan->radices[2] != 0;
 }
 
-void cp_convolution_release(Convolution *plan) {
-    cp_kernel_release(&plan->forward_z);
-    cp_kernel_release(&plan->transform_y);
-    cp_kernel_release(&plan->convolve_x);
-    cp_kernel_release(&plan->inverse_z);
-}
-
 int cp_convolution_tally_rows(const Convolution *plan) {
     return divide_up(plan->size[1] * depth_of(plan), plan->sequences);
 }

@@ -7,6 +7,15 @@ static cp_status build_kernels(Runtime *runtime, HostTransform *host) {
     return cp_build(runtime, (Recipe){ITEMS(sources), NO_ITEMS, ITEMS(exports)});
 }
 
+static cp_status create_plan(Runtime *runtime, Mesh *mesh) {
+    const cp_fft fft = mesh->host.fft;
+    void *plan = NULL;
+    TRY(fft.create(fft.user, (const int[]){mesh->size.x, mesh->size.y, mesh->size.z}, &plan, runtime->error));
+    TRY(cp_pool_hold(&runtime->pool, fft.destroy, fft.user, plan, runtime->error));
+    mesh->host.plan = plan;
+    return CP_OK;
+}
+
 static cp_status transform(MeshJob job, int spectrum, bool forward) {
     const Mesh *mesh = job.mesh;
     if (job.queue->timers != NULL)
@@ -21,8 +30,7 @@ cp_status cp_host_transform_forward(MeshJob job, ConversionScalars conversion, i
     if (host->solve.handle == NULL)
         TRY(build_kernels(job.queue->runtime, host));
     if (host->plan == NULL)
-        TRY(host->fft.create(host->fft.user, (const int[]){mesh->size.x, mesh->size.y, mesh->size.z},
-                             &host->plan, job.queue->runtime->error));
+        TRY(create_plan(job.queue->runtime, mesh));
     TRY(LAUNCH(job.queue, &host->convert_grid, groups_for(&host->convert_grid, conversion.point_count),
                SCALARS(conversion), BUFFER(mesh->sums), BUFFER(mesh->potential)));
     mesh->sums_are_clear = true;
@@ -43,12 +51,4 @@ cp_status cp_host_transform_solve(MeshJob job, bool has_two_spectra, double mult
 
 cp_status cp_host_transform_back(MeshJob job, int spectrum) {
     return transform(job, spectrum, false);
-}
-
-void cp_host_transform_release(HostTransform *host) {
-    if (host->plan != NULL)
-        host->fft.destroy(host->fft.user, host->plan);
-    host->plan = NULL;
-    cp_kernel_release(&host->convert_grid);
-    cp_kernel_release(&host->solve);
 }

@@ -52,17 +52,6 @@ cp_status cp_mesh_create(const Queue *queue, const cp_model *model, const cp_opt
     return upload_tables(queue, mesh, spectrum_bytes);
 }
 
-void cp_mesh_release(Runtime *runtime, Mesh *mesh) {
-    cp_host_transform_release(&mesh->host);
-    cp_convolution_release(&mesh->convolution);
-    cp_kernel_release(&mesh->spread);
-    cp_kernel_release(&mesh->gather);
-    Buffer *buffers[] = {&mesh->sums, &mesh->potential, &mesh->spectra[0], &mesh->spectra[1],
-                         &mesh->deconvolution};
-    for (size_t i = 0; i < COUNT_OF(buffers); i++)
-        cp_buffer_release(runtime, buffers[i]);
-}
-
 int cp_mesh_max_rows(const Mesh *mesh) {
     if (mesh->uses_host_fft)
         return COUPLED_SOLVES * MAX_SOLVE_GROUPS;

@@ -48,7 +48,6 @@ typedef struct {
 
 cp_status cp_mesh_create(const Queue *queue, const cp_model *model, const cp_options *options,
                          bool is_dispersion, cp_fft fft, Mesh *mesh);
-void cp_mesh_release(Runtime *runtime, Mesh *mesh);
 
 /* Accepts a mesh that was never created. */
 int cp_mesh_max_rows(const Mesh *mesh);

@@ -13,12 +13,6 @@ cp_status cp_reciprocal_create(const Queue *queue, const Nonbonded *force, const
     return CP_OK;
 }
 
-void cp_reciprocal_release(Runtime *runtime, Reciprocal *reciprocal) {
-    cp_waves_release(runtime, &reciprocal->waves);
-    cp_mesh_release(runtime, &reciprocal->coulomb);
-    cp_mesh_release(runtime, &reciprocal->dispersion);
-}
-
 int cp_reciprocal_max_rows(const Reciprocal *reciprocal) {
     if (reciprocal->force != NULL && !uses_mesh(&reciprocal->force->parameters.model))
         return WAVE_MAX_ROWS;

@@ -13,7 +13,6 @@ typedef struct {
 
 cp_status cp_reciprocal_create(const Queue *queue, const Nonbonded *force, const cp_options *options,
                                cp_fft fft, Reciprocal *reciprocal);
-void cp_reciprocal_release(Runtime *runtime, Reciprocal *reciprocal);
 int cp_reciprocal_max_rows(const Reciprocal *reciprocal);
 
 /* The first Coulomb mesh of a pass leaves its potential for the kernel that ends the evaluation, and its job

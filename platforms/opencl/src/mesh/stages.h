@@ -42,7 +42,6 @@ cp_status cp_gather(MeshJob job, int power);
 
 /* False if a size has a prime factor over 13, or is too long for the device's local memory. */
 bool cp_convolution_plan(const Runtime *runtime, const int size[3], Convolution *plan);
-void cp_convolution_release(Convolution *plan);
 int cp_convolution_tally_rows(const Convolution *plan);
 
 /* Stops after the tally unless the pass wants forces. */
@@ -52,6 +51,5 @@ cp_status cp_convolve(MeshJob job, ConversionScalars conversion);
 cp_status cp_host_transform_forward(MeshJob job, ConversionScalars conversion, int spectrum);
 cp_status cp_host_transform_solve(MeshJob job, bool has_two_spectra, double multiplicity);
 cp_status cp_host_transform_back(MeshJob job, int spectrum);
-void cp_host_transform_release(HostTransform *host);
 
 #endif

@@ -38,9 +38,3 @@ cp_status cp_waves_enqueue(Queue *queue, Waves *waves, const Nonbonded *force, c
     return LAUNCH(queue, &waves->wave_forces, groups_for(&waves->wave_forces, atoms->count), SCALARS(scalars),
                   BUFFER(atoms->slots), BUFFER(waves->amplitudes), BUFFER(atoms->force_planes));
 }
-
-void cp_waves_release(Runtime *runtime, Waves *waves) {
-    cp_kernel_release(&waves->sum_waves);
-    cp_kernel_release(&waves->wave_forces);
-    cp_buffer_release(runtime, &waves->amplitudes);
-}

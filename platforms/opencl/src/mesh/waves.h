@@ -13,6 +13,5 @@ typedef struct {
 
 cp_status cp_waves_enqueue(Queue *queue, Waves *waves, const Nonbonded *force, const Atoms *atoms,
                            const Pass *pass);
-void cp_waves_release(Runtime *runtime, Waves *waves);
 
 #endif

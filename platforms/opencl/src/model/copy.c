@@ -1,24 +1,11 @@
 #include "model/copy.h"
 
-#include "device/error.h"
 #include "model/check.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-void *cp_duplicate(const void *items, size_t count, size_t size, bool *failed) {
-    void *copy = calloc(count + 1, size);
-    if (copy == NULL)
-        *failed = true;
-    else if (count > 0)
-        memcpy(copy, items, count * size);
-    return copy;
-}
-
 #define DUPLICATE(array, count)                                                                              \
-    copy->array = cp_duplicate(model->array, (size_t)(count), sizeof *model->array, &failed)
+    copy->array = cp_pool_copy(pool, model->array, (size_t)(count), sizeof *model->array, &failed)
 
-cp_status cp_model_copy(const cp_model *model, cp_model *copy, cp_error *error) {
+cp_status cp_model_copy(Pool *pool, const cp_model *model, cp_model *copy, cp_error *error) {
     bool failed = false;
     *copy = *model;
     DUPLICATE(particles, model->particle_count);
@@ -28,16 +15,6 @@ cp_status cp_model_copy(const cp_model *model, cp_model *copy, cp_error *error) 
     DUPLICATE(particle_offsets, model->particle_offset_count);
     DUPLICATE(exception_offsets, model->exception_offset_count);
     return failed ? OUT_OF_MEMORY(error) : CP_OK;
-}
-
-void cp_model_free(cp_model *copy) {
-    free((void *)copy->particles);
-    free((void *)copy->exceptions);
-    free((void *)copy->type_pairs);
-    free((void *)copy->global_defaults);
-    free((void *)copy->particle_offsets);
-    free((void *)copy->exception_offsets);
-    *copy = (cp_model){0};
 }
 
 static cp_status check_same_particles(const cp_model *old, const cp_model *update, int index,

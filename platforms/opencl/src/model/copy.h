@@ -3,13 +3,9 @@
 #define CLUSTERPAIR_MODEL_COPY_H
 
 #include "clusterpair/engine.h"
+#include "device/pool.h"
 
-/* A copy of the items and then a zeroed one, or NULL with *failed set. */
-void *cp_duplicate(const void *items, size_t count, size_t size, bool *failed);
-
-/* Free the copy after a failure too. */
-cp_status cp_model_copy(const cp_model *model, cp_model *copy, cp_error *error);
-void cp_model_free(cp_model *copy);
+cp_status cp_model_copy(Pool *pool, const cp_model *model, cp_model *copy, cp_error *error);
 
 /* Makes *merged the old settings with the update's arrays, which it borrows, and checks it: only the changes,
  * unless they are NULL. */

@@ -1,9 +1,5 @@
 #include "model/set_pairs.h"
 
-#include "device/error.h"
-
-#include <stdlib.h>
-
 int cp_compare_ints(const void *first, const void *second) {
     return *(const int *)first - *(const int *)second;
 }
@@ -21,14 +17,15 @@ static AtomSet take(AtomSet set, AtomSet other, bool in_other, int **room) {
     return taken;
 }
 
-cp_status cp_set_pairs_create(const cp_custom_model *model, SetPairs *set_pairs, cp_error *error) {
+cp_status cp_set_pairs_create(Pool *pool, const cp_custom_model *model, SetPairs *set_pairs,
+                              cp_error *error) {
     size_t atom_count = 0;
     for (int k = 0; k < model->group_count; k++)
         atom_count += (size_t)model->groups[k].first_count + 2 * (size_t)model->groups[k].second_count;
     *set_pairs = (SetPairs){0};
-    TRY(ALLOCATE(error, set_pairs->items, 3 * (size_t)model->group_count));
-    TRY(ALLOCATE(error, set_pairs->storage, atom_count));
-    int *room = set_pairs->storage;
+    TRY(ALLOCATE_IN(pool, error, set_pairs->items, 3 * (size_t)model->group_count));
+    int *room;
+    TRY(ALLOCATE_IN(pool, error, room, atom_count));
     for (int k = 0; k < model->group_count; k++) {
         const cp_group *group = &model->groups[k];
         const AtomSet first = {group->first, group->first_count},
@@ -43,10 +40,4 @@ cp_status cp_set_pairs_create(const cp_custom_model *model, SetPairs *set_pairs,
         }
     }
     return CP_OK;
-}
-
-void cp_set_pairs_free(SetPairs *set_pairs) {
-    free(set_pairs->items);
-    free(set_pairs->storage);
-    *set_pairs = (SetPairs){0};
 }

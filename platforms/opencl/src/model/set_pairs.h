@@ -3,6 +3,7 @@
 #define CLUSTERPAIR_MODEL_SET_PAIRS_H
 
 #include "clusterpair/custom.h"
+#include "device/pool.h"
 
 typedef struct {
     const int *atoms; /* ascending */
@@ -17,16 +18,13 @@ typedef struct {
 typedef struct {
     SetPair *items;
     int count;
-    int *storage;
 } SetPairs;
 
 static inline bool is_one_set(SetPair sets) {
     return sets.first.atoms == sets.second.atoms;
 }
 
-/* Free them after a failure too. */
-cp_status cp_set_pairs_create(const cp_custom_model *model, SetPairs *set_pairs, cp_error *error);
-void cp_set_pairs_free(SetPairs *set_pairs);
+cp_status cp_set_pairs_create(Pool *pool, const cp_custom_model *model, SetPairs *set_pairs, cp_error *error);
 
 int cp_compare_ints(const void *first, const void *second);
 

@@ -104,10 +104,11 @@ static cp_status add_set_pairs(const Runtime *runtime, GroupWords *words, const 
 cp_status cp_groups_add(const Runtime *runtime, GroupWords *words, const cp_custom_model *model,
                         const Links *exclusions, GroupJobs *jobs) {
     SetPairs set_pairs;
-    cp_status status = cp_set_pairs_create(model, &set_pairs, runtime->error);
+    Pool scratch = {0};
+    cp_status status = cp_set_pairs_create(&scratch, model, &set_pairs, runtime->error);
     if (status == CP_OK)
         status = add_set_pairs(runtime, words, model, &set_pairs, exclusions, jobs);
-    cp_set_pairs_free(&set_pairs);
+    cp_pool_release(&scratch);
     return status;
 }
 

@@ -1,6 +1,5 @@
 #include "pairs/pairs.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* A GPU needs about this many teams in each compute unit to hide their latency. A small system splits its
@@ -28,15 +27,6 @@ PairKernels cp_pairs_plan(const Runtime *runtime, const Atoms *atoms, const Buff
     return pairs;
 }
 
-void cp_pairs_release(PairKernels *pairs) {
-    while (pairs->compiled != NULL) {
-        Compiled *first = pairs->compiled;
-        pairs->compiled = first->next;
-        cp_kernel_release(&first->kernel);
-        free(first);
-    }
-}
-
 static int row_jobs(const PairKernels *pairs, const Bundle *bundle) {
     return bundle->list != NULL ? region_rows(pairs->atoms) << pairs->split_bits : 0;
 }
@@ -60,9 +50,7 @@ static cp_status find_kernel(Runtime *runtime, PairKernels *pairs, const Bundle 
     while (found != NULL && memcmp(&found->bundle, bundle, sizeof *bundle) != 0)
         found = found->next;
     if (found == NULL) {
-        found = malloc(sizeof *found);
-        if (found == NULL)
-            return OUT_OF_MEMORY(runtime->error);
+        TRY(ALLOCATE_FOR(runtime, found, 1));
         *found = (Compiled){.bundle = *bundle, .next = pairs->compiled};
         pairs->compiled = found;
     }

@@ -48,7 +48,6 @@ typedef struct {
 
 PairKernels cp_pairs_plan(const Runtime *runtime, const Atoms *atoms, const Buffer *constants,
                           const Buffer *groups, const cp_options *options);
-void cp_pairs_release(PairKernels *pairs);
 
 int cp_pairs_max_rows(const Runtime *runtime, const PairKernels *pairs, const Bundle *bundle);
 

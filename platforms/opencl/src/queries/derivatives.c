@@ -23,7 +23,7 @@ static cp_status list_targets(Job *job) {
     const cp_model *model = &job->force->nonbonded->parameters.model;
     cp_error *error = view->runtime->error;
     const size_t most = (size_t)model->particle_offset_count + 2 * (size_t)model->exception_offset_count;
-    TRY(cp_room_reserve(&job->queries->input, most * sizeof(cl_int), error));
+    TRY(cp_room_reserve(&view->runtime->pool, &job->queries->input, most * sizeof(cl_int), error));
     cl_int *words = job->queries->input.data;
     size_t count = 0;
     for (int k = 0; k < model->particle_offset_count; k++) {
@@ -45,7 +45,7 @@ static cp_status list_targets(Job *job) {
     return CP_OK;
 }
 
-static cp_status upload_targets(const Job *job, ForceQueries *own, cp_error *error) {
+static cp_status upload_targets(const Job *job, ForceQueries *own) {
     const View *view = job->view;
     const cl_int *words = job->queries->input.data;
     const size_t bytes =
@@ -55,7 +55,7 @@ static cp_status upload_targets(const Job *job, ForceQueries *own, cp_error *err
     own->targets.bytes = 0;
     TRY(cp_buffer_reserve(view->runtime, &own->words, bytes));
     TRY(cp_buffer_write(job->worker, &own->words, 0, bytes, words));
-    return cp_memo_keep(&own->targets, words, bytes, error);
+    return cp_memo_keep(view->runtime, &own->targets, words, bytes);
 }
 
 static cp_status enqueue_gradients(const Job *job, ForceQueries *own) {
@@ -87,15 +87,17 @@ static Contents contents_of(const Job *job) {
 }
 
 static cp_status keep_rates(const Job *job, Contents contents, cp_error *error) {
+    Pool *pool = &job->reading->runtime.pool;
     Room *particles = &job->reading->particles, *exceptions = &job->reading->exceptions,
          *scratch = &job->queries->input;
-    TRY(cp_room_reserve(particles, (size_t)contents.particle_count * sizeof(ParticleRates), error));
+    TRY(cp_room_reserve(pool, particles, (size_t)contents.particle_count * sizeof(ParticleRates), error));
     TRY(cp_particle_rates(&job->question, particles->data, error));
     if (contents.exception_count == 0)
         return CP_OK;
     const int all_exceptions = job->force->nonbonded->parameters.model.exception_count;
-    TRY(cp_room_reserve(exceptions, (size_t)contents.exception_count * sizeof(ExceptionRates), error));
-    TRY(cp_room_reserve(scratch, (size_t)all_exceptions * sizeof(cp_exception), error));
+    TRY(cp_room_reserve(pool, exceptions, (size_t)contents.exception_count * sizeof(ExceptionRates), error));
+    TRY(cp_room_reserve(&job->view->runtime->pool, scratch, (size_t)all_exceptions * sizeof(cp_exception),
+                        error));
     cp_exception_rates(&job->question, scratch->data, exceptions->data);
     return CP_OK;
 }
@@ -133,7 +135,7 @@ static cp_status run(Job *job, ForceQueries *own, cp_error *error) {
     TRY(list_targets(job));
     const Contents contents = contents_of(job);
     job->worker = choose_worker(job, contents);
-    TRY(upload_targets(job, own, error));
+    TRY(upload_targets(job, own));
     TRY(keep_rates(job, contents, error));
     TRY(cp_reading_reserve(job->reading, contents));
     cp_view_use_evaluation(view);

@@ -17,7 +17,7 @@ cp_status cp_reading_ask_sums(cp_reading *reading, cl_mem cells, int row_count, 
                                      smaller(divide_up(row_count, ROWS_PER_ITEM * GROUP_SIZE), MAX_PARTS)};
     const Contents contents = {.column_count = column_count, .part_count = scalars.part_count};
     TRY(cp_reading_reserve(reading, contents));
-    TRY(LAUNCH(&reading->queue, &reading->fold, column_count * scalars.part_count, AS_IS(scalars),
+    TRY(LAUNCH(&reading->runtime.queue, &reading->fold, column_count * scalars.part_count, AS_IS(scalars),
                MEMORY(cells), BUFFER(reading->results)));
-    return cp_reading_send(reading, contents, &reading->queue, &reading->queue);
+    return cp_reading_send(reading, contents, &reading->runtime.queue, &reading->runtime.queue);
 }

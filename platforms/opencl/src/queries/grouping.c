@@ -1,8 +1,5 @@
 #include "queries/grouping.h"
 
-#include "device/error.h"
-
-#include <stdlib.h>
 #include <string.h>
 
 typedef int Labels[2]; /* an atom's group in each list, or -1 */
@@ -10,9 +7,9 @@ typedef int Labels[2]; /* an atom's group in each list, or -1 */
 static cp_status add_list(cp_grouping *self, int list, cp_group_list given, Labels *labels, cp_error *error) {
     const char *name = list == 0 ? "first" : "second";
     REQUIRE(given.count >= 0, "the %s list has %d groups", name, given.count);
-    TRY(ALLOCATE(error, self->sizes[list], given.count));
-    TRY(ALLOCATE(error, self->twins[list], given.count));
-    TRY(ALLOCATE(error, self->atoms[list], self->place_count));
+    TRY(ALLOCATE_IN(&self->memory, error, self->sizes[list], given.count));
+    TRY(ALLOCATE_IN(&self->memory, error, self->twins[list], given.count));
+    TRY(ALLOCATE_IN(&self->memory, error, self->atoms[list], self->place_count));
     self->group_counts[list] = given.count;
     for (int group = 0; group < given.count; group++) {
         REQUIRE(given.sizes[group] > 0, "the group %s[%d] has no atom", name, group);
@@ -63,7 +60,7 @@ static cp_status fill(cp_grouping *self, const cp_group_lists *given, Labels *la
     for (int list = 0; list < 2; list++)
         TRY(add_list(self, list, given->lists[list], labels, error));
     TRY(find_twins(self, labels, error));
-    TRY(ALLOCATE(error, self->members, self->place_count));
+    TRY(ALLOCATE_IN(&self->memory, error, self->members, self->place_count));
     for (int place = 0; place < self->place_count; place++) {
         const int *own = labels[given->atom_at_place[place]];
         if (own[0] >= 0 || own[1] >= 0)
@@ -89,12 +86,7 @@ cp_status cp_grouping_create(const cp_group_lists *given, cp_grouping **grouping
 void cp_grouping_destroy(cp_grouping *grouping) {
     if (grouping == NULL)
         return;
-    for (int list = 0; list < 2; list++) {
-        free(grouping->sizes[list]);
-        free(grouping->atoms[list]);
-        free(grouping->twins[list]);
-    }
-    free(grouping->members);
+    cp_pool_release(&grouping->memory);
     free(grouping);
 }
 

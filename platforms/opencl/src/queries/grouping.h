@@ -3,6 +3,7 @@
 #define CLUSTERPAIR_QUERIES_GROUPING_H
 
 #include "clusterpair/queries.h"
+#include "device/pool.h"
 
 typedef struct {
     int atom;      /* its place */
@@ -10,6 +11,7 @@ typedef struct {
 } Member;
 
 struct cp_grouping {
+    Pool memory;
     int group_counts[2], atom_counts[2]; /* of each list */
     int *sizes[2], *atoms[2];            /* as they were given */
     int *twins[2];                       /* for each group, the same in the other list, or -1 */

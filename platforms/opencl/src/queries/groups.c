@@ -36,7 +36,7 @@ static cp_status upload_labels(const Job *job, cp_error *error) {
     if (cp_memo_has(&queries->members, members, member_bytes))
         return CP_OK;
     const size_t bytes = list_place(job, 1) + (size_t)job->grouping->atom_counts[1] * sizeof(cl_int);
-    TRY(cp_room_reserve(&queries->input, bytes, error));
+    TRY(cp_room_reserve(&view->runtime->pool, &queries->input, bytes, error));
     cl_int *words = memset(queries->input.data, -1, bytes);
     for (int list = 0; list < 2; list++) {
         cl_int *next = words + list_place(job, list) / sizeof *words;
@@ -49,7 +49,7 @@ static cp_status upload_labels(const Job *job, cp_error *error) {
     queries->members.bytes = 0;
     TRY(cp_buffer_reserve(view->runtime, &queries->labels, bytes));
     TRY(cp_buffer_write(view->queue, &queries->labels, 0, bytes, words));
-    return cp_memo_keep(&queries->members, members, member_bytes, error);
+    return cp_memo_keep(view->runtime, &queries->members, members, member_bytes);
 }
 
 static Offset harvest_place(const Job *job) {
@@ -60,8 +60,8 @@ static cp_status enqueue_pairs(const Job *job, const Force *force, ForceQueries 
     const View *view = job->view;
     const Forces *forces = view->forces;
     if (own->group_pairs.handle == NULL || own->revision != force->term->revision) {
-        cp_kernel_release(&own->group_pairs);
-        cp_kernel_release(&own->harvest);
+        cp_kernel_release(view->runtime, &own->group_pairs);
+        cp_kernel_release(view->runtime, &own->harvest);
         const Export exports[] = {{"group_pairs", &own->group_pairs}, {"harvest", &own->harvest}};
         TRY(cp_partners_build(view->runtime, force, NULL, cp_source_queries_groups, ITEMS(exports)));
         own->revision = force->term->revision;

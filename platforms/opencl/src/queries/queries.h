@@ -13,12 +13,6 @@
     cp_source_atoms_layout, cp_source_list_layout, cp_source_terms_layout, cp_source_mesh_layout,            \
         cp_source_queries_layout
 
-/* CPU memory that only grows. */
-typedef struct {
-    void *data;
-    size_t bytes;
-} Room;
-
 /* What a buffer was last made from, so that a repeated question uploads nothing. */
 typedef struct {
     Room room;
@@ -34,7 +28,6 @@ typedef struct {
 
 typedef struct {
     View view; /* of the query at hand */
-    int force_count;
     ForceQueries *forces;
     Room input;
     Pinned output;
@@ -57,10 +50,8 @@ typedef struct {
  * view. */
 cp_status cp_query_start(View view, Queries **queries);
 
-/* Growing loses the content. */
-cp_status cp_room_reserve(Room *room, size_t bytes, cp_error *error);
 bool cp_memo_has(const Memo *memo, const void *data, size_t bytes);
-cp_status cp_memo_keep(Memo *memo, const void *data, size_t bytes, cp_error *error);
+cp_status cp_memo_keep(Runtime *runtime, Memo *memo, const void *data, size_t bytes);
 
 /* Both bring a part of `results` to `output`. After the first, it is there once the main queue has finished.
  */

@@ -6,9 +6,7 @@ cp_status cp_reading_create(const cp_host *host, cp_reading **reading, cp_error 
     *reading = NULL;
     cp_reading *created = NULL;
     TRY(ALLOCATE(error, created, 1));
-    cp_status status = cp_runtime_create(host, CP_LANES_BARRIER, &created->runtime, error);
-    if (status == CP_OK)
-        status = cp_queue_borrow(&created->runtime, host->queue, &created->queue);
+    const cp_status status = cp_runtime_create(host, CP_LANES_BARRIER, &created->runtime, error);
     if (status == CP_OK)
         *reading = created;
     else
@@ -22,12 +20,7 @@ void cp_reading_destroy(cp_reading *reading) {
     if (reading->numbers.arrival != NULL)
         (void)clWaitForEvents(1, &reading->numbers.arrival);
     cp_event_release(&reading->ready);
-    cp_pinned_release(&reading->queue, &reading->numbers);
-    cp_queue_release(&reading->queue);
-    cp_buffer_release(&reading->runtime, &reading->results);
-    cp_kernel_release(&reading->fold);
-    free(reading->particles.data);
-    free(reading->exceptions.data);
+    cp_runtime_release(&reading->runtime);
     free(reading);
 }
 
@@ -44,7 +37,7 @@ cp_status cp_reading_start(cp_reading *reading, cp_error *error) {
 cp_status cp_reading_reserve(cp_reading *reading, Contents contents) {
     const size_t bytes = number_count(contents) * reading->runtime.mixed_size;
     TRY(cp_buffer_reserve(&reading->runtime, &reading->results, bytes));
-    return cp_pinned_reserve(&reading->queue, &reading->numbers, bytes);
+    return cp_pinned_reserve(&reading->runtime.queue, &reading->numbers, bytes);
 }
 
 cp_status cp_reading_send(cp_reading *reading, Contents contents, Queue *worker, const Queue *courier) {

@@ -26,7 +26,6 @@ typedef struct {
 
 struct cp_reading {
     Runtime runtime;
-    Queue queue;
     Kernel fold;
     Buffer results;
     Pinned numbers;

@@ -35,23 +35,30 @@ static void write_subject(const Runtime *runtime, Record *record) {
                    cp_team_name(runtime->team), runtime->team.size, CP_SOURCES_DIGEST);
 }
 
-cp_status cp_self_check(const cp_host *host, const cp_self_check_options *options, cp_error *error) {
-    Runtime runtime;
-    TRY(cp_runtime_create(host, options->lanes, &runtime, error));
-    if (!options->insists && is_tested(&runtime.device))
+static cp_status check(Runtime *runtime, const cp_host *host, const cp_self_check_options *options,
+                       cp_error *error) {
+    TRY(cp_runtime_create(host, options->lanes, runtime, error));
+    if (!options->insists && is_tested(&runtime->device))
         return CP_OK;
     Record record;
-    write_subject(&runtime, &record);
+    write_subject(runtime, &record);
     cp_record_locate(&record, options->folder);
     Verdict verdict;
     const bool is_remembered = !options->insists && cp_record_read(&record, &verdict);
     if (!is_remembered) {
-        TRY(cp_trial_run(&runtime, host, options->lanes, &verdict));
+        TRY(cp_trial_run(runtime, host, options->lanes, &verdict));
         cp_record_write(&record, &verdict);
     }
     if (verdict.mismatch[0] == '\0')
         return CP_OK;
     return FAIL(error, CP_WRONG_ANSWER, "%s with the driver %s failed the engine's self-check%s: %s",
-                runtime.device.name, runtime.device.driver, is_remembered ? " in an earlier run" : "",
+                runtime->device.name, runtime->device.driver, is_remembered ? " in an earlier run" : "",
                 verdict.mismatch);
+}
+
+cp_status cp_self_check(const cp_host *host, const cp_self_check_options *options, cp_error *error) {
+    Runtime runtime;
+    const cp_status status = check(&runtime, host, options, error);
+    cp_runtime_release(&runtime);
+    return status;
 }

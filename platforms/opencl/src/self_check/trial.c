@@ -3,21 +3,20 @@
 #include "device/state.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 typedef struct {
     cp_problem problem;
     cp_host host; /* with a state of its own */
     cp_engine *engine;
-    Queue queue;
+    const Queue *queue;
     Buffer positions, forces, energy;
     double padded_positions[CP_PROBLEM_ATOMS][4];
     cl_long found[3][CP_PROBLEM_ATOMS];
 } Trial;
 
 static cp_status compare_forces(Trial *trial, Verdict *verdict) {
-    TRY(cp_buffer_read(&trial->queue, &trial->forces, 0, sizeof trial->found, trial->found));
+    TRY(cp_buffer_read(trial->queue, &trial->forces, 0, sizeof trial->found, trial->found));
     int wrong_count = 0;
     double worst = 0;
     for (int i = 0; i < CP_PROBLEM_ATOMS; i++) {
@@ -36,7 +35,7 @@ static cp_status compare_forces(Trial *trial, Verdict *verdict) {
 
 static cp_status compare_energy(const Trial *trial, double host_energy, Verdict *verdict) {
     double sum = 0;
-    TRY(cp_buffer_read_mixed(&trial->queue, &trial->energy, 0, 1, &sum));
+    TRY(cp_buffer_read_mixed(trial->queue, &trial->energy, 0, 1, &sum));
     const double energy = host_energy + sum;
     if (!(fabs(energy - trial->problem.energy) <= trial->problem.energy_tolerance))
         (void)snprintf(verdict->mismatch, sizeof verdict->mismatch, "the energy was %.8g kJ/mol, not %.8g",
@@ -45,9 +44,9 @@ static cp_status compare_energy(const Trial *trial, double host_energy, Verdict 
 }
 
 static cp_status evaluate(Trial *trial, unsigned want, Verdict *verdict) {
-    Runtime *runtime = trial->queue.runtime;
-    TRY(cp_buffer_reserve_zeroed(&trial->queue, &trial->forces, sizeof trial->found));
-    TRY(cp_buffer_reserve_zeroed(&trial->queue, &trial->energy, runtime->mixed_size));
+    Runtime *runtime = trial->queue->runtime;
+    TRY(cp_buffer_reserve_zeroed(trial->queue, &trial->forces, sizeof trial->found));
+    TRY(cp_buffer_reserve_zeroed(trial->queue, &trial->energy, runtime->mixed_size));
     cp_request request = {.want = want,
                           .selections = &(cp_selection){.direct = true, .reciprocal = true},
                           .positions = trial->positions.memory,
@@ -65,14 +64,13 @@ static cp_status evaluate(Trial *trial, unsigned want, Verdict *verdict) {
 }
 
 /* The two evaluations have pair kernels of their own, and the second keeps the list of the first. */
-static cp_status run(Trial *trial, Runtime *runtime, const cp_host *host, cp_lanes lanes, Verdict *verdict) {
+static cp_status run(Trial *trial, Runtime *runtime, cp_lanes lanes, Verdict *verdict) {
     cp_self_check_problem(&trial->problem);
     for (int i = 0; i < CP_PROBLEM_ATOMS; i++)
         memcpy(trial->padded_positions[i], trial->problem.positions[i], sizeof trial->problem.positions[i]);
-    TRY(cp_queue_borrow(runtime, host->queue, &trial->queue));
-    TRY(cp_buffer_assign_reals(&trial->queue, &trial->positions, (size_t)4 * CP_PROBLEM_ATOMS,
+    TRY(cp_buffer_assign_reals(trial->queue, &trial->positions, (size_t)4 * CP_PROBLEM_ATOMS,
                                (const double *)trial->padded_positions));
-    TRY(cp_state_create(host, &trial->host.state, runtime->error));
+    TRY(cp_state_create(runtime, &trial->host.state));
     TRY(cp_engine_create(&trial->host, &(cp_force){.nonbonded = &trial->problem.model}, 1,
                          &(cp_options){.lanes = lanes}, &trial->engine, runtime->error));
     TRY(evaluate(trial, CP_WANT_FORCES, verdict));
@@ -81,18 +79,11 @@ static cp_status run(Trial *trial, Runtime *runtime, const cp_host *host, cp_lan
 
 cp_status cp_trial_run(Runtime *runtime, const cp_host *host, cp_lanes lanes, Verdict *verdict) {
     *verdict = (Verdict){0};
-    Trial *trial = calloc(1, sizeof *trial);
-    if (trial == NULL)
-        return OUT_OF_MEMORY(runtime->error);
+    Trial *trial;
+    TRY(ALLOCATE_FOR(runtime, trial, 1));
+    trial->queue = &runtime->queue;
     trial->host = *host;
-    trial->host.state = NULL;
-    const cp_status status = run(trial, runtime, host, lanes, verdict);
+    const cp_status status = run(trial, runtime, lanes, verdict);
     cp_engine_destroy(trial->engine);
-    cp_state_destroy(trial->host.state);
-    cp_queue_release(&trial->queue);
-    cp_buffer_release(runtime, &trial->positions);
-    cp_buffer_release(runtime, &trial->forces);
-    cp_buffer_release(runtime, &trial->energy);
-    free(trial);
     return status;
 }

@@ -1,107 +1,60 @@
-/* A simulation's forces, and their evaluation. */
-#include "simulation/simulation.h"
+/* A simulation's set of forces. */
+#include "dynamics/run.h"
 
-#include <stdlib.h>
-
-cp_status cp_simulation_set_pair_forces(cp_simulation *simulation, const cp_pair_force *forces, int count,
+cp_status cp_simulation_set_pair_forces(cp_simulation *run, const cp_pair_force *forces, int count,
                                         int changed, const cp_options *options, cp_error *error) {
-    return cp_potential_set_pair_forces(&simulation->run.potential, forces, count, changed, options, error);
+    Potential *potential = &run->potential;
+    TRY(cp_pair_forces_set(&potential->pairs, forces, count, changed, options, error));
+    for (int family = 0; family < MAX_FAMILIES; family++)
+        potential->is_begun[family] &=
+            changed != CP_ALL_FORCES && family != potential->pairs.members[changed].family;
+    return CP_OK;
 }
 
-cp_status cp_simulation_update_pair_force(cp_simulation *simulation, int force, cp_force model,
+cp_status cp_simulation_update_pair_force(cp_simulation *run, int force, cp_force model,
                                           const cp_changes *changes, cp_error *error) {
-    TRY(check_pair_force(simulation, force, error));
-    const Potential *potential = &simulation->run.potential;
-    const Member *member = &potential->members[force];
-    for (int d = 0; d < potential->device_count; d++)
-        TRY(cp_engine_update(potential->devices[d].engines[member->family], member->place, model, changes,
-                             error));
+    const PairForces *pairs = &run->potential.pairs;
+    TRY(check_member(pairs, force, error));
+    const Member *member = &pairs->members[force];
+    for (int d = 0; d < pairs->device_count; d++)
+        TRY(cp_engine_update(pairs->engines[d][member->family], member->place, model, changes, error));
     return CP_OK;
 }
 
-void cp_simulation_set_globals(cp_simulation *simulation, int force, const double *values) {
-    simulation->run.potential.members[force].globals = values;
+void cp_simulation_set_globals(cp_simulation *run, int force, const double *values) {
+    run->potential.pairs.members[force].globals = values;
 }
 
-void cp_simulation_describe_pair_force(const cp_simulation *simulation, int force, int device,
+void cp_simulation_describe_pair_force(const cp_simulation *run, int force, int device,
                                        cp_description *description) {
-    const Potential *potential = &simulation->run.potential;
-    const Member *member = &potential->members[force];
-    cp_engine_describe(potential->devices[device].engines[member->family], member->place, description);
+    const PairForces *pairs = &run->potential.pairs;
+    const Member *member = &pairs->members[force];
+    cp_engine_describe(pairs->engines[device][member->family], member->place, description);
 }
 
-cp_status cp_simulation_add_bonded_terms(cp_simulation *simulation, const cp_bonded_term *terms, int count,
+cp_status cp_simulation_add_bonded_terms(cp_simulation *run, const cp_bonded_term *terms, int count,
                                          int *first, cp_error *error) {
-    Potential *potential = &simulation->run.potential;
-    REQUIRE(count >= 0 && count < INT32_MAX - potential->term_count, "%d more bonded terms cannot be added",
-            count);
-    cp_bonded_term *all =
-        realloc(potential->terms, ((size_t)potential->term_count + count + 1) * sizeof *all);
-    if (all == NULL)
-        return OUT_OF_MEMORY(error);
-    potential->terms = all;
-    *first = potential->term_count;
-    for (int k = 0; k < count; k++)
-        all[potential->term_count++] = terms[k];
-    cp_bonded_destroy(potential->bonded);
-    potential->bonded = NULL;
-    return CP_OK;
+    *first = run->potential.bonded.term_count;
+    return cp_bonded_add(&run->potential.bonded, terms, count, error);
 }
 
-cp_status cp_simulation_update_bonded_terms(cp_simulation *simulation, int first, const cp_bonded_term *terms,
+cp_status cp_simulation_update_bonded_terms(cp_simulation *run, int first, const cp_bonded_term *terms,
                                             int count, cp_error *error) {
-    Potential *potential = &simulation->run.potential;
-    REQUIRE(first >= 0 && count >= 0 && count <= potential->term_count - first,
-            "there are no %d bonded terms from number %d on", count, first);
-    if (potential->bonded != NULL)
-        TRY(cp_bonded_update(potential->bonded, first, terms, count, error));
-    for (int k = 0; k < count; k++) {
-        cp_bonded_term *term = &potential->terms[first + k];
-        term->periodicity = terms[k].periodicity;
-        term->strength = terms[k].strength;
-        term->ideal = terms[k].ideal;
-    }
-    return CP_OK;
+    return cp_bonded_update(&run->potential.bonded, first, terms, count, error);
 }
 
-const cp_bonded_term *cp_simulation_bonded_terms(const cp_simulation *simulation) {
-    return simulation->run.potential.terms;
+const cp_bonded_term *cp_simulation_bonded_terms(const cp_simulation *run) {
+    return run->potential.bonded.terms;
 }
 
-cp_status cp_simulation_evaluate(cp_simulation *simulation, cp_evaluation evaluation, double *energy,
-                                 cp_error *error) {
-    return cp_run_evaluate(&simulation->run, evaluation, energy, error);
+bool cp_simulation_needs_energy_sum(const cp_simulation *run) {
+    return !run->leaves_energy_on_device;
 }
 
-cp_status cp_simulation_begin_forces(cp_simulation *simulation, cp_evaluation evaluation, double *energy,
-                                     cp_error *error) {
-    return cp_run_begin_forces(&simulation->run, evaluation, energy, error);
+void cp_simulation_forget_lists(cp_simulation *run) {
+    cp_pair_forces_tell_engines(&run->potential.pairs, cp_engine_forget_list);
 }
 
-cp_status cp_simulation_finish_forces(cp_simulation *simulation, cp_evaluation evaluation, double *energy,
-                                      const double **derivatives, cp_error *error) {
-    return cp_run_finish_forces(&simulation->run, evaluation, energy, derivatives, error);
-}
-
-bool cp_simulation_needs_clearing(cp_simulation *simulation, bool wants_energy) {
-    return cp_run_needs_clearing(&simulation->run, wants_energy);
-}
-
-bool cp_simulation_needs_energy_sum(const cp_simulation *simulation) {
-    return !simulation->run.leaves_energy_on_device;
-}
-
-bool cp_simulation_lacks_forces(const cp_simulation *simulation) {
-    return cp_health_lacks_forces(&simulation->run.health);
-}
-
-void cp_simulation_forget_lists(cp_simulation *simulation) {
-    cp_potential_forget_lists(&simulation->run.potential);
-}
-
-void cp_simulation_expect_jump(cp_simulation *simulation) {
-    const Potential *potential = &simulation->run.potential;
-    for (int d = 0; d < potential->device_count; d++)
-        for (int family = 0; family < potential->family_count; family++)
-            cp_engine_expect_jump(potential->devices[d].engines[family]);
+void cp_simulation_expect_jump(cp_simulation *run) {
+    cp_pair_forces_tell_engines(&run->potential.pairs, cp_engine_expect_jump);
 }

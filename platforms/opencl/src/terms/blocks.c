@@ -5,17 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-cp_status cp_blocks_create(int item_count, bool all_marked, Blocks *blocks, cp_error *error) {
+cp_status cp_blocks_create(Pool *pool, int item_count, bool all_marked, Blocks *blocks, cp_error *error) {
     *blocks = (Blocks){
         .item_count = item_count, .count = divide_up(item_count, BLOCK_SIZE), .has_marks = all_marked};
-    TRY(ALLOCATE(error, blocks->is_marked, blocks->count));
+    TRY(ALLOCATE_IN(pool, error, blocks->is_marked, blocks->count));
     memset(blocks->is_marked, all_marked, (size_t)blocks->count);
     return CP_OK;
-}
-
-void cp_blocks_free(Blocks *blocks) {
-    free(blocks->is_marked);
-    *blocks = (Blocks){0};
 }
 
 cp_status cp_blocks_write(Blocks *blocks, int doubles_per_item, BlockWriter write, void *context,

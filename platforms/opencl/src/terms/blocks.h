@@ -2,9 +2,7 @@
 #ifndef CLUSTERPAIR_TERMS_BLOCKS_H
 #define CLUSTERPAIR_TERMS_BLOCKS_H
 
-#include "device/error.h"
-
-#include <stdbool.h>
+#include "device/pool.h"
 
 enum { BLOCK_SIZE = 512 };
 
@@ -14,8 +12,7 @@ typedef struct {
     bool has_marks;
 } Blocks;
 
-cp_status cp_blocks_create(int item_count, bool all_marked, Blocks *blocks, cp_error *error);
-void cp_blocks_free(Blocks *blocks);
+cp_status cp_blocks_create(Pool *pool, int item_count, bool all_marked, Blocks *blocks, cp_error *error);
 
 static inline void mark_item(Blocks *blocks, int item) {
     blocks->has_marks = blocks->is_marked[item / BLOCK_SIZE] = true;

@@ -13,11 +13,11 @@ static int compare_keys(const void *first, const void *second) {
     return (a > b) - (a < b);
 }
 
-cp_status cp_classes_reserve(Classes *classes, int additions, cp_error *error) {
+cp_status cp_classes_reserve(Pool *pool, Classes *classes, int additions, cp_error *error) {
     const int needed = classes->count + classes->promised + additions;
     if (needed > classes->capacity) {
         const int capacity = needed + needed / 2;
-        char *rows = realloc(classes->rows, (size_t)capacity * class_bytes(classes));
+        char *rows = cp_pool_resize(pool, classes->rows, (size_t)capacity * class_bytes(classes));
         if (rows == NULL)
             return OUT_OF_MEMORY(error);
         classes->rows = rows;
@@ -60,9 +60,4 @@ void cp_classes_settle(Classes *classes) {
             memmove(class_at(classes, kept++), own, class_bytes(classes));
     }
     classes->count = classes->sorted = kept;
-}
-
-void cp_classes_free(Classes *classes) {
-    free(classes->rows);
-    *classes = (Classes){0};
 }

@@ -2,7 +2,7 @@
 #ifndef CLUSTERPAIR_TERMS_CLASSES_H
 #define CLUSTERPAIR_TERMS_CLASSES_H
 
-#include "device/error.h"
+#include "device/pool.h"
 
 #include <stdint.h>
 
@@ -30,11 +30,10 @@ static inline Class *class_at(const Classes *classes, int number) {
 }
 
 /* Makes room for this many more calls of cp_classes_add(). Reservations add up until the first such call. */
-cp_status cp_classes_reserve(Classes *classes, int additions, cp_error *error);
+cp_status cp_classes_reserve(Pool *pool, Classes *classes, int additions, cp_error *error);
 /* `members` is 1 for a particle that comes, and -1 for one that goes. */
 void cp_classes_add(Classes *classes, int particle, const double *parameters, int members);
 /* Leaves one row for each class that has members. */
 void cp_classes_settle(Classes *classes);
-void cp_classes_free(Classes *classes);
 
 #endif

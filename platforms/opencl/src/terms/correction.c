@@ -1,10 +1,7 @@
 #include "terms/correction.h"
 
-#include "device/error.h"
 #include "model/method.h"
 #include "terms/modifier.h"
-
-#include <stdlib.h>
 
 void cp_correction_amend(const cp_model *model, CorrectionSums *sums, const cp_particle *particle,
                          double count) {
@@ -24,22 +21,17 @@ void cp_correction_amend(const cp_model *model, CorrectionSums *sums, const cp_p
     sums->own12 += count * 4 * epsilon * square(cube(square(sigma)));
 }
 
-cp_status cp_correction_sum(const cp_model *model, const cp_particle *particles, CorrectionSums *sums,
-                            cp_error *error) {
+cp_status cp_correction_sum(Pool *pool, const cp_model *model, const cp_particle *particles,
+                            CorrectionSums *sums, cp_error *error) {
     *sums = (CorrectionSums){0};
     if (!corrects_dispersion(model))
         return CP_OK;
     sums->deficits =
         (cp_type_pair){cp_power_deficit(model, 12), cp_power_deficit(model, 6), cp_power_deficit(model, 4)};
-    TRY(ALLOCATE(error, sums->members, model->type_count));
+    TRY(ALLOCATE_IN(pool, error, sums->members, model->type_count));
     for (int i = 0; i < model->particle_count; i++)
         cp_correction_amend(model, sums, &particles[i], 1);
     return CP_OK;
-}
-
-void cp_correction_free(CorrectionSums *sums) {
-    free(sums->members);
-    *sums = (CorrectionSums){0};
 }
 
 /* The binomial theorem turns the sum over all ordered pairs into products of moments. */
@@ -90,20 +82,22 @@ double cp_correction_energy(const cp_model *model, const CorrectionSums *sums) {
                                 sum.c12 * lost.c12 - sum.c6 * lost.c6 - sum.c4 * lost.c4);
 }
 
+static cp_status sum_at_defaults(Pool *pool, const cp_model *model, double *energy_times_volume,
+                                 cp_error *error) {
+    cp_particle *particles;
+    CorrectionSums sums;
+    TRY(ALLOCATE_IN(pool, error, particles, model->particle_count));
+    TRY(cp_model_particles_at(model, model->global_defaults, particles, error));
+    TRY(cp_correction_sum(pool, model, particles, &sums, error));
+    *energy_times_volume = cp_correction_energy(model, &sums);
+    return CP_OK;
+}
+
 cp_status cp_model_dispersion_correction(const cp_model *model, double *energy_times_volume,
                                          cp_error *error) {
+    Pool scratch = {0};
     *energy_times_volume = 0;
     if (!corrects_dispersion(model))
         return CP_OK;
-    cp_particle *particles = NULL;
-    TRY(ALLOCATE(error, particles, model->particle_count));
-    CorrectionSums sums = {0};
-    cp_status status = cp_model_particles_at(model, model->global_defaults, particles, error);
-    if (status == CP_OK)
-        status = cp_correction_sum(model, particles, &sums, error);
-    if (status == CP_OK)
-        *energy_times_volume = cp_correction_energy(model, &sums);
-    cp_correction_free(&sums);
-    free(particles);
-    return status;
+    return cp_pool_release_after(&scratch, sum_at_defaults(&scratch, model, energy_times_volume, error));
 }

@@ -3,6 +3,7 @@
 #define CLUSTERPAIR_TERMS_CORRECTION_H
 
 #include "clusterpair/model.h"
+#include "device/pool.h"
 #include "device/shared.h"
 
 /* The energy times the volume, from the pairs' summed integrals of V r^2 dr. The mean is OpenMM's. */
@@ -17,11 +18,9 @@ typedef struct {
     cp_type_pair deficits;           /* for coefficients of 1 */
 } CorrectionSums;
 
-/* The particles are at the defaults. Does nothing for a model without the correction. Free the sums after a
- * failure too. */
-cp_status cp_correction_sum(const cp_model *model, const cp_particle *particles, CorrectionSums *sums,
-                            cp_error *error);
-void cp_correction_free(CorrectionSums *sums);
+/* The particles are at the defaults. Does nothing for a model without the correction. */
+cp_status cp_correction_sum(Pool *pool, const cp_model *model, const cp_particle *particles,
+                            CorrectionSums *sums, cp_error *error);
 
 /* `count` is 1 for a particle that comes, and -1 for one that goes. */
 void cp_correction_amend(const cp_model *model, CorrectionSums *sums, const cp_particle *particle,

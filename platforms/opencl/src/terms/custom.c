@@ -1,7 +1,6 @@
 #include "terms/custom.h"
 
 #include "formula/custom_unused.h"
-#include "model/copy.h"
 #include "model/custom.h"
 #include "model/method.h"
 
@@ -147,39 +146,26 @@ static cp_status update(Term *term, cp_force force, const cp_changes *changes, c
     return CP_OK;
 }
 
-static void destroy(Runtime *runtime, Term *term) {
+static void destroy(UNUSED void *user, void *term) {
     Custom *self = (Custom *)term;
-    const void *arrays[] = {self->model.parameters,
-                            self->model.expression.table,
-                            self->model.derivatives,
-                            self->model.global_defaults,
-                            self->roots,
-                            self->uniforms,
-                            self->values,
-                            self->globals,
-                            self->staged_uniforms};
-    for (size_t i = 0; i < COUNT_OF(arrays); i++)
-        free((void *)arrays[i]);
-    cp_links_release(runtime, &term->links);
+    cp_links_free_cpu_copy(&self->term.links);
     cp_formula_free(&self->formula);
     cp_text_free(&self->source);
-    cp_blocks_free(&self->stale_particles);
-    cp_tail_free(&self->tail);
-    free(self);
 }
 
-static cp_status copy_model(const cp_custom_model *model, cp_custom_model *copy, cp_error *error) {
+static cp_status copy_model(Pool *pool, const cp_custom_model *model, cp_custom_model *copy,
+                            cp_error *error) {
     bool failed = false;
     *copy = *model;
     copy->parameters =
-        cp_duplicate(model->parameters, (size_t)model->particle_count * (size_t)model->parameter_count,
+        cp_pool_copy(pool, model->parameters, (size_t)model->particle_count * (size_t)model->parameter_count,
                      sizeof(double), &failed);
-    copy->expression.table =
-        cp_duplicate(model->expression.table, (size_t)model->expression.table_size, sizeof(double), &failed);
-    copy->derivatives =
-        cp_duplicate(model->derivatives, (size_t)model->derivative_count, sizeof(cp_derivative), &failed);
+    copy->expression.table = cp_pool_copy(pool, model->expression.table, (size_t)model->expression.table_size,
+                                          sizeof(double), &failed);
+    copy->derivatives = cp_pool_copy(pool, model->derivatives, (size_t)model->derivative_count,
+                                     sizeof(cp_derivative), &failed);
     copy->global_defaults =
-        cp_duplicate(model->global_defaults, (size_t)model->global_count, sizeof(double), &failed);
+        cp_pool_copy(pool, model->global_defaults, (size_t)model->global_count, sizeof(double), &failed);
     return failed ? OUT_OF_MEMORY(error) : CP_OK;
 }
 
@@ -237,9 +223,9 @@ static cp_status find_inert_parameter(Custom *self, cp_error *error) {
     return CP_OK;
 }
 
-static cp_status build_formula(Custom *self, const cp_custom_model *model, cp_error *error) {
+static cp_status build_formula(Pool *pool, Custom *self, const cp_custom_model *model, cp_error *error) {
     self->root_count = ROOT_DERIVATIVES + model->derivative_count;
-    TRY(ALLOCATE(error, self->roots, self->root_count));
+    TRY(ALLOCATE_IN(pool, error, self->roots, self->root_count));
     Formula *f = &self->formula;
     TRY(cp_formula_create(&model->expression, f, error));
     self->roots[ROOT_FORCE] = cp_formula_differentiate(f, &model->expression, model->energy, LOG_OF_DISTANCE);
@@ -250,38 +236,39 @@ static cp_status build_formula(Custom *self, const cp_custom_model *model, cp_er
         self->term.derivative_count = larger(self->term.derivative_count, model->derivatives[k].output + 1);
     }
     if (corrects_tail(model))
-        TRY(cp_tail_create(&self->formula, &self->model, self->roots + ROOT_ENERGY, &self->tail, error));
+        TRY(cp_tail_create(pool, &self->formula, &self->model, self->roots + ROOT_ENERGY, &self->tail,
+                           error));
     finish_roots(self);
     return self->formula.lacks_memory ? OUT_OF_MEMORY(error) : CP_OK;
 }
 
-cp_status cp_custom_create(const Runtime *runtime, const cp_custom_model *model, Atoms *atoms,
-                           Term **created) {
-    static const TermKind kind = {write_source, write_name, prepare, add_constants, update, destroy};
+cp_status cp_custom_create(Runtime *runtime, const cp_custom_model *model, Atoms *atoms, Term **created) {
+    static const TermKind kind = {write_source, write_name, prepare, add_constants, update};
     cp_error *error = runtime->error;
-    Custom *self = calloc(1, sizeof *self);
-    if (self == NULL)
-        return OUT_OF_MEMORY(error);
+    Pool *pool = &runtime->pool;
+    Custom *self;
+    TRY(ALLOCATE_FOR(runtime, self, 1));
     *created = &self->term;
+    TRY(cp_pool_hold(&runtime->pool, destroy, NULL, self, runtime->error));
     self->term = (Term){.kind = &kind,
                         .cutoff = pair_cutoff(model->method, model->cutoff),
                         .tally_column = COLUMN_CUSTOM,
                         .column = claim_values(atoms, column_count(model)),
                         .inert = NEVER_INERT,
                         .points = -1};
-    TRY(copy_model(model, &self->model, error));
-    TRY(build_formula(self, model, error));
+    TRY(copy_model(pool, model, &self->model, error));
+    TRY(build_formula(pool, self, model, error));
     self->model.expression.nodes = NULL;
     self->model.exclusions = NULL;
     self->model.groups = NULL;
     TRY(find_inert_parameter(self, error));
-    TRY(cp_custom_write_source(self, error));
+    TRY(cp_custom_write_source(pool, self, error));
     self->table_is_stale = model->expression.table_size > 0;
     self->term.constant_count =
         (size_t)self->uniform_count + (size_t)model->expression.table_size + self->table_is_stale;
-    TRY(ALLOCATE(error, self->values, self->formula.count));
-    TRY(ALLOCATE(error, self->globals, model->global_count));
-    TRY(ALLOCATE(error, self->staged_uniforms, self->uniform_count));
-    TRY(cp_blocks_create(model->particle_count, true, &self->stale_particles, error));
+    TRY(ALLOCATE_IN(pool, error, self->values, self->formula.count));
+    TRY(ALLOCATE_IN(pool, error, self->globals, model->global_count));
+    TRY(ALLOCATE_IN(pool, error, self->staged_uniforms, self->uniform_count));
+    TRY(cp_blocks_create(pool, model->particle_count, true, &self->stale_particles, error));
     return cp_links_create(exclusion_pairs(model), model->particle_count, &self->term.links, error);
 }

@@ -32,11 +32,10 @@ typedef struct {
     Tail tail;
 } Custom;
 
-/* Takes a checked model. Once *created is set, the caller destroys it, also after a failure. */
-cp_status cp_custom_create(const Runtime *runtime, const cp_custom_model *model, Atoms *atoms,
-                           Term **created);
+/* Takes a checked model. The runtime owns the term. */
+cp_status cp_custom_create(Runtime *runtime, const cp_custom_model *model, Atoms *atoms, Term **created);
 
 /* In custom_source.c: chooses the uniforms and writes the source. */
-cp_status cp_custom_write_source(Custom *custom, cp_error *error);
+cp_status cp_custom_write_source(Pool *pool, Custom *custom, cp_error *error);
 
 #endif

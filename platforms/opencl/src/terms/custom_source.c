@@ -131,10 +131,10 @@ static void write_tests(const Writer *w) {
                            "    return TERM(cutoff_squared)(physics);\n}\n");
 }
 
-cp_status cp_custom_write_source(Custom *custom, cp_error *error) {
+cp_status cp_custom_write_source(Pool *pool, Custom *custom, cp_error *error) {
     const size_t count = (size_t)custom->formula.count;
     bool *flags = NULL;
-    TRY(ALLOCATE(error, custom->uniforms, count));
+    TRY(ALLOCATE_IN(pool, error, custom->uniforms, count));
     TRY(ALLOCATE(error, flags, 3 * count));
     char table[64];
     const Writer w = {.custom = custom,

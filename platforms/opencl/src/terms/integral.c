@@ -32,12 +32,12 @@ static void find_rule(Integrand *f) {
     }
 }
 
-cp_status cp_integrand_create(const Formula *formula, const cp_custom_model *model, int root, Integrand *f,
-                              cp_error *error) {
+cp_status cp_integrand_create(Pool *pool, const Formula *formula, const cp_custom_model *model, int root,
+                              Integrand *f, cp_error *error) {
     *f = (Integrand){.formula = formula, .model = model, .root = root};
     find_rule(f);
-    TRY(ALLOCATE(error, f->steps, formula->count));
-    TRY(ALLOCATE(error, f->values, formula->count));
+    TRY(ALLOCATE_IN(pool, error, f->steps, formula->count));
+    TRY(ALLOCATE_IN(pool, error, f->values, formula->count));
     bool *is_needed = NULL;
     TRY(ALLOCATE(error, is_needed, formula->count));
     is_needed[root] = true;
@@ -48,11 +48,6 @@ cp_status cp_integrand_create(const Formula *formula, const cp_custom_model *mod
     }
     free(is_needed);
     return CP_OK;
-}
-
-void cp_integrand_free(Integrand *integrand) {
-    free(integrand->steps);
-    free(integrand->values);
 }
 
 static void set_pair(Integrand *f, const double *global_values, const double *first, const double *second) {

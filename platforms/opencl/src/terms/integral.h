@@ -3,6 +3,7 @@
 #define CLUSTERPAIR_TERMS_INTEGRAL_H
 
 #include "clusterpair/custom.h"
+#include "device/pool.h"
 #include "formula/formula.h"
 
 enum { RULE_POINTS = 8, MAX_POINTS = 2 * RULE_POINTS }; /* both halves of an interval at once */
@@ -16,10 +17,9 @@ typedef struct {
     double places[RULE_POINTS], weights[RULE_POINTS];
 } Integrand;
 
-/* The formula and the model must outlive it. Free it after a failure too. */
-cp_status cp_integrand_create(const Formula *formula, const cp_custom_model *model, int root, Integrand *f,
-                              cp_error *error);
-void cp_integrand_free(Integrand *integrand);
+/* The formula and the model must outlive it. */
+cp_status cp_integrand_create(Pool *pool, const Formula *formula, const cp_custom_model *model, int root,
+                              Integrand *f, cp_error *error);
 
 /* `global_values` is what cp_formula_evaluate_globals() gives. Refuses an integral that does not converge. */
 cp_status cp_integrate(Integrand *integrand, const double *global_values, const double *first,

@@ -5,7 +5,6 @@
 #include "terms/splitting.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 static void write_source(const Term *term, Text *source) {
     const Nonbonded *self = (const Nonbonded *)term;
@@ -113,22 +112,18 @@ static cp_status update(Term *term, cp_force model, const cp_changes *changes, c
     return CP_OK;
 }
 
-static void destroy(Runtime *runtime, Term *term) {
+static void destroy(UNUSED void *user, void *term) {
     Nonbonded *self = (Nonbonded *)term;
-    cp_links_release(runtime, &term->links);
-    cp_parameters_free(&self->parameters);
-    cp_offsets_release(runtime, &self->offsets);
-    cp_buffer_release(runtime, &self->coulomb_table);
-    cp_buffer_release(runtime, &self->type_table);
-    free(self);
+    cp_links_free_cpu_copy(&self->term.links);
+    cp_pool_release(&self->parameters.memory);
 }
 
 cp_status cp_nonbonded_create(const Queue *queue, const cp_model *model, Atoms *atoms, Nonbonded **created) {
-    static const TermKind kind = {write_source, write_name, prepare, add_constants, update, destroy};
+    static const TermKind kind = {write_source, write_name, prepare, add_constants, update};
     Runtime *runtime = queue->runtime;
-    Nonbonded *self = *created = calloc(1, sizeof *self);
-    if (self == NULL)
-        return OUT_OF_MEMORY(runtime->error);
+    TRY(ALLOCATE_FOR(runtime, *created, 1));
+    Nonbonded *self = *created;
+    TRY(cp_pool_hold(&runtime->pool, destroy, NULL, self, runtime->error));
     self->term = (Term){.kind = &kind,
                         .cutoff = pair_cutoff(model->method, model->cutoff),
                         .tally_column = COLUMN_LJ,

@@ -14,7 +14,7 @@ typedef struct {
     Buffer coulomb_table, type_table;
 } Nonbonded;
 
-/* Takes a checked model. Once *created is set, the caller destroys it, also after a failure. */
+/* Takes a checked model. The runtime owns the term. */
 cp_status cp_nonbonded_create(const Queue *queue, const cp_model *model, Atoms *atoms, Nonbonded **created);
 
 #endif

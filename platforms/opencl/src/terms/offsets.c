@@ -23,49 +23,41 @@ static void write_amounts(const cp_model *model, cp_offset offset, double amount
     amounts[3] = offset.charge, amounts[4] = offset.sigma, amounts[5] = offset.epsilon;
 }
 
-typedef struct {
+static cp_status upload(const Queue *queue, Offsets *offsets, const cp_model *model, Pool *scratch) {
+    Runtime *runtime = queue->runtime;
+    const size_t count = (size_t)offsets->scalars.row_count;
     Row *rows;
     cl_int2 *targets;
     double *amounts;
-} Scratch;
-
-static cp_status upload(const Queue *queue, Offsets *offsets, const cp_model *model, Scratch *s) {
-    Runtime *runtime = queue->runtime;
-    const size_t count = (size_t)offsets->scalars.row_count;
-    TRY(ALLOCATE(runtime->error, s->rows, count));
-    TRY(ALLOCATE(runtime->error, s->targets, count));
-    TRY(ALLOCATE(runtime->error, s->amounts, 6 * count));
+    TRY(ALLOCATE_IN(scratch, runtime->error, rows, count));
+    TRY(ALLOCATE_IN(scratch, runtime->error, targets, count));
+    TRY(ALLOCATE_IN(scratch, runtime->error, amounts, 6 * count));
     for (int k = 0; k < offsets->scalars.row_count; k++) {
         const int past = k - model->particle_offset_count;
-        s->rows[k] = (Row){past < 0 ? model->particle_offsets[k] : model->exception_offsets[past], k};
-        s->rows[k].offset.target += past < 0 ? 0 : model->particle_count;
+        rows[k] = (Row){past < 0 ? model->particle_offsets[k] : model->exception_offsets[past], k};
+        rows[k].offset.target += past < 0 ? 0 : model->particle_count;
     }
-    qsort(s->rows, count, sizeof *s->rows, by_target);
+    qsort(rows, count, sizeof *rows, by_target);
     for (size_t k = 0; k < count; k++) {
-        s->targets[k] = (cl_int2){{s->rows[k].offset.target, s->rows[k].offset.global}};
-        write_amounts(model, s->rows[k].offset, s->amounts + 6 * k);
+        targets[k] = (cl_int2){{rows[k].offset.target, rows[k].offset.global}};
+        write_amounts(model, rows[k].offset, amounts + 6 * k);
     }
-    const Section sections[] = {{&offsets->scalars.targets, count * sizeof *s->targets},
+    const Section sections[] = {{&offsets->scalars.targets, count * sizeof *targets},
                                 {&offsets->scalars.amounts, 6 * count * runtime->mixed_size},
                                 {0}};
     TRY(cp_buffer_reserve_sections(runtime, &offsets->buffer,
                                    (size_t)model->global_count * runtime->mixed_size, sections));
-    TRY(cp_buffer_write(queue, &offsets->buffer, offsets->scalars.targets, count * sizeof *s->targets,
-                        s->targets));
+    TRY(cp_buffer_write(queue, &offsets->buffer, offsets->scalars.targets, count * sizeof *targets, targets));
     return cp_buffer_write_narrowed(queue, &offsets->buffer, offsets->scalars.amounts, 6 * count,
-                                    runtime->mixed_size, s->amounts);
+                                    runtime->mixed_size, amounts);
 }
 
 cp_status cp_offsets_upload(const Queue *queue, Offsets *offsets, const cp_model *model) {
     offsets->scalars.row_count = model->particle_offset_count + model->exception_offset_count;
     if (offsets->scalars.row_count == 0)
         return CP_OK;
-    Scratch scratch = {0};
-    const cp_status status = upload(queue, offsets, model, &scratch);
-    free(scratch.rows);
-    free(scratch.targets);
-    free(scratch.amounts);
-    return status;
+    Pool scratch = {0};
+    return cp_pool_release_after(&scratch, upload(queue, offsets, model, &scratch));
 }
 
 static cp_status build_kernel(Runtime *runtime, Kernel *kernel) {
@@ -83,7 +75,7 @@ cp_status cp_offsets_apply(Site site, Offsets *offsets, const Term *term, const 
     if (offsets->kernel.handle == NULL)
         TRY(build_kernel(runtime, &offsets->kernel));
     if (offsets->staged_globals == NULL)
-        TRY(ALLOCATE(runtime->error, offsets->staged_globals, global_count));
+        TRY(ALLOCATE_FOR(runtime, offsets->staged_globals, global_count));
     cp_narrow(globals, (size_t)global_count, runtime->mixed_size, offsets->staged_globals);
     TRY(cp_buffer_send(site.queue, &offsets->buffer, 0, (size_t)global_count * runtime->mixed_size,
                        offsets->staged_globals));
@@ -98,10 +90,4 @@ cp_status cp_offsets_apply(Site site, Offsets *offsets, const Term *term, const 
     return LAUNCH(site.queue, &offsets->kernel, groups_for(&offsets->kernel, scalars->row_count),
                   AS_IS(*scalars), BUFFER(offsets->buffer), BUFFER(site.atoms->columns),
                   BUFFER(term->links.buffer));
-}
-
-void cp_offsets_release(Runtime *runtime, Offsets *offsets) {
-    cp_kernel_release(&offsets->kernel);
-    cp_buffer_release(runtime, &offsets->buffer);
-    free(offsets->staged_globals);
 }

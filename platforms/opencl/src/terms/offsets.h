@@ -17,6 +17,5 @@ cp_status cp_offsets_upload(const Queue *queue, Offsets *offsets, const cp_model
 /* Rewrites the targets in the term's columns and links. It does not wait. */
 cp_status cp_offsets_apply(Site site, Offsets *offsets, const Term *term, const Flavour *flavour,
                            const double *globals, int global_count);
-void cp_offsets_release(Runtime *runtime, Offsets *offsets);
 
 #endif

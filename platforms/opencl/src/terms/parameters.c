@@ -6,8 +6,6 @@
 #include "terms/cpu_offsets.h"
 #include "terms/splitting.h"
 
-#include <stdlib.h>
-
 static bool is_active(const Parameters *p, const cp_particle *particle) {
     return p->model.combination_rule == CP_TYPE_TABLE ? p->type_is_active[particle->type]
                                                       : particle->epsilon != 0;
@@ -18,46 +16,33 @@ cp_status cp_parameters_create(const cp_model *model, Parameters *p, cp_error *e
                       .has_lj_offsets = cp_model_has_lj_offsets(model),
                       .table_is_stale = model->combination_rule == CP_TYPE_TABLE,
                       .offsets_are_stale = true};
-    TRY(cp_model_copy(model, &p->model, error));
+    TRY(cp_model_copy(&p->memory, model, &p->model, error));
     model = &p->model;
-    TRY(ALLOCATE(error, p->particles, model->particle_count));
+    TRY(ALLOCATE_IN(&p->memory, error, p->particles, model->particle_count));
     TRY(cp_model_particles_at(model, model->global_defaults, p->particles, error));
-    TRY(cp_correction_sum(model, p->particles, &p->correction_sums, error));
+    TRY(cp_correction_sum(&p->memory, model, p->particles, &p->correction_sums, error));
     p->dispersion_correction = cp_correction_energy(model, &p->correction_sums);
-    TRY(ALLOCATE(error, p->type_is_active, model->type_count));
+    TRY(ALLOCATE_IN(&p->memory, error, p->type_is_active, model->type_count));
     for (int k = 0; k < model->type_count * model->type_count; k++) {
         const cp_type_pair pair = model->type_pairs[k];
         p->type_is_active[k / model->type_count] |= pair.c12 != 0 || pair.c6 != 0 || pair.c4 != 0;
     }
     for (int i = 0; i < model->particle_count; i++)
         p->active_count += is_active(p, &model->particles[i]);
-    TRY(cp_blocks_create(model->particle_count, true, &p->stale_particles, error));
-    TRY(cp_blocks_create(model->exception_count, true, &p->stale_exceptions, error));
-    TRY(cp_blocks_create(model->particle_count, true, &p->stale_totals, error));
-    TRY(cp_blocks_create(model->particle_count, false, &p->with_offsets, error));
+    TRY(cp_blocks_create(&p->memory, model->particle_count, true, &p->stale_particles, error));
+    TRY(cp_blocks_create(&p->memory, model->exception_count, true, &p->stale_exceptions, error));
+    TRY(cp_blocks_create(&p->memory, model->particle_count, true, &p->stale_totals, error));
+    TRY(cp_blocks_create(&p->memory, model->particle_count, false, &p->with_offsets, error));
     for (int k = 0; k < model->particle_offset_count; k++)
         mark_item(&p->with_offsets, model->particle_offsets[k].target);
-    TRY(ALLOCATE(error, p->block_totals, p->stale_totals.count));
-    return ALLOCATE(error, p->globals, model->global_count);
-}
-
-void cp_parameters_free(Parameters *p) {
-    cp_model_free(&p->model);
-    cp_correction_free(&p->correction_sums);
-    Blocks *blocks[] = {&p->stale_particles, &p->stale_exceptions, &p->stale_totals, &p->with_offsets};
-    for (size_t i = 0; i < COUNT_OF(blocks); i++)
-        cp_blocks_free(blocks[i]);
-    free(p->type_is_active);
-    free(p->globals);
-    free(p->particles);
-    free(p->block_totals);
-    *p = (Parameters){0};
+    TRY(ALLOCATE_IN(&p->memory, error, p->block_totals, p->stale_totals.count));
+    return ALLOCATE_IN(&p->memory, error, p->globals, model->global_count);
 }
 
 static cp_status replace(Parameters *p, const cp_model *merged, cp_error *error) {
     Parameters updated;
     const cp_status status = cp_parameters_create(merged, &updated, error);
-    cp_parameters_free(status == CP_OK ? p : &updated);
+    cp_pool_release(status == CP_OK ? &p->memory : &updated.memory);
     if (status == CP_OK)
         *p = updated;
     return status;

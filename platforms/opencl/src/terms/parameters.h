@@ -16,7 +16,8 @@ typedef struct {
 } Totals;
 
 typedef struct {
-    cp_model model; /* owned */
+    Pool memory; /* of all the arrays, also the model's */
+    cp_model model;
     CorrectionSums correction_sums;
     double dispersion_correction; /* times the volume */
     bool has_power4, has_lj_offsets;
@@ -33,9 +34,8 @@ typedef struct {
     Totals *block_totals, totals;
 } Parameters;
 
-/* Copies a checked model. Free the result after a failure too. */
+/* Copies a checked model. Release its memory after a failure too. */
 cp_status cp_parameters_create(const cp_model *model, Parameters *parameters, cp_error *error);
-void cp_parameters_free(Parameters *parameters);
 
 /* A refused update changes nothing. */
 cp_status cp_parameters_update(Parameters *parameters, const cp_model *update, const cp_changes *changes,

@@ -4,8 +4,6 @@
 #include "model/hash.h"
 #include "terms/correction.h"
 
-#include <stdlib.h>
-
 /* The fewest hold a few hundred pairs of classes at each of some tens of lambdas. A collision only costs an
  * integration. */
 enum { FEWEST_MEMOS = 1 << 16, MOST_MEMOS = 1 << 22 };
@@ -38,7 +36,7 @@ static Sets sets_of(const Tail *tail, int particle) {
 /* Each start is first the end of its particle's sets, and moves down as they are filled in. */
 static cp_status list_memberships(Tail *tail, cp_error *error) {
     const int particle_count = tail->model->particle_count;
-    TRY(ALLOCATE(error, tail->starts, particle_count + 1));
+    TRY(ALLOCATE_IN(tail->pool, error, tail->starts, particle_count + 1));
     for (int number = 0; number < tail->set_count; number++) {
         const AtomSet set = set_of(tail, number);
         for (int k = 0; k < set.count; k++)
@@ -46,7 +44,7 @@ static cp_status list_memberships(Tail *tail, cp_error *error) {
     }
     for (int i = 0; i < particle_count; i++)
         tail->starts[i + 1] += tail->starts[i];
-    TRY(ALLOCATE(error, tail->memberships, tail->starts[particle_count]));
+    TRY(ALLOCATE_IN(tail->pool, error, tail->memberships, tail->starts[particle_count]));
     for (int number = 0; number < tail->set_count; number++) {
         const AtomSet set = set_of(tail, number);
         for (int k = 0; k < set.count; k++)
@@ -55,54 +53,41 @@ static cp_status list_memberships(Tail *tail, cp_error *error) {
     return CP_OK;
 }
 
-static cp_status sort_into_classes(const cp_custom_model *model, AtomSet set, Classes *classes,
-                                   cp_error *error) {
-    classes->parameter_count = model->parameter_count;
+static cp_status sort_into_classes(Tail *tail, int number, cp_error *error) {
+    const AtomSet set = set_of(tail, number);
+    Classes *classes = &tail->classes[number];
+    classes->parameter_count = tail->model->parameter_count;
     for (int k = 0; k < set.count; k++) {
         const int particle = atom_of(set, k);
-        TRY(cp_classes_reserve(classes, 1, error));
-        cp_classes_add(classes, particle, parameters_of(model, particle), 1);
+        TRY(cp_classes_reserve(tail->pool, classes, 1, error));
+        cp_classes_add(classes, particle, parameters_of(tail->model, particle), 1);
     }
     return CP_OK;
 }
 
-cp_status cp_tail_create(const Formula *formula, const cp_custom_model *model, const int *roots, Tail *tail,
-                         cp_error *error) {
-    *tail = (Tail){.model = model};
+cp_status cp_tail_create(Pool *pool, const Formula *formula, const cp_custom_model *model, const int *roots,
+                         Tail *tail, cp_error *error) {
+    *tail = (Tail){.pool = pool, .model = model};
     if (model->group_count > 0)
-        TRY(cp_set_pairs_create(model, &tail->set_pairs, error));
+        TRY(cp_set_pairs_create(pool, model, &tail->set_pairs, error));
     const int set_count = model->group_count > 0 ? 2 * tail->set_pairs.count : 1;
-    TRY(ALLOCATE(error, tail->classes, set_count));
+    TRY(ALLOCATE_IN(tail->pool, error, tail->classes, set_count));
     tail->set_count = set_count;
     for (int number = 0; number < set_count; number++)
-        TRY(sort_into_classes(model, set_of(tail, number), &tail->classes[number], error));
+        TRY(sort_into_classes(tail, number, error));
     if (model->group_count > 0)
         TRY(list_memberships(tail, error));
-    TRY(ALLOCATE(error, tail->integrands, 1 + model->derivative_count));
+    TRY(ALLOCATE_IN(tail->pool, error, tail->integrands, 1 + model->derivative_count));
     tail->output_count = 1 + model->derivative_count;
     for (int k = 0; k < tail->output_count; k++)
-        TRY(cp_integrand_create(formula, model, roots[k], &tail->integrands[k], error));
-    return ALLOCATE(error, tail->sums, tail->output_count);
-}
-
-void cp_tail_free(Tail *tail) {
-    for (int k = 0; k < tail->set_count; k++)
-        cp_classes_free(&tail->classes[k]);
-    for (int k = 0; k < tail->output_count; k++)
-        cp_integrand_free(&tail->integrands[k]);
-    cp_set_pairs_free(&tail->set_pairs);
-    free(tail->classes);
-    free(tail->starts);
-    free(tail->memberships);
-    free(tail->integrands);
-    free(tail->sums);
-    free(tail->memos);
+        TRY(cp_integrand_create(pool, formula, model, roots[k], &tail->integrands[k], error));
+    return ALLOCATE_IN(tail->pool, error, tail->sums, tail->output_count);
 }
 
 cp_status cp_tail_reserve(Tail *tail, int particle, cp_error *error) {
     const Sets sets = sets_of(tail, particle);
     for (size_t k = 0; k < sets.count; k++)
-        TRY(cp_classes_reserve(&tail->classes[sets.numbers[k]], 2, error));
+        TRY(cp_classes_reserve(tail->pool, &tail->classes[sets.numbers[k]], 2, error));
     return CP_OK;
 }
 
@@ -127,9 +112,9 @@ static cp_status reserve_memos(Tail *tail, cp_error *error) {
         count *= 2;
     if (count <= tail->memo_count)
         return CP_OK;
-    free(tail->memos);
+    cp_pool_drop(tail->pool, tail->memos);
     tail->memo_count = 0;
-    TRY(ALLOCATE(error, tail->memos, count));
+    TRY(ALLOCATE_IN(tail->pool, error, tail->memos, count));
     tail->memo_count = count;
     return CP_OK;
 }

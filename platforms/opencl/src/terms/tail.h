@@ -14,6 +14,7 @@ typedef struct {
 } Memo;
 
 typedef struct {
+    Pool *pool; /* which owns its arrays */
     const cp_custom_model *model;
     SetPairs set_pairs; /* none if all pairs count */
     Classes *classes;   /* two for each pair of sets, or one of all the particles */
@@ -29,10 +30,9 @@ typedef struct {
 } Tail;
 
 /* `roots` are the energy and the model's derivatives. The formula and the model must outlive the tail, but
- * not the model's groups. Free it after a failure too. */
-cp_status cp_tail_create(const Formula *formula, const cp_custom_model *model, const int *roots, Tail *tail,
-                         cp_error *error);
-void cp_tail_free(Tail *tail);
+ * not the model's groups. */
+cp_status cp_tail_create(Pool *pool, const Formula *formula, const cp_custom_model *model, const int *roots,
+                         Tail *tail, cp_error *error);
 
 /* Makes sure that the particle's move needs no memory. Reserve for all that move before the first does. */
 cp_status cp_tail_reserve(Tail *tail, int particle, cp_error *error);

@@ -35,7 +35,6 @@ typedef struct {
     cp_status (*add_constants)(Term *term, cp_selection selection, Constants *sum, cp_error *error);
     /* Touches no device, and changes nothing if it fails. */
     cp_status (*update)(Term *term, cp_force model, const cp_changes *changes, cp_error *error);
-    void (*destroy)(Runtime *runtime, Term *term);
 } TermKind;
 
 struct Term {

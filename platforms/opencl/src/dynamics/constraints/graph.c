@@ -63,11 +63,11 @@ static void bend_straight_triangles(Graph *graph) {
     }
 }
 
-cp_status cp_graph_create(const cp_topology *topology, Graph *graph, cp_error *error) {
+cp_status cp_graph_create(Pool *pool, const cp_topology *topology, Graph *graph, cp_error *error) {
     *graph = (Graph){.atom_count = topology->atom_count, .bent_atom = -1};
     TRY(check_topology(topology, error));
-    TRY(ALLOCATE(error, graph->starts, topology->atom_count + 2));
-    TRY(ALLOCATE(error, graph->neighbours, 2 * topology->constraint_count));
+    TRY(ALLOCATE_IN(pool, error, graph->starts, topology->atom_count + 2));
+    TRY(ALLOCATE_IN(pool, error, graph->neighbours, 2 * topology->constraint_count));
     /* Counted two places on, the starts are one place on while they serve as cursors, and then in place. */
     for (int i = 0; i < topology->constraint_count; i++)
         for (int end = 0; end < 2; end++)
@@ -83,12 +83,6 @@ cp_status cp_graph_create(const cp_topology *topology, Graph *graph, cp_error *e
     }
     bend_straight_triangles(graph);
     return CP_OK;
-}
-
-void cp_graph_free(Graph *graph) {
-    free(graph->starts);
-    free(graph->neighbours);
-    *graph = (Graph){0};
 }
 
 void cp_graph_explore(const Graph *graph, int root, bool *is_seen, Component *component) {

@@ -2,8 +2,8 @@
 #ifndef CLUSTERPAIR_DYNAMICS_CONSTRAINTS_GRAPH_H
 #define CLUSTERPAIR_DYNAMICS_CONSTRAINTS_GRAPH_H
 
-#include "clusterpair/step.h"
-#include "device/error.h"
+#include "clusterpair/coordinates.h"
+#include "device/pool.h"
 
 #include <math.h>
 
@@ -28,9 +28,8 @@ static inline bool can_move(const cp_topology *topology, const cp_constraint *co
            !is_frozen(topology->masses[constraint->atoms[1]]);
 }
 
-/* Checks the topology. Free the graph after a failure too. */
-cp_status cp_graph_create(const cp_topology *topology, Graph *graph, cp_error *error);
-void cp_graph_free(Graph *graph);
+/* Checks the topology. */
+cp_status cp_graph_create(Pool *pool, const cp_topology *topology, Graph *graph, cp_error *error);
 
 /* NULL if no constraint joins them. */
 Neighbour *cp_graph_find(const Graph *graph, int atom, int neighbour);

@@ -14,6 +14,7 @@ enum { CORE_SIZE = 48 };
 #define MIN_TRIANGLE_SLACK 0.01
 
 typedef struct {
+    Pool *pool;
     Plan *plan;
     cp_error *error;
     Graph graph;
@@ -32,7 +33,7 @@ typedef struct {
 static cp_status append(const Planner *planner, Table *table, const void *item, size_t bytes) {
     if (table->bytes + bytes > table->capacity) {
         const size_t capacity = 2 * (table->bytes + bytes);
-        void *grown = realloc(table->items, capacity);
+        void *grown = cp_pool_resize(planner->pool, table->items, capacity);
         if (grown == NULL)
             return OUT_OF_MEMORY(planner->error);
         table->items = grown;
@@ -227,18 +228,13 @@ static cp_status add_pieces(Planner *planner) {
                   COUNT_IN(plan->ends, Ends) - first_seam);
 }
 
-/* The first atom of each component, by kind. */
-typedef struct {
-    Table of_kind[LOOSE_ATOM + 1];
-} Roots;
-
-static cp_status find_roots(Planner *planner, Roots *roots) {
+/* Lists the first atom of each component, by kind. */
+static cp_status find_roots(Planner *planner, Table *roots) {
     for (int atom = 0; atom < planner->graph.atom_count; atom++) {
         if (planner->is_seen[atom])
             continue;
         cp_graph_explore(&planner->graph, atom, planner->is_seen, &planner->component);
-        TRY(append(planner, &roots->of_kind[kind_of(&planner->graph, &planner->component)], &atom,
-                   sizeof atom));
+        TRY(append(planner, &roots[kind_of(&planner->graph, &planner->component)], &atom, sizeof atom));
     }
     return CP_OK;
 }
@@ -282,52 +278,27 @@ static cp_status pack_patches(Planner *planner, const Table *roots) {
     return draft.atom_count > 0 ? close_draft(planner, &draft) : CP_OK;
 }
 
-static cp_status make_plan(Planner *planner, const cp_topology *topology, Roots *roots) {
-    Plan *plan = planner->plan;
-    cp_error *error = planner->error;
-    TRY(cp_graph_create(topology, &planner->graph, error));
-    TRY(ALLOCATE(error, planner->component.atoms, topology->atom_count));
-    TRY(ALLOCATE(error, planner->component.parents, topology->atom_count));
-    TRY(ALLOCATE(error, planner->is_seen, topology->atom_count));
-    TRY(ALLOCATE(error, planner->ordered, topology->atom_count));
-    TRY(ALLOCATE(error, planner->places, topology->atom_count));
-    TRY(ALLOCATE(error, planner->owners, topology->atom_count));
-    TRY(ALLOCATE(error, planner->owner_entries, topology->atom_count));
+cp_status cp_plan_create(Pool *pool, const cp_topology *topology, Plan *plan, cp_error *error) {
+    Planner *planner = &(Planner){.pool = pool, .plan = plan, .error = error};
+    Table roots[LOOSE_ATOM + 1] = {0};
+    TRY(cp_graph_create(pool, topology, &planner->graph, error));
+    *plan = (Plan){.bent_atom = planner->graph.bent_atom};
+    TRY(ALLOCATE_IN(pool, error, planner->component.atoms, topology->atom_count));
+    TRY(ALLOCATE_IN(pool, error, planner->component.parents, topology->atom_count));
+    TRY(ALLOCATE_IN(pool, error, planner->is_seen, topology->atom_count));
+    TRY(ALLOCATE_IN(pool, error, planner->ordered, topology->atom_count));
+    TRY(ALLOCATE_IN(pool, error, planner->places, topology->atom_count));
+    TRY(ALLOCATE_IN(pool, error, planner->owners, topology->atom_count));
+    TRY(ALLOCATE_IN(pool, error, planner->owner_entries, topology->atom_count));
     TRY(find_roots(planner, roots));
 
-    TRY(add_each(planner, &roots->of_kind[NETWORK], add_whole));
+    TRY(add_each(planner, &roots[NETWORK], add_whole));
     plan->whole_entries = COUNT_IN(plan->entries, PatchEntry);
     plan->whole_constraints = COUNT_IN(plan->ends, Ends);
-    TRY(add_each(planner, &roots->of_kind[NETWORK], add_pieces));
-    TRY(pack_patches(planner, &roots->of_kind[PATCH]));
+    TRY(add_each(planner, &roots[NETWORK], add_pieces));
+    TRY(pack_patches(planner, &roots[PATCH]));
     TRY(APPEND(planner, entries, PatchEntry, -1, COUNT_IN(plan->links, int))); /* ends the last one's links */
-    TRY(add_each(planner, &roots->of_kind[TRIANGLE], add_triangle));
-    TRY(add_each(planner, &roots->of_kind[STAR], add_star));
-    return add_each(planner, &roots->of_kind[LOOSE_ATOM], add_loose_atom);
-}
-
-cp_status cp_plan_create(const cp_topology *topology, Plan *plan, cp_error *error) {
-    *plan = (Plan){0};
-    Planner planner = {.plan = plan, .error = error};
-    Roots roots = {0};
-    const cp_status status = make_plan(&planner, topology, &roots);
-    plan->bent_atom = planner.graph.bent_atom;
-    cp_graph_free(&planner.graph);
-    void *const arrays[] = {
-        planner.component.atoms, planner.component.parents, planner.is_seen, planner.ordered, planner.places,
-        planner.owners,          planner.owner_entries};
-    for (size_t i = 0; i < COUNT_OF(arrays); i++)
-        free(arrays[i]);
-    for (size_t i = 0; i < COUNT_OF(roots.of_kind); i++)
-        free(roots.of_kind[i].items);
-    return status;
-}
-
-void cp_plan_free(Plan *plan) {
-    const Table tables[] = {plan->loose_atoms, plan->shapes,  plan->shape_lengths,
-                            plan->patches,     plan->entries, plan->links,
-                            plan->ends,        plan->lengths, plan->networks};
-    for (size_t i = 0; i < COUNT_OF(tables); i++)
-        free(tables[i].items);
-    *plan = (Plan){0};
+    TRY(add_each(planner, &roots[TRIANGLE], add_triangle));
+    TRY(add_each(planner, &roots[STAR], add_star));
+    return add_each(planner, &roots[LOOSE_ATOM], add_loose_atom);
 }

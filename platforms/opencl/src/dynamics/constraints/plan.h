@@ -3,8 +3,8 @@
 #ifndef CLUSTERPAIR_DYNAMICS_CONSTRAINTS_PLAN_H
 #define CLUSTERPAIR_DYNAMICS_CONSTRAINTS_PLAN_H
 
-#include "clusterpair/step.h"
-#include "device/error.h"
+#include "clusterpair/coordinates.h"
+#include "device/pool.h"
 #include "device/shared.h"
 
 #include "kernels/dynamics/constraints/tables.h"
@@ -23,8 +23,7 @@ typedef struct {
     int bent_atom;                        /* as in the Graph */
 } Plan;
 
-/* Checks the topology. Free the plan after a failure too. */
-cp_status cp_plan_create(const cp_topology *topology, Plan *plan, cp_error *error);
-void cp_plan_free(Plan *plan);
+/* Checks the topology. The pool owns the plan, and what went into making it. */
+cp_status cp_plan_create(Pool *pool, const cp_topology *topology, Plan *plan, cp_error *error);
 
 #endif

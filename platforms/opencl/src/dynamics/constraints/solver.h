@@ -1,9 +1,31 @@
-/* Lends the constraints of a cp_step to kernels that solve its small shapes themselves. */
+/* What a cp_step is made of. It lends its constraints to kernels that solve its small shapes themselves. */
 #ifndef CLUSTERPAIR_DYNAMICS_CONSTRAINTS_SOLVER_H
 #define CLUSTERPAIR_DYNAMICS_CONSTRAINTS_SOLVER_H
 
-#include "device/launch.h"
-#include "dynamics/constraints/plan.h"
+#include "device/state.h"
+#include "dynamics/constraints/watch.h"
+#include "dynamics/coordinates.h"
+
+typedef struct {
+    Kernel advance, measure_momentum, settle_pieces;
+} SchemeKernels;
+
+/* It starts with its first three members. Kernels are compiled when they are first needed. */
+struct cp_step {
+    Coordinates atoms;
+    const cp_topology *topology;
+    cp_state *state;
+
+    bool is_planned;
+    Buffer tables;
+    StepWork constants; /* what every launch starts from */
+    SchemeKernels kernels[SCHEME_COUNT];
+    Watch watch;
+    int momentum_slot;
+    /* A move that removes the drift leaves the momentum for the next. Whoever else changes the velocities
+     * clears this. */
+    bool knows_momentum;
+};
 
 static inline Argument step_scalars(const Runtime *runtime, const StepWork *work) {
     return MIXED_SCALARS(runtime, *work);
@@ -13,7 +35,6 @@ static inline Argument step_scalars(const Runtime *runtime, const StepWork *work
 typedef struct {
     StepWork work;
     cl_mem tables;
-    bool knows_momentum; /* when it was lent */
 } Loan;
 
 cp_status cp_step_lend(cp_step *step, double tolerance, Loan *loan, cp_error *error);

@@ -1,14 +1,5 @@
 #include "dynamics/constraints/watch.h"
 
-cp_status cp_watch_create(const Queue *queue, Watch *watch) {
-    return cp_pinned_reserve(queue, &watch->status, sizeof(StepStatus));
-}
-
-void cp_watch_release(const Queue *queue, Watch *watch) {
-    cp_pinned_release(queue, &watch->status);
-    *watch = (Watch){0};
-}
-
 static cp_status start_read(const Queue *queue, Watch *watch, const Buffer *status) {
     TRY(cp_pinned_fetch(queue, &watch->status, status, sizeof(StepStatus), NULL));
     watch->unread_launches = 0;

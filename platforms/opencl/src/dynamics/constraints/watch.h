@@ -4,16 +4,14 @@
 
 #include "device/pinned.h"
 #include "dynamics/constraints/plan.h"
+#include "dynamics/step.h"
 
 typedef struct {
-    Pinned status;
+    Pinned status; /* with room for a StepStatus */
     int unread_launches;
     long long whole_solves;
     int reports[REPORT_KINDS]; /* that have arrived, until somebody zeroes them */
 } Watch;
-
-cp_status cp_watch_create(const Queue *queue, Watch *watch);
-void cp_watch_release(const Queue *queue, Watch *watch);
 
 /* Call it after each launch. Now and then it looks at its last read of the status, and starts another. */
 cp_status cp_watch_count(const Queue *queue, Watch *watch, const Buffer *status);

@@ -47,9 +47,10 @@ static cp_status read_side(Program *program, const cp_instruction *given, int si
     const cp_expression *expression = &given->sides[side];
     TRY(cp_expression_check(expression, given->operand_count, program->global_count, error));
     cp_node *nodes = NULL;
-    TRY(ALLOCATE(error, nodes, expression->node_count));
+    TRY(ALLOCATE_IN(&program->memory, error, nodes, expression->node_count));
     own->sides[side] = (cp_expression){.node_count = expression->node_count, .nodes = nodes};
-    int *inputs = realloc(own->inputs, ((size_t)own->input_count + expression->node_count) * sizeof *inputs);
+    int *inputs = cp_pool_resize(&program->memory, own->inputs,
+                                 ((size_t)own->input_count + expression->node_count) * sizeof *inputs);
     if (inputs == NULL)
         return OUT_OF_MEMORY(error);
     own->inputs = inputs;
@@ -74,8 +75,8 @@ static cp_status read_side(Program *program, const cp_instruction *given, int si
 static cp_status add_computation(Program *program, int index, const cp_instruction *given,
                                  Displacement displacement, cp_error *error) {
     Instruction *own = &program->instructions[index];
-    TRY(ALLOCATE(error, own->computation, 1));
-    TRY(cp_computation_create(given, displacement, own->computation, error));
+    TRY(ALLOCATE_IN(&program->memory, error, own->computation, 1));
+    TRY(cp_computation_create(&program->memory, given, displacement, own->computation, error));
     int first = 0;
     while (program->instructions[first].computation == NULL ||
            !cp_computations_match(program->instructions[first].computation, own->computation))
@@ -233,23 +234,13 @@ cp_status cp_program_analyse(const cp_program_description *description, bool has
                 d.global_count >= CP_FIRST_PARAMETER + 2 * d.parameter_count,
             "a program cannot have %d variables, or %d parameters with %d globals", d.variable_count,
             d.parameter_count, d.global_count);
-    TRY(ALLOCATE(error, program->instructions, d.instruction_count + 1));
+    TRY(ALLOCATE_IN(&program->memory, error, program->instructions, d.instruction_count + 1));
     program->count = d.instruction_count;
     TRY(read_instructions(program, d.instructions, has_constraints, error));
     TRY(link_blocks(program, error));
     settle_needs(program);
     group_draws(program);
     return join_evaluations(program, error);
-}
-
-void cp_instruction_free(Instruction *own) {
-    if (own->computation != NULL)
-        cp_computation_free(own->computation);
-    free(own->computation);
-    free(own->inputs);
-    free((void *)own->sides[0].nodes);
-    free((void *)own->sides[1].nodes);
-    *own = (Instruction){0};
 }
 
 static cp_status read_kinetic_energy(Program *program, const cp_instruction *sum, cp_error *error) {
@@ -266,12 +257,6 @@ cp_status cp_program_analyse_kinetic_energy(Program *program, const cp_instructi
     REQUIRE(own->computation == NULL, "the program has a kinetic energy already");
     const cp_status status = read_kinetic_energy(program, sum, error);
     if (status != CP_OK)
-        cp_instruction_free(own);
+        *own = (Instruction){0};
     return status;
-}
-
-void cp_program_free(Program *program) {
-    for (int i = 0; program->instructions != NULL && i <= program->count; i++)
-        cp_instruction_free(&program->instructions[i]);
-    free(program->instructions);
 }

@@ -25,6 +25,7 @@ typedef struct {
 } Instruction;
 
 typedef struct {
+    Pool memory;
     Instruction *instructions; /* after them comes the kinetic energy, once it has been added */
     int count, parameter_count, global_count, variable_count;
     int max_nodes, max_inputs;                               /* of any formula, and of any CP_SET_GLOBAL */
@@ -32,12 +33,10 @@ typedef struct {
     bool can_reject_moves; /* it looks at the energy, and can bring back positions that it has stored */
 } Program;
 
-/* Free the program after a failure too. */
+/* Release its memory after a failure too. */
 cp_status cp_program_analyse(const cp_program_description *description, bool has_constraints,
                              Program *program, cp_error *error);
 cp_status cp_program_analyse_kinetic_energy(Program *program, const cp_instruction *sum, cp_error *error);
-void cp_instruction_free(Instruction *own);
-void cp_program_free(Program *program);
 
 static inline bool reads_any(const Instruction *instruction, const bool *is_marked) {
     for (int i = 0; i < instruction->input_count; i++)

@@ -71,7 +71,13 @@ static cp_status write_source(Computation *c, int root, cp_error *error) {
     return cp_text_check(&c->source, error);
 }
 
-cp_status cp_computation_create(const cp_instruction *given, Displacement displacement,
+static void release(UNUSED void *user, void *object) {
+    Computation *computation = object;
+    cp_formula_free(&computation->formula);
+    cp_text_free(&computation->source);
+}
+
+cp_status cp_computation_create(Pool *pool, const cp_instruction *given, Displacement displacement,
                                 Computation *computation, cp_error *error) {
     *computation = (Computation){.target = given->action == CP_SUM ? TO_SUM : given->target,
                                  .operand_count = given->operand_count,
@@ -80,13 +86,9 @@ cp_status cp_computation_create(const cp_instruction *given, Displacement displa
         computation->operands[i] = given->operands[i];
     computation->displacement.is_read =
         displacement.is_read && cp_computation_reads(computation, CP_POSITION);
+    TRY(cp_pool_hold(pool, release, NULL, computation, error));
     TRY(cp_formula_create(&given->sides[0], &computation->formula, error));
     return write_source(computation, computation->formula.numbers[given->sides[0].node_count - 1], error);
-}
-
-void cp_computation_free(Computation *computation) {
-    cp_formula_free(&computation->formula);
-    cp_text_free(&computation->source);
 }
 
 bool cp_computation_reads(const Computation *computation, int operand) {

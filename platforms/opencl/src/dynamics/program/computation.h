@@ -3,6 +3,7 @@
 #define CLUSTERPAIR_DYNAMICS_PROGRAM_COMPUTATION_H
 
 #include "clusterpair/program.h"
+#include "device/pool.h"
 #include "device/shared.h"
 #include "device/text.h"
 #include "formula/formula.h"
@@ -27,10 +28,9 @@ typedef struct {
     Text source; /* the body of a function of (operands, uniforms, axis), whose mass is the inverse one */
 } Computation;
 
-/* Takes a checked instruction. Free the computation after a failure too. */
-cp_status cp_computation_create(const cp_instruction *given, Displacement displacement,
+/* Takes a checked instruction. The pool owns what the computation holds, in place. */
+cp_status cp_computation_create(Pool *pool, const cp_instruction *given, Displacement displacement,
                                 Computation *computation, cp_error *error);
-void cp_computation_free(Computation *computation);
 
 bool cp_computation_reads(const Computation *computation, int operand);
 /* Whether the device does the same for both, given each one's uniforms. */

@@ -1,7 +1,6 @@
 #include "dynamics/program/state.h"
 #include "formula/literal.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* A program can go on adding to a deferred sum without ever reading a new derivative. */
@@ -31,9 +30,10 @@ cp_status cp_deferred_add(cp_program *program, const Instruction *instruction, i
                           cp_error *error) {
     Deferred *deferred = &program->deferred;
     if (deferred->inputs == NULL)
-        TRY(ALLOCATE(error, deferred->inputs, (size_t)MAX_ENTRIES * program->analysis.max_inputs));
+        TRY(ALLOCATE_IN(&program->memory, error, deferred->inputs,
+                        (size_t)MAX_ENTRIES * program->analysis.max_inputs));
     if (deferred->entries == NULL)
-        TRY(ALLOCATE(error, deferred->entries, MAX_ENTRIES));
+        TRY(ALLOCATE_IN(&program->memory, error, deferred->entries, MAX_ENTRIES));
     for (int i = 0; i < instruction->input_count; i++) {
         const int input = instruction->inputs[i];
         inputs_of(program, deferred->count)[i] =

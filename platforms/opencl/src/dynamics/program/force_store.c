@@ -17,16 +17,16 @@ void cp_store_discard(ForceStore *store) {
 
 /* Leaves zeros in their place, for the next evaluation. */
 static cp_status keep_forces(cp_program *program, Buffer *copy, cp_error *error) {
-    Coordinates *atoms = &program->atoms;
+    Coordinates *atoms = &program->run->atoms;
     Kernel *keep = &program->store.keep;
     const cp_buffers *buffers = buffers_of(program->run);
     const int count = 3 * buffers->force_stride;
     const Export exports[] = {{"keep_forces", keep}};
-    atoms->runtime.error = error;
+    atoms->runtime->error = error;
     if (keep->handle == NULL)
         TRY(cp_coordinates_build(atoms, cp_source_program_keep_forces, ITEMS(exports)));
-    TRY(cp_buffer_reserve(&atoms->runtime, copy, count * sizeof(cl_long)));
-    TRY(LAUNCH(&atoms->queue, keep, groups_for(keep, count), AS_IS(count), MEMORY(buffers->forces),
+    TRY(cp_buffer_reserve(atoms->runtime, copy, count * sizeof(cl_long)));
+    TRY(LAUNCH(&atoms->runtime->queue, keep, groups_for(keep, count), AS_IS(count), MEMORY(buffers->forces),
                BUFFER(*copy)));
     program->run->has_cleared_forces |= cp_run_can_clear_forces_alone(program->run);
     return CP_OK;
@@ -39,7 +39,8 @@ cp_status cp_store_evaluate(cp_program *program, int selection, unsigned want, c
     if (overwritten != NO_SELECTION && store->has_forces[overwritten])
         TRY(keep_forces(program, &store->copies[overwritten], error));
     double energy;
-    TRY(cp_run_evaluate(program->run, (cp_evaluation){want, groups_of(store, selection)}, &energy, error));
+    TRY(cp_simulation_evaluate(program->run, (cp_evaluation){want, groups_of(store, selection)}, &energy,
+                               error));
     store->last_evaluation = program->run->moment.evaluation_count;
     if (want & CP_WANT_FORCES) {
         store->in_buffer = selection;

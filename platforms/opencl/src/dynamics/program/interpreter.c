@@ -168,7 +168,6 @@ cp_status cp_program_run(Run *run, const cp_integrator *integrator, int step_cou
     program->store.groups = integrator->groups;
     program->tolerance = integrator->tolerance;
     program->globals[CP_STEP_SIZE] = integrator->step_size;
-    cp_step_keep_broken_moves(run->solver, program->analysis.can_reject_moves);
     for (int step = 0; step < step_count; step++)
         TRY(conclude(program, take_step(program, integrator->drift_interval, error)));
     return CP_OK;

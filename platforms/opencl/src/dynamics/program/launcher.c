@@ -1,9 +1,7 @@
 /* Gathers a program's work for the device into launches. Small shapes are solved inside those. Coupled
  * constraints take the solver's own launches, between them. */
-#include "dynamics/constraints/solver.h"
 #include "dynamics/program/state.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 typedef struct Variant {
@@ -12,45 +10,30 @@ typedef struct Variant {
     Kernel kernel;
 } Variant;
 
-void cp_variants_release(cp_program *program) {
-    while (program->variants != NULL) {
-        Variant *variant = program->variants;
-        program->variants = variant->next;
-        cp_kernel_release(&variant->kernel);
-        free(variant);
-    }
-}
-
 /* Each sequence is compiled when it first comes. */
 static cp_status find_kernel(cp_program *program, const Sequence *sequence, const Kernel **kernel) {
-    Runtime *runtime = &program->atoms.runtime;
+    Runtime *runtime = program->run->atoms.runtime;
     Variant **link = &program->variants;
     while (*link != NULL && memcmp(&(*link)->sequence, sequence, sizeof *sequence) != 0)
         link = &(*link)->next;
     if (*link == NULL) {
-        TRY(ALLOCATE(runtime->error, *link, 1));
+        TRY(ALLOCATE_IN(&program->memory, runtime->error, *link, 1));
         (*link)->sequence = *sequence;
     }
     *kernel = &(*link)->kernel;
     if ((*link)->kernel.handle != NULL)
         return CP_OK;
-    return cp_sequence_build(runtime, sequence, &program->analysis, program->counts, &(*link)->kernel);
+    return cp_sequence_build(runtime, sequence, &program->analysis, program->run->solver.constants.counts,
+                             &(*link)->kernel);
 }
 
 static cp_status add_up_sums(cp_program *program, const Launch *launch, int groups) {
-    const Queue *queue = &program->atoms.queue;
-    const size_t sums = (size_t)launch->sum_count, count = sums * (size_t)groups;
-    double *parts = NULL;
-    TRY(ALLOCATE(queue->runtime->error, parts, count));
-    const cp_status status = cp_buffer_read_mixed(queue, &program->parts, 0, count, parts);
-    for (size_t sum = 0; status == CP_OK && sum < sums; sum++) {
-        double total = 0;
-        for (size_t i = sum; i < count; i += sums)
-            total += parts[i];
-        program->globals[launch->sums[sum]] = total;
-    }
-    free(parts);
-    return status;
+    double totals[MAX_SEQUENCE] = {0};
+    TRY(cp_buffer_add_columns(&program->run->atoms.runtime->queue, program->parts.memory, groups,
+                              launch->sum_count, totals));
+    for (int sum = 0; sum < launch->sum_count; sum++)
+        program->globals[launch->sums[sum]] = totals[sum];
+    return CP_OK;
 }
 
 static cl_mem forces_of(const cp_program *program, int selection) {
@@ -60,25 +43,25 @@ static cl_mem forces_of(const cp_program *program, int selection) {
 }
 
 static cp_status enqueue(cp_program *program, const Launch *launch, Loan *loan) {
-    Coordinates *atoms = &program->atoms;
-    Runtime *runtime = &atoms->runtime;
+    Coordinates *atoms = &program->run->atoms;
+    Runtime *runtime = atoms->runtime;
     const Kernel *kernel = NULL;
     TRY(find_kernel(program, &launch->sequence, &kernel));
-    const StepCounts counts = program->counts;
+    const StepCounts counts = program->run->solver.constants.counts;
     const int groups = launch->solves
                            ? groups_for(kernel, counts.triangles) + groups_for(kernel, counts.stars) +
                                  groups_for(kernel, counts.loose_atoms)
-                           : groups_for(kernel, atoms->range.atom_count);
+                           : groups_for(kernel, atoms->buffers.atom_count);
     const bool displaces = launch->sequence.loads_displacements || launch->sequence.stores_displacements;
     if (displaces)
         TRY(cp_buffer_reserve(runtime, &program->displacements,
-                              (size_t)atoms->range.atom_count * 4 * runtime->mixed_size));
+                              (size_t)atoms->buffers.atom_count * 4 * runtime->mixed_size));
     TRY(cp_buffer_reserve(runtime, &program->parts,
                           (size_t)groups * launch->sum_count * runtime->mixed_size));
     cl_mem forces[MAX_LAUNCH_FORCES] = {NULL};
     for (int use = 0; use < launch->force_count; use++)
         forces[use] = forces_of(program, launch->selections[use]);
-    TRY(LAUNCH(&atoms->queue, kernel, groups, step_scalars(runtime, &loan->work),
+    TRY(LAUNCH(&atoms->runtime->queue, kernel, groups, step_scalars(runtime, &loan->work),
                runtime->device.has_double ? AS_IS(launch->work) : SCALARS(launch->work), MEMORY(loan->tables),
                POSITIONS(atoms), MEMORY(atoms->buffers.velocities),
                MEMORY_IF(displaces, program->displacements.memory),
@@ -86,7 +69,7 @@ static cp_status enqueue(cp_program *program, const Launch *launch, Loan *loan) 
                MEMORY_IF(launch->draw_count > 0, program->random), MEMORY(atoms->buffers.order),
                BUFFER(program->variables), MEMORY(forces[0]), MEMORY(forces[1]), MEMORY(forces[2]),
                MEMORY(forces[3]), MEMORY_IF(launch->sum_count > 0, program->parts.memory)));
-    TRY(cp_step_note_launch(program->run->solver, loan, launch->work.leaves_momentum));
+    TRY(cp_step_note_launch(&program->run->solver, loan, launch->work.leaves_momentum));
     return launch->sum_count > 0 ? add_up_sums(program, launch, groups) : CP_OK;
 }
 
@@ -102,10 +85,10 @@ static cp_status finish_launch(cp_program *program, cp_error *error) {
     if (launch->sequence.length > 0 || launch->sequence.stores_displacements || removes_drift ||
         launch->clears_forces) {
         Loan loan;
-        program->atoms.runtime.error = error;
-        TRY(cp_step_lend(program->run->solver, program->tolerance, &loan, error));
+        TRY(cp_step_lend(&program->run->solver, program->tolerance, &loan, error));
+        loan.work.keeps_broken_moves = program->analysis.can_reject_moves;
         loan.work.force_stride = buffers_of(program->run)->force_stride;
-        if (removes_drift && !loan.knows_momentum)
+        if (removes_drift && !program->run->solver.knows_momentum)
             TRY(enqueue(program, &(Launch){.work.leaves_momentum = true}, &loan));
         loan.work.removes_drift = removes_drift;
         loan.work.clears_forces = launch->clears_forces;
@@ -125,19 +108,20 @@ static void displace(cp_program *program) {
 }
 
 static cp_status add_constraint(cp_program *program, bool on_lengths, cp_error *error) {
-    const StepCounts counts = program->counts;
-    cp_step *solver = program->run->solver;
+    const StepCounts counts = program->run->solver.constants.counts;
+    cp_step *solver = &program->run->solver;
     Launch *launch = &program->pending.launch;
     if (launch->sequence.length + 2 > MAX_SEQUENCE)
         TRY(finish_launch(program, error));
     program->pending.moves_sites |= on_lengths && program->run->callbacks.place_sites != NULL;
     if (counts.patches + counts.networks > 0) {
+        const bool keeps_broken_moves = program->analysis.can_reject_moves;
         if (on_lengths && !program->holds_displacements)
             displace(program); /* which writes the zeros */
         TRY(finish_launch(program, error));
         TRY(on_lengths ? cp_step_constrain_displacements(solver, program->displacements.memory,
-                                                         program->tolerance, error)
-                       : cp_step_constrain_velocities(solver, program->tolerance, error));
+                                                         program->tolerance, keeps_broken_moves, error)
+                       : cp_step_constrain_velocities(solver, program->tolerance, keeps_broken_moves, error));
     } else if (counts.triangles + counts.stars > 0) {
         append(launch, on_lengths ? SOLVE_LENGTHS : SOLVE_VELOCITIES);
     } else if (!program->holds_displacements) {
@@ -170,7 +154,7 @@ static cp_status add_computation(cp_program *program, const Instruction *instruc
         launch->selections[launch->force_count++] = selection;
     if (draws) {
         launch->work.first_randoms[launch->draw_count++] = program->next_random;
-        program->next_random += program->atoms.range.atom_count;
+        program->next_random += program->run->atoms.buffers.atom_count;
         pending->draws = true;
     }
     if (instruction->action == CP_SUM) {
@@ -194,7 +178,7 @@ cp_status cp_pending_add(cp_program *program, const Instruction *instruction, in
         TRY(cp_pending_flush(program, false, error));
     if (instruction->draws_to_reserve > 0)
         TRY(cp_run_reserve_gaussians(program->run,
-                                     instruction->draws_to_reserve * program->atoms.range.atom_count,
+                                     instruction->draws_to_reserve * program->run->atoms.buffers.atom_count,
                                      &program->random, &program->next_random, error));
     pending->has_work = true;
     return computation != NULL

@@ -2,7 +2,6 @@
 #ifndef CLUSTERPAIR_DYNAMICS_PROGRAM_STATE_H
 #define CLUSTERPAIR_DYNAMICS_PROGRAM_STATE_H
 
-#include "dynamics/coordinates.h"
 #include "dynamics/program/sequence.h"
 #include "dynamics/run.h"
 
@@ -49,7 +48,7 @@ typedef struct {
 } Pending;
 
 struct cp_program {
-    cp_program *next; /* in its run */
+    Pool memory;
     Program analysis;
     Run *run;
     cp_program_callbacks callbacks;
@@ -60,8 +59,6 @@ struct cp_program {
     Deferred deferred;
     Pending pending;
 
-    Coordinates atoms;
-    StepCounts counts;
     struct Variant *variants;
     Buffer variables, displacements, parts;
     bool holds_displacements; /* otherwise they are zero, whatever is in the buffer */
@@ -93,6 +90,5 @@ cp_status cp_pending_add(cp_program *program, const Instruction *instruction, in
 /* The last launch prepares for what follows it. */
 cp_status cp_pending_flush(cp_program *program, bool precedes_evaluation, cp_error *error);
 void cp_pending_drop(cp_program *program);
-void cp_variants_release(cp_program *program);
 
 #endif

@@ -1,35 +1,13 @@
-/* The step: moves a host's atoms under forces that are already summed, and holds their constraints.
- * It is independent of cp_engine. One handle takes calls from one thread at a time. */
-#ifndef CLUSTERPAIR_STEP_H
-#define CLUSTERPAIR_STEP_H
+/* The step: moves a host's atoms under forces that are already summed, and holds their constraints. Its
+ * structure is in constraints/solver.h. */
+#ifndef CLUSTERPAIR_DYNAMICS_STEP_H
+#define CLUSTERPAIR_DYNAMICS_STEP_H
 
 #include "clusterpair/coordinates.h"
-
-#ifdef __cplusplus
-extern "C" {
-#endif
+#include "clusterpair/host.h"
+#include "clusterpair/integrator.h"
 
 typedef struct cp_step cp_step;
-
-typedef struct {
-    int atoms[2];
-    double length;
-} cp_constraint;
-
-typedef struct {
-    int atom_count, constraint_count;
-    const double *masses;             /* an atom whose mass is zero or infinite stays where it is */
-    const cp_constraint *constraints; /* one between two such atoms is ignored */
-} cp_topology;
-
-typedef enum { CP_VERLET, CP_LANGEVIN_MIDDLE } cp_scheme;
-
-typedef struct {
-    cl_mem memory;
-    int words; /* of 32 bits */
-} cp_cleared;
-
-#define CP_MAX_CLEARED 3
 
 typedef struct {
     cp_scheme scheme;
@@ -43,22 +21,12 @@ typedef struct {
     cl_mem random;
     int first_random;
 
-    /* First subtracts the velocity of the centre of mass from every atom's; see cp_step_forget_momentum. */
+    /* First subtracts the velocity of the centre of mass from every atom's; see knows_momentum. */
     bool removes_drift;
     /* Leaves zeros in the atoms' forces, and in any other buffers named here. */
     bool clears_forces;
     cp_cleared cleared[CP_MAX_CLEARED];
 } cp_move;
-
-typedef struct {
-    int loose_atoms, triangles, stars, patches, networks, pieces; /* see docs/internals/dynamics.md */
-    long long whole_solves; /* how often a network's pieces disagreed, as of the last check */
-} cp_step_description;
-
-/* Checks the topology and keeps no pointer into it. Kernels are compiled when they are first needed. */
-cp_status cp_step_create(const cp_host *host, const cp_coordinates *coordinates, const cp_topology *topology,
-                         cp_step **step, cp_error *error);
-void cp_step_destroy(cp_step *step); /* accepts NULL */
 
 /* What the calls below came across. Each is the first such atom, or -1. */
 typedef struct {
@@ -67,16 +35,22 @@ typedef struct {
     int runaway;  /* its position or velocity is NaN, or beyond the limits of cp_runaways */
 } cp_step_findings;
 
-/* The next five order their work on the host's queue, and do not wait for it. */
+/* Checks the topology and puts its tables on the device, unless that is done. The other calls do so too. */
+cp_status cp_step_plan(cp_step *step, cp_error *error);
+
+/* The next five order their work on the host's queue, and do not wait for it. With `keeps_broken_moves`,
+ * broken constraints make nothing NaN. That is for a caller who takes bad moves back, perhaps by arithmetic.
+ */
 cp_status cp_step_advance(cp_step *step, const cp_move *move, cp_error *error);
 
 /* Corrects `displacements` (laid out like the velocities; w is overwritten) along the present directions of
  * the constraints, so that the positions plus them satisfy those. The positions do not change. */
 cp_status cp_step_constrain_displacements(cp_step *step, cl_mem displacements, double tolerance,
-                                          cp_error *error);
+                                          bool keeps_broken_moves, cp_error *error);
 
 /* Corrects the velocities, so that no constraint's length changes by over `tolerance` of itself in 1 ps. */
-cp_status cp_step_constrain_velocities(cp_step *step, double tolerance, cp_error *error);
+cp_status cp_step_constrain_velocities(cp_step *step, double tolerance, bool keeps_broken_moves,
+                                       cp_error *error);
 
 /* The same, after the forces have acted on the velocities for `time`. */
 cp_status cp_step_shift_velocities(cp_step *step, cl_mem forces, int force_stride, double time,
@@ -96,17 +70,4 @@ cp_status cp_step_check(cp_step *step, cp_step_findings *findings, cp_error *err
 bool cp_step_has_findings(const cp_step *step);
 #define CP_CHECK_INTERVAL 64 /* launches */
 
-/* For a host that judges each move and takes the bad ones back, which it may do by arithmetic. While this is
- * on, broken constraints make nothing NaN. */
-void cp_step_keep_broken_moves(cp_step *step, bool keeps);
-
-/* A move that removes the drift leaves the momentum for the next one. Call this after anything else has
- * changed the velocities. */
-void cp_step_forget_momentum(cp_step *step);
-
-void cp_step_describe(const cp_step *step, cp_step_description *description);
-
-#ifdef __cplusplus
-}
-#endif
 #endif
