@@ -1,15 +1,11 @@
 // Puts the plugin's kernels in the place of the OpenCL platform's.
 #include "Backend.h"
+#include "Directory.h"
 #include "Drivers.h"
 #include "Environment.h"
+#include "Kernels.h"
 #include "Simulation.h"
-#include "pairs/CustomPairKernel.h"
-#include "pairs/DispatchingKernel.h"
 #include "queries/Queries.h"
-#include "step/BondedKernels.h"
-#include "step/MinimizerKernel.h"
-#include "step/StateKernel.h"
-#include "step/StepKernels.h"
 
 #include "openmm/opencl/OpenCLKernelFactory.h"
 
@@ -29,16 +25,8 @@ std::vector<cp_description> describeOnDevices(const PairForce &force) {
     return descriptions;
 }
 
-KernelImpl *wrapNonbonded(KernelImpl *stock, ContextImpl &context) {
-    return new DispatchingKernel(static_cast<CalcNonbondedForceKernel *>(stock), context);
-}
-
-// Takes ownership of OpenMM's kernel, which is not yet initialized, and returns the one to use. It is called
-// once for each kernel, in every OpenCL Context, whether or not that uses the engine.
-using Wrap = KernelImpl *(*)(KernelImpl * stock, ContextImpl &context);
-
-const std::map<std::string, Wrap> &wrappedKernels() {
-    static const std::map<std::string, Wrap> table = {
+const std::map<std::string, Wrap *> &wrappedKernels() {
+    static const std::map<std::string, Wrap *> table = {
         {ApplyConstraintsKernel::Name(), wrapConstraints},
         {CalcCustomNonbondedForceKernel::Name(), wrapCustomNonbonded},
         {CalcForcesAndEnergyKernel::Name(), wrapForcesAndEnergy},

@@ -1,10 +1,10 @@
-#include "CustomPairKernel.h"
-
+// OpenMM's kernel interface for a CustomNonbondedForce, served by the Context's simulation.
 #include "CustomModel.h"
 #include "Directory.h"
 #include "Environment.h"
 #include "HostBuffers.h"
 #include "HostList.h"
+#include "Kernels.h"
 #include "Simulation.h"
 
 #include "openmm/kernels.h"

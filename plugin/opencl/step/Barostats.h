@@ -1,5 +1,4 @@
-// The moves of the four Monte Carlo barostats. A move takes two potential energies and nothing else, and the
-// positions stay on the device.
+// Hands the moves of the four Monte Carlo barostats to the simulation.
 #ifndef CLUSTERPAIR_BAROSTATS_H
 #define CLUSTERPAIR_BAROSTATS_H
 

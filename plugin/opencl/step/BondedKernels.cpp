@@ -1,6 +1,6 @@
-#include "BondedKernels.h"
-
+// HarmonicBondForce, HarmonicAngleForce and PeriodicTorsionForce on the engine, where that is faster.
 #include "Directory.h"
+#include "Kernels.h"
 #include "OpenMMClasses.h"
 #include "Simulation.h"
 #include "StockKernels.h"

@@ -2,8 +2,8 @@
 #include "CustomProgram.h"
 #include "Directory.h"
 #include "Environment.h"
+#include "Kernels.h"
 #include "OpenMMClasses.h"
-#include "StepKernels.h"
 #include "queries/DerivativeReader.h"
 
 #include "openmm/kernels.h"

@@ -2,9 +2,9 @@
 // adds to, and the clearing that the last move has done.
 #include "Environment.h"
 #include "ForceBuffers.h"
+#include "Kernels.h"
 #include "OpenMMClasses.h"
 #include "Simulation.h"
-#include "StepKernels.h"
 #include "StockKernels.h"
 
 using namespace OpenMM;

@@ -1,8 +1,8 @@
 // The integrators of one move, the CMMotionRemover and the constraints.
 #include "Directory.h"
 #include "Environment.h"
+#include "Kernels.h"
 #include "Simulation.h"
-#include "StepKernels.h"
 #include "StockKernels.h"
 
 #include "openmm/reference/SimTKOpenMMRealType.h"

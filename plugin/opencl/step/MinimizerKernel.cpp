@@ -1,6 +1,6 @@
-#include "MinimizerKernel.h"
-
+// LocalEnergyMinimizer on the engine.
 #include "Environment.h"
+#include "Kernels.h"
 #include "Minimizing.h"
 #include "PrivateMembers.h"
 #include "Simulation.h"

@@ -1,9 +1,9 @@
-#include "StateKernel.h"
-
+// Keeps a Context's state. Every OpenCL Context has one, from before its forces' kernels until after them.
 #include "Activation.h"
 #include "Barostats.h"
 #include "Directory.h"
 #include "Environment.h"
+#include "Kernels.h"
 #include "KineticEnergySum.h"
 #include "LostSpeed.h"
 #include "PrivateMembers.h"
