@@ -3,9 +3,11 @@ find_package(Threads REQUIRED)
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS support/*.c support/*.cpp engine/*.c)
 add_executable(clusterpair_engine_tests ${test_sources})
-# The tests of a part reach its own header, by way of support/parts.h. The oracle includes none.
-target_include_directories(clusterpair_engine_tests PRIVATE support
-    $<TARGET_PROPERTY:clusterpair_engine,INCLUDE_DIRECTORIES>)
+target_include_directories(clusterpair_engine_tests PRIVATE support)
+# The tests of a part may include its own header, by way of support/parts.h. The oracle cannot.
+list(FILTER test_sources EXCLUDE REGEX "/support/oracle/")
+set_source_files_properties(${test_sources} PROPERTIES
+    INCLUDE_DIRECTORIES "$<TARGET_PROPERTY:clusterpair_engine,INCLUDE_DIRECTORIES>")
 target_compile_definitions(clusterpair_engine_tests PRIVATE _GNU_SOURCE)
 # A failed check throws through the C frames.
 target_compile_options(clusterpair_engine_tests PRIVATE -fexceptions)

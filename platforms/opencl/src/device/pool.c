@@ -23,8 +23,15 @@ static void release_memory(UNUSED void *user, void *memory) {
     free(memory);
 }
 
-cp_status cp_pool_hold_memory(Pool *pool, void *memory, cp_error *error) {
-    return memory != NULL ? cp_pool_hold(pool, release_memory, NULL, memory, error) : OUT_OF_MEMORY(error);
+/* Passes on the result of an allocation, or NULL if either fails. */
+static void *hold_memory(Pool *pool, void *memory) {
+    cp_error unread;
+    return memory != NULL && cp_pool_hold(pool, release_memory, NULL, memory, &unread) == CP_OK ? memory
+                                                                                                : NULL;
+}
+
+void *cp_pool_allocate(Pool *pool, size_t count, size_t size) {
+    return hold_memory(pool, calloc(count, size));
 }
 
 static Holding **find(Pool *pool, const void *object) {
@@ -38,19 +45,16 @@ void *cp_pool_resize(Pool *pool, void *memory, size_t bytes) {
     Holding *holding = *find(pool, memory);
     void *resized = realloc(memory, bytes);
     if (holding == NULL)
-        return cp_pool_hold_memory(pool, resized, &(cp_error){0}) == CP_OK ? resized : NULL;
+        return hold_memory(pool, resized);
     if (resized != NULL)
         holding->object = resized;
     return resized;
 }
 
 void *cp_pool_copy(Pool *pool, const void *items, size_t count, size_t size, bool *failed) {
-    void *copy = calloc(count + 1, size);
-    if (cp_pool_hold_memory(pool, copy, &(cp_error){0}) != CP_OK) {
-        *failed = true;
-        return NULL;
-    }
-    return count > 0 ? memcpy(copy, items, count * size) : copy;
+    void *copy = cp_pool_allocate(pool, count + 1, size);
+    *failed |= copy == NULL;
+    return copy != NULL && count > 0 ? memcpy(copy, items, count * size) : copy;
 }
 
 static void release_at(Holding **link) {

@@ -17,14 +17,13 @@ typedef struct {
 
 /* If this fails, it releases the object. */
 cp_status cp_pool_hold(Pool *pool, Release release, void *user, void *object, cp_error *error);
-/* Likewise for the result of an allocation, and fails if that is NULL. */
-cp_status cp_pool_hold_memory(Pool *pool, void *memory, cp_error *error);
 
 /* As ALLOCATE, for as long as the pool lasts. */
 #define ALLOCATE_IN(pool, error, pointer, count)                                                             \
-    (cp_pool_hold_memory(pool, (pointer) = calloc((size_t)(count) + 1, sizeof *(pointer)), error) == CP_OK   \
+    (((pointer) = cp_pool_allocate(pool, (size_t)(count) + 1, sizeof *(pointer))) != NULL                    \
          ? CP_OK                                                                                             \
-         : ((pointer) = NULL, CP_OUT_OF_MEMORY))
+         : OUT_OF_MEMORY(error))
+void *cp_pool_allocate(Pool *pool, size_t count, size_t size);
 
 /* As realloc(), for memory that the pool owns, or NULL. */
 void *cp_pool_resize(Pool *pool, void *memory, size_t bytes);

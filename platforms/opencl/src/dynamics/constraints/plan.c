@@ -240,7 +240,8 @@ static cp_status find_roots(Planner *planner, Table *roots) {
 }
 
 static void forget_seen(Planner *planner) {
-    memset(planner->is_seen, 0, (size_t)planner->graph.atom_count * sizeof *planner->is_seen);
+    for (int atom = 0; atom < planner->graph.atom_count; atom++)
+        planner->is_seen[atom] = false;
 }
 
 static cp_status add_each(Planner *planner, const Table *roots, cp_status (*add)(Planner *planner)) {
