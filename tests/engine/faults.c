@@ -1,6 +1,7 @@
 /* Every call that the engine makes to the driver, the allocator or the host's transform fails in turn. */
 #include "compare.h"
 #include "flavour.h"
+#include "listing.h"
 
 #include <stdio.h>
 
@@ -57,7 +58,7 @@ static cp_status try_listing(rig *r, const sample *s) {
     int pairs[ATOMS * ATOMS][2];
     size_t count = 0;
     cp_request request = rig_request(r, s, CP_WANT_FORCES, BOTH_GROUPS);
-    return WATCHED(r, cp_engine_list_pairs(r->engine, &request, pairs, COUNT_OF(pairs), &count, &r->error));
+    return WATCHED(r, list_engine_pairs(r->engine, &request, pairs, COUNT_OF(pairs), &count, &r->error));
 }
 
 static cp_status try_step(rig *r, const life *plan, step which) {

@@ -1,6 +1,7 @@
 #include "compare.h"
 
 #include "geometry.h"
+#include "listing.h"
 
 static const char *const TERM_NAMES[CP_TERM_COUNT] = {
     "Lennard-Jones",      "Coulomb",       "Lennard-Jones 1-4",    "Coulomb 1-4",
@@ -101,7 +102,7 @@ static size_t mark_pairs(rig *r, const sample *s, bool *listed) {
     size_t n = s->model.particle_count, count = rig_count_pairs(r, s), recount = 0;
     cp_request request = rig_request(r, s, CP_WANT_FORCES, BOTH_GROUPS);
     int (*pairs)[2] = test_alloc(count, sizeof *pairs);
-    CHECK_OK(r, WATCHED(r, cp_engine_list_pairs(r->engine, &request, pairs, count + 1, &recount, &r->error)));
+    CHECK_OK(r, WATCHED(r, list_engine_pairs(r->engine, &request, pairs, count + 1, &recount, &r->error)));
     CHECK_EQUAL(recount, count);
     for (size_t k = 0; k < count; k++) {
         size_t i = pairs[k][pairs[k][1] > pairs[k][0]], j = pairs[k][pairs[k][1] <= pairs[k][0]];

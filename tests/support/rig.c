@@ -2,6 +2,7 @@
 
 #include "check.h"
 #include "device.h"
+#include "listing.h"
 
 #include <stdio.h>
 
@@ -177,7 +178,7 @@ size_t rig_count_pairs(rig *r, const sample *s) {
     cp_request request = rig_request(r, s, CP_WANT_FORCES, BOTH_GROUPS);
     size_t count = 0;
     int pair[1][2];
-    CHECK_OK(r, WATCHED(r, cp_engine_list_pairs(r->engine, &request, pair, 1, &count, &r->error)));
+    CHECK_OK(r, WATCHED(r, list_engine_pairs(r->engine, &request, pair, 1, &count, &r->error)));
     return count;
 }
 

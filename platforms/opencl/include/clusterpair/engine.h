@@ -191,11 +191,6 @@ void cp_engine_expect_jump(cp_engine *engine);
 void cp_engine_describe(const cp_engine *engine, int force, cp_description *description);
 const char *cp_stage_name(cp_stage stage);
 
-/* Runs the first force's own traversal for the request's positions and box, and returns the atom pairs that
- * it finds inside the cutoff, in any order. `count` is their number, even if `capacity` holds fewer. */
-cp_status cp_engine_list_pairs(cp_engine *engine, const cp_request *request, int (*pairs)[2], size_t capacity,
-                               size_t *count, cp_error *error);
-
 #ifdef __cplusplus
 }
 #endif

@@ -235,17 +235,16 @@ cp_status cp_step_constrain_positions(cp_step *step, double tolerance, cp_error 
     return CP_OK;
 }
 
-cp_status cp_step_lend(cp_step *step, double tolerance, Loan *loan, cp_error *error) {
-    TRY(prepare(step, tolerance, &loan->work, error));
-    loan->work.momentum_slot = step->momentum_slot;
-    loan->tables = step->tables.memory;
+cp_status cp_step_lend(cp_step *step, double tolerance, StepWork *loan, cp_error *error) {
+    TRY(prepare(step, tolerance, loan, error));
+    loan->momentum_slot = step->momentum_slot;
     return CP_OK;
 }
 
-cp_status cp_step_note_launch(cp_step *step, Loan *loan, bool left_momentum) {
+cp_status cp_step_note_launch(cp_step *step, StepWork *loan, bool left_momentum) {
     step->knows_momentum = left_momentum;
     if (left_momentum)
-        turn_momentum_slots(step, &loan->work);
+        turn_momentum_slots(step, loan);
     return count_launch(step);
 }
 

@@ -4,8 +4,6 @@
 #include "evaluation/state.h"
 #include "model/box.h"
 
-#include <stdlib.h>
-
 cp_status cp_engine_settle(cp_engine *engine) {
     engine->is_begun = false;
     if (!engine->is_unsettled)
@@ -187,7 +185,7 @@ static cp_status select_forces(cp_engine *engine, const cp_request *request) {
     return CP_OK;
 }
 
-static cp_status begin(cp_engine *engine, const cp_request *request, const Recording *recording) {
+static cp_status begin(cp_engine *engine, const cp_request *request) {
     cp_error *error = engine->runtime.error;
     const Atoms *atoms = &engine->forces.atoms;
     TRY(cp_engine_settle(engine));
@@ -195,7 +193,6 @@ static cp_status begin(cp_engine *engine, const cp_request *request, const Recor
     TRY(cp_box_from_vectors(atoms->periodic, atoms->longest_cutoff, request->box, &engine->pass.box, error));
     TRY(take_over(engine));
     engine->request = *request;
-    engine->recording = recording;
     engine->pass.host_positions = request->positions;
     engine->is_unsettled = true;
     engine->holds_evaluation = false;
@@ -208,13 +205,13 @@ static cp_status begin(cp_engine *engine, const cp_request *request, const Recor
 
 cp_status cp_engine_begin(cp_engine *engine, const cp_request *request, cp_error *error) {
     engine->runtime.error = error;
-    TRY(begin(engine, request, NULL));
+    TRY(begin(engine, request));
     engine->is_begun = true;
     return CP_OK;
 }
 
 cp_status cp_engine_run_pass(cp_engine *engine, const cp_request *request) {
-    TRY(begin(engine, request, NULL));
+    TRY(begin(engine, request));
     return confirm_pass(engine);
 }
 
@@ -276,41 +273,4 @@ cp_status cp_engine_finish(cp_engine *engine, cp_result *result, cp_error *error
     for (int k = 0; k < engine->forces.count; k++)
         engine->forces.items[k].evaluations += is_selected(&engine->forces.items[k]);
     return CP_OK;
-}
-
-static cp_status record_pairs(cp_engine *engine, const cp_request *request, Recording *recording,
-                              cp_selection *selections, int (*pairs)[2], size_t *count) {
-    const Queue *queue = &engine->main_queue;
-    cp_request first_only = *request;
-    first_only.want = 0;
-    first_only.is_aside = false;
-    first_only.derivatives = NULL;
-    TRY(check_request(engine, &first_only, engine->runtime.error));
-    first_only.selections = selections;
-    selections[0] = (cp_selection){true, false, request->selections->globals};
-    cl_ulong found = 0;
-    TRY(cp_buffer_reserve_zeroed(queue, &recording->buffer,
-                                 sizeof found + recording->capacity * sizeof *pairs));
-    TRY(begin(engine, &first_only, recording));
-    TRY(confirm_pass(engine));
-    TRY(cp_buffer_read(queue, &recording->buffer, 0, sizeof found, &found));
-    *count = (size_t)found;
-    const size_t bytes = (*count < recording->capacity ? *count : recording->capacity) * sizeof *pairs;
-    TRY(cp_buffer_read(queue, &recording->buffer, sizeof found, bytes, pairs));
-    cp_timers_discard(&engine->timers);
-    engine->is_unsettled = false;
-    return CP_OK;
-}
-
-cp_status cp_engine_list_pairs(cp_engine *engine, const cp_request *request, int (*pairs)[2], size_t capacity,
-                               size_t *count, cp_error *error) {
-    engine->runtime.error = error;
-    cp_selection *selections = NULL;
-    TRY(ALLOCATE(error, selections, engine->forces.count));
-    Recording recording = {.capacity = capacity};
-    const cp_status status = record_pairs(engine, request, &recording, selections, pairs, count);
-    engine->recording = NULL;
-    cp_buffer_release(&engine->runtime, &recording.buffer);
-    free(selections);
-    return status;
 }

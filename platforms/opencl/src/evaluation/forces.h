@@ -27,7 +27,7 @@ typedef struct {
 
 cp_status cp_forces_check(const cp_force *models, int count, cp_error *error);
 
-/* Takes checked models and a zeroed Forces. Release it after a failure too. */
+/* Takes checked models and a zeroed Forces, whose contents the queue's runtime owns. */
 cp_status cp_forces_create(const Queue *queue, const cp_force *models, int count, const cp_options *options,
                            cp_fft fft, Forces *forces);
 

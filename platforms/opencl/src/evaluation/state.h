@@ -24,7 +24,7 @@ struct cp_engine {
     Monitor monitor;
 
     cp_request request;
-    const Recording *recording;
+    const Recording *recording; /* NULL unless a test lists the pairs that a pass finds */
     Pass pass;
     MeshJob left_mesh; /* whose forces collect.cl gathers, if it has a mesh */
     cl_event lists_ready, side_done;

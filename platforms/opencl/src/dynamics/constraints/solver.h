@@ -31,15 +31,10 @@ static inline Argument step_scalars(const Runtime *runtime, const StepWork *work
     return MIXED_SCALARS(runtime, *work);
 }
 
-/* The scalars and the buffer that shapes.cl and momentum.cl work from. */
-typedef struct {
-    StepWork work;
-    cl_mem tables;
-} Loan;
-
-cp_status cp_step_lend(cp_step *step, double tolerance, Loan *loan, cp_error *error);
+/* The scalars with which shapes.cl and momentum.cl work on the tables. */
+cp_status cp_step_lend(cp_step *step, double tolerance, StepWork *loan, cp_error *error);
 
 /* Call it after each launch. It turns the loan's slots of the momentum. */
-cp_status cp_step_note_launch(cp_step *step, Loan *loan, bool left_momentum);
+cp_status cp_step_note_launch(cp_step *step, StepWork *loan, bool left_momentum);
 
 #endif

@@ -1,4 +1,4 @@
-/* Moves a run's atoms to a local minimum of its energy. */
+/* What cp_simulation_minimize keeps between calls. */
 #ifndef CLUSTERPAIR_DYNAMICS_MINIMIZER_MINIMIZER_H
 #define CLUSTERPAIR_DYNAMICS_MINIMIZER_MINIMIZER_H
 

@@ -42,7 +42,7 @@ static cl_mem forces_of(const cp_program *program, int selection) {
                : program->store.copies[selection].memory;
 }
 
-static cp_status enqueue(cp_program *program, const Launch *launch, Loan *loan) {
+static cp_status enqueue(cp_program *program, const Launch *launch, StepWork *loan) {
     Coordinates *atoms = &program->run->atoms;
     Runtime *runtime = atoms->runtime;
     const Kernel *kernel = NULL;
@@ -61,9 +61,9 @@ static cp_status enqueue(cp_program *program, const Launch *launch, Loan *loan) 
     cl_mem forces[MAX_LAUNCH_FORCES] = {NULL};
     for (int use = 0; use < launch->force_count; use++)
         forces[use] = forces_of(program, launch->selections[use]);
-    TRY(LAUNCH(&atoms->runtime->queue, kernel, groups, step_scalars(runtime, &loan->work),
-               runtime->device.has_double ? AS_IS(launch->work) : SCALARS(launch->work), MEMORY(loan->tables),
-               POSITIONS(atoms), MEMORY(atoms->buffers.velocities),
+    TRY(LAUNCH(&atoms->runtime->queue, kernel, groups, step_scalars(runtime, loan),
+               runtime->device.has_double ? AS_IS(launch->work) : SCALARS(launch->work),
+               BUFFER(program->run->solver.tables), POSITIONS(atoms), MEMORY(atoms->buffers.velocities),
                MEMORY_IF(displaces, program->displacements.memory),
                MEMORY_IF(launch->clears_forces, buffers_of(program->run)->forces),
                MEMORY_IF(launch->draw_count > 0, program->random), MEMORY(atoms->buffers.order),
@@ -84,14 +84,14 @@ static cp_status finish_launch(cp_program *program, cp_error *error) {
     launch->sequence.stores_displacements = launch->changes_displacements && program->holds_displacements;
     if (launch->sequence.length > 0 || launch->sequence.stores_displacements || removes_drift ||
         launch->clears_forces) {
-        Loan loan;
+        StepWork loan;
         TRY(cp_step_lend(&program->run->solver, program->tolerance, &loan, error));
-        loan.work.keeps_broken_moves = program->analysis.can_reject_moves;
-        loan.work.force_stride = buffers_of(program->run)->force_stride;
+        loan.keeps_broken_moves = program->analysis.can_reject_moves;
+        loan.force_stride = buffers_of(program->run)->force_stride;
         if (removes_drift && !program->run->solver.knows_momentum)
             TRY(enqueue(program, &(Launch){.work.leaves_momentum = true}, &loan));
-        loan.work.removes_drift = removes_drift;
-        loan.work.clears_forces = launch->clears_forces;
+        loan.removes_drift = removes_drift;
+        loan.clears_forces = launch->clears_forces;
         TRY(enqueue(program, launch, &loan));
     }
     start_launch(program);
