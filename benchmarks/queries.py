@@ -99,7 +99,8 @@ def time_groups_and_pressure(system: openmm.System, positions: Positions, calls:
     """In the largest molecule, the last 32 atoms stand for a ligand, and other runs of 16 for residues."""
     context = create_context(system, positions, langevin())
     context.getIntegrator().step(10)
-    largest = max((list(molecule) for molecule in context.getMolecules()), key=len)
+    molecules: list[list[int]] = [list(molecule) for molecule in context.getMolecules()]
+    largest = max(molecules, key=len)
     ligand, protein = largest[-32:], largest[:-32]
     residues = [protein[first : first + 16] for first in range(0, len(protein), 16)]
     print(f"On {engines.device_of(context)}. {len(ligand)} atoms of a ligand, {len(residues)} residues:")
