@@ -22,7 +22,7 @@ simulation_rig *simulation_rig_on(step_rig *r, const molecules *m);
 /* Makes the simulation from the setup and the buffers. */
 cp_status simulation_rig_start(simulation_rig *s);
 /* Destroys the simulation, and checks that it leaked nothing. */
-void simulation_rig_stop(void *s);
+void simulation_rig_stop(void *opened);
 
 /* Calls one of the simulation's functions under the rig's driver. */
 #define SIMULATE(s, function, ...)                                                                           \

@@ -97,12 +97,12 @@ INLINE void limit_swings(const Step *step, const Shape *shape, int centre, mixed
         const real length = (real)shape->lengths[k], widest = WIDEST_SWING * length;
         if (length == 0 || !(squared_length(change) > widest * widest))
             continue;
-        const real3 aside = change - span * (dot(change, span) / dot(span, span));
-        const real swing = sqrt(squared_length(aside));
+        const real3 sideways = change - span * (dot(change, span) / dot(span, span));
+        const real swing = sqrt(squared_length(sideways));
         if (!(swing > widest && swing < WILD_SWING * length))
             continue;
         const mixed3 impulse =
-            convert_mixed3(aside * ((widest / swing - 1) / (real)(values[0].w + values[k + 1].w)));
+            convert_mixed3(sideways * ((widest / swing - 1) / (real)(values[0].w + values[k + 1].w)));
         values[k + 1].xyz += impulse * values[k + 1].w;
         values[0].xyz -= impulse * values[0].w;
         report(step, REPORT_STRAINED, centre);

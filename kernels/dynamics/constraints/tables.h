@@ -15,7 +15,7 @@
 /* An atom's constraints that the solver keeps at hand. A carbon has no more. */
 #define NEAR_LINKS 4
 /* Small, so that a small system's work-groups reach every compute unit. With patches it is PATCH_SIZE. */
-#define PLAIN_GROUP_SIZE 64
+#define SHAPE_GROUP_SIZE 64
 #define CLEARED_BUFFERS 3
 
 /* One work-item's: a triangle, or a star of up to three constraints on atoms[0]. An absent atom is -1. */

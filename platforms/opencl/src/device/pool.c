@@ -75,13 +75,13 @@ void cp_pool_release(Pool *pool) {
         release_at(&pool->newest);
 }
 
-cp_status cp_room_reserve(Pool *pool, Room *room, size_t bytes, cp_error *error) {
-    if (room->data != NULL && bytes <= room->bytes)
+cp_status cp_storage_reserve(Pool *pool, Storage *storage, size_t bytes, cp_error *error) {
+    if (storage->data != NULL && bytes <= storage->bytes)
         return CP_OK;
-    cp_pool_drop(pool, room->data);
-    *room = (Room){0};
+    cp_pool_drop(pool, storage->data);
+    *storage = (Storage){0};
     char *data;
     TRY(ALLOCATE_IN(pool, error, data, bytes));
-    *room = (Room){data, bytes};
+    *storage = (Storage){data, bytes};
     return CP_OK;
 }

@@ -41,13 +41,13 @@ static inline cp_status cp_pool_release_after(Pool *pool, cp_status status) {
     return status;
 }
 
-/* CPU memory that only grows. A zeroed Room is an empty one. */
+/* CPU memory that only grows. A zeroed Storage is an empty one. */
 typedef struct {
     void *data;
     size_t bytes;
-} Room;
+} Storage;
 
 /* Growing loses the content. */
-cp_status cp_room_reserve(Pool *pool, Room *room, size_t bytes, cp_error *error);
+cp_status cp_storage_reserve(Pool *pool, Storage *storage, size_t bytes, cp_error *error);
 
 #endif

@@ -52,7 +52,7 @@ static cp_status build_kernels(cp_step *step, int scheme) {
     const Define defines[] = {{"SCHEME", scheme},
                               {"HAS_PATCHES", has_patches},
                               {"HAS_NETWORKS", has_networks},
-                              {"STEP_GROUP_SIZE", has_patches ? PATCH_SIZE : PLAIN_GROUP_SIZE}};
+                              {"STEP_GROUP_SIZE", has_patches ? PATCH_SIZE : SHAPE_GROUP_SIZE}};
     const Export exports[] = {{"advance", &kernels->advance},
                               {"measure_momentum", &kernels->measure_momentum},
                               {"settle_pieces", &kernels->settle_pieces}};

@@ -45,8 +45,8 @@ cp_status cp_potential_begin(Potential *potential, const cp_moment *moment, cp_e
     int columns = 0;
     for (int d = 0; d < pairs->device_count; d++)
         columns = larger(columns, pairs->devices[d].buffers.derivative_count);
-    TRY(cp_room_reserve(&pairs->devices[0].runtime.pool, &potential->derivatives, columns * sizeof(double),
-                        error));
+    TRY(cp_storage_reserve(&pairs->devices[0].runtime.pool, &potential->derivatives, columns * sizeof(double),
+                           error));
     memset(potential->derivatives.data, 0, potential->derivatives.bytes);
     for (int family = 0; family < pairs->family_count; family++)
         TRY(cp_pair_forces_keep_together(pairs, begin_family(potential, family, moment, evaluation, error)));

@@ -11,7 +11,7 @@ typedef struct {
 
     long long begun_evaluation; /* by the moment's count, or -1 */
     bool is_begun[MAX_FAMILIES], wants_derivatives[MAX_FAMILIES];
-    Room derivatives; /* doubles: what the first device's buffer lacks */
+    Storage derivatives; /* doubles: what the first device's buffer lacks */
 } Potential;
 
 /* As the functions of cp_simulation. The bonded terms come between the other two. */

@@ -9,12 +9,12 @@
 
 enum { MAX_MULTIPLIED_POWER = 64, MAX_INVERTED_POWER = 6 };
 
-static int plain(Formula *f, cp_operation operation, int a, int b) {
+static int as_written(Formula *f, cp_operation operation, int a, int b) {
     return cp_formula_intern(f, (cp_node){.operation = operation, .arguments = {a, b}});
 }
 
 static int commuting(Formula *f, cp_operation operation, int a, int b) {
-    return plain(f, operation, a < b ? a : b, a < b ? b : a);
+    return as_written(f, operation, a < b ? a : b, a < b ? b : a);
 }
 
 static bool is_distance(const Formula *f, int number) {
@@ -94,8 +94,8 @@ static int divide(Formula *f, int a, int b) {
         return divide_by_uniform(f, a, factors[1], f->nodes[factors[0]].index);
     /* A square root is never near the ends of the range. */
     if (is_value(f, a, 1) || f->nodes[b].operation == CP_OP_SQRT)
-        return multiply(f, a, plain(f, CP_OP_RECIPROCAL, b, 0));
-    return plain(f, CP_OP_DIVIDE, a, b);
+        return multiply(f, a, as_written(f, CP_OP_RECIPROCAL, b, 0));
+    return as_written(f, CP_OP_DIVIDE, a, b);
 }
 
 static int integer_power(Formula *f, int base, int exponent) {
@@ -111,10 +111,10 @@ static int integer_power(Formula *f, int base, int exponent) {
 static int power(Formula *f, int base, int exponent) {
     const double halves = is_constant(f, exponent) ? 2 * f->nodes[exponent].value : NAN;
     if (!(fabs(halves) <= 2 * MAX_MULTIPLIED_POWER) || halves != floor(halves))
-        return plain(f, CP_OP_POWER, base, exponent);
+        return as_written(f, CP_OP_POWER, base, exponent);
     const int count = (int)halves;
     return count % 2 == 0 ? integer_power(f, base, count / 2)
-                          : integer_power(f, plain(f, CP_OP_SQRT, base, 0), count);
+                          : integer_power(f, as_written(f, CP_OP_SQRT, base, 0), count);
 }
 
 int cp_formula_add(Formula *f, cp_node node) {

@@ -23,7 +23,7 @@ static cp_status list_targets(Job *job) {
     const cp_model *model = &job->force->nonbonded->parameters.model;
     cp_error *error = view->runtime->error;
     const size_t most = (size_t)model->particle_offset_count + 2 * (size_t)model->exception_offset_count;
-    TRY(cp_room_reserve(&view->runtime->pool, &job->queries->input, most * sizeof(cl_int), error));
+    TRY(cp_storage_reserve(&view->runtime->pool, &job->queries->input, most * sizeof(cl_int), error));
     cl_int *words = job->queries->input.data;
     size_t count = 0;
     for (int k = 0; k < model->particle_offset_count; k++) {
@@ -88,16 +88,17 @@ static Contents contents_of(const Job *job) {
 
 static cp_status keep_rates(const Job *job, Contents contents, cp_error *error) {
     Pool *pool = &job->reading->runtime.pool;
-    Room *particles = &job->reading->particles, *exceptions = &job->reading->exceptions,
-         *scratch = &job->queries->input;
-    TRY(cp_room_reserve(pool, particles, (size_t)contents.particle_count * sizeof(ParticleRates), error));
+    Storage *particles = &job->reading->particles, *exceptions = &job->reading->exceptions,
+            *scratch = &job->queries->input;
+    TRY(cp_storage_reserve(pool, particles, (size_t)contents.particle_count * sizeof(ParticleRates), error));
     TRY(cp_particle_rates(&job->question, particles->data, error));
     if (contents.exception_count == 0)
         return CP_OK;
     const int all_exceptions = job->force->nonbonded->parameters.model.exception_count;
-    TRY(cp_room_reserve(pool, exceptions, (size_t)contents.exception_count * sizeof(ExceptionRates), error));
-    TRY(cp_room_reserve(&job->view->runtime->pool, scratch, (size_t)all_exceptions * sizeof(cp_exception),
-                        error));
+    TRY(cp_storage_reserve(pool, exceptions, (size_t)contents.exception_count * sizeof(ExceptionRates),
+                           error));
+    TRY(cp_storage_reserve(&job->view->runtime->pool, scratch, (size_t)all_exceptions * sizeof(cp_exception),
+                           error));
     cp_exception_rates(&job->question, scratch->data, exceptions->data);
     return CP_OK;
 }

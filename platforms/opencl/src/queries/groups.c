@@ -36,7 +36,7 @@ static cp_status upload_labels(const Job *job, cp_error *error) {
     if (cp_memo_has(&queries->members, members, member_bytes))
         return CP_OK;
     const size_t bytes = list_place(job, 1) + (size_t)job->grouping->atom_counts[1] * sizeof(cl_int);
-    TRY(cp_room_reserve(&view->runtime->pool, &queries->input, bytes, error));
+    TRY(cp_storage_reserve(&view->runtime->pool, &queries->input, bytes, error));
     cl_int *words = memset(queries->input.data, -1, bytes);
     for (int list = 0; list < 2; list++) {
         cl_int *next = words + list_place(job, list) / sizeof *words;

@@ -21,7 +21,7 @@ bool cp_memo_has(const Memo *memo, const void *data, size_t bytes) {
 
 cp_status cp_memo_keep(Runtime *runtime, Memo *memo, const void *data, size_t bytes) {
     memo->bytes = 0;
-    TRY(cp_room_reserve(&runtime->pool, &memo->room, bytes, runtime->error));
+    TRY(cp_storage_reserve(&runtime->pool, &memo->room, bytes, runtime->error));
     memcpy(memo->room.data, data, bytes);
     memo->bytes = bytes;
     return CP_OK;

@@ -15,7 +15,7 @@
 
 /* What a buffer was last made from, so that a repeated question uploads nothing. */
 typedef struct {
-    Room room;
+    Storage room;
     size_t bytes;
 } Memo;
 
@@ -29,7 +29,7 @@ typedef struct {
 typedef struct {
     View view; /* of the query at hand */
     ForceQueries *forces;
-    Room input;
+    Storage input;
     Pinned output;
     Buffer results;
 

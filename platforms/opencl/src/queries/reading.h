@@ -30,8 +30,8 @@ struct cp_reading {
     Buffer results;
     Pinned numbers;
     cl_event ready;
-    Contents contents;          /* zero unless the numbers are on their way */
-    Room particles, exceptions; /* their rates */
+    Contents contents;             /* zero unless the numbers are on their way */
+    Storage particles, exceptions; /* their rates */
 };
 
 static inline size_t first_length(Contents contents) {

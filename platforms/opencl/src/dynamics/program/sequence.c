@@ -127,7 +127,7 @@ cp_status cp_sequence_build(Runtime *runtime, const Sequence *sequence, const Pr
                                    cp_source_program_custom_work, cp_source_program_custom_atom,
                                    writer.text.characters,        cp_source_program_custom};
     const Define defines[] = {{"SCHEME", SCHEME_VERLET} /* any that has a drift */,
-                              {"STEP_GROUP_SIZE", PLAIN_GROUP_SIZE},
+                              {"STEP_GROUP_SIZE", SHAPE_GROUP_SIZE},
                               {"WIDE_IS_DOUBLE", runtime->device.has_double},
                               {"HAS_TRIANGLES", counts.triangles > 0},
                               {"HAS_STARS", counts.stars > 0},
