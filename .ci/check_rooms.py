@@ -47,7 +47,7 @@ def uses(line: str, sources: dict[str, str]) -> Iterator[tuple[str, str]]:
 
 def complaints(path: Path, room: str | None, sources: dict[str, str]) -> Iterator[str]:
     """A file without a room is a public header, and may use only its like."""
-    for number, line in enumerate(path.read_text().splitlines(), 1):
+    for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1):
         for name, used in uses(line, sources):
             if used not in ROOMS:
                 yield f"{path}:{number}: {name} is in no room of the engine"

@@ -12,7 +12,7 @@ CODE_SUFFIXES = {".c", ".cl", ".cpp", ".h", ".py", ".sh"}
 
 
 def prose(page):
-    return re.sub(r"^```.*?^```", "", page.read_text(), flags=re.M | re.S)
+    return re.sub(r"^```.*?^```", "", page.read_text(encoding="utf-8"), flags=re.M | re.S)
 
 
 def links(page):
@@ -43,6 +43,10 @@ def test_every_page_is_in_a_table_of_contents():
 
 def test_pages_that_the_code_names():
     files = [path for folder in CODE for path in (ROOT / folder).rglob("*") if path.suffix in CODE_SUFFIXES]
-    named = {link for path in files for link in re.findall(r"docs/[\w/-]+\.md(?:#[\w-]+)?", path.read_text())}
+    named = {
+        link
+        for path in files
+        for link in re.findall(r"docs/[\w/-]+\.md(?:#[\w-]+)?", path.read_text(encoding="utf-8"))
+    }
     assert "docs/theory.md" in named
     assert [link for link in named if is_broken(link, ROOT / "README.md")] == []

@@ -96,7 +96,10 @@ def test_ligand_residues(tmp_path):
 
 @pytest.mark.exhaustive
 def test_code_in_the_manual(monkeypatch, tmp_path):
-    page = "".join((EXAMPLES.parent / "docs" / name).read_text() for name in ("usage.md", "potentials.md"))
+    page = "".join(
+        (EXAMPLES.parent / "docs" / name).read_text(encoding="utf-8")
+        for name in ("usage.md", "potentials.md")
+    )
     (tmp_path / "usage.py").write_text("\n".join(re.findall(r"```python\n(.*?)```", page, re.S)))
     shutil.copy(Path(app.__file__).parent / "data" / "test.pdb", tmp_path / "solvated.pdb")
     monkeypatch.setenv("CLUSTERPAIR_TIMERS", "1")
