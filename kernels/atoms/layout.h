@@ -39,7 +39,7 @@ typedef struct {
 
 typedef struct {
     SlotSections sections;
-    Offset scalars, pass;
+    Offset scalars, pass, ticket;
     int atom_count, stride, periodic, sets_anchors;
     int point_columns, copied_columns;
     REALS_FOLLOW;

@@ -17,6 +17,15 @@ INLINE Bounds bounds_of(__local const real4 *points, int count, real cutoff) {
     return bounds_between(low, high, cutoff);
 }
 
+/* With a ticket the CPU has gone on, so the whole run halts too. */
+INLINE void halt(__global ulong *status, __global StateBlock *states, ulong pass, uint ticket) {
+    raise_flag(status + STATUS_HALT, pass);
+    if (ticket == 0)
+        return;
+    atomic_cmpxchg((__global uint *)(status + STATUS_HALTED_TICKET), 0, ticket);
+    raise_flag(&state_of(states)->halt, 1);
+}
+
 KERNEL(SUPER_SIZE)
 refresh(RefreshScalars in, __global const real4 *restrict host_positions,
         __global const int *restrict atom_of_slot, __global const real4 *restrict columns,
@@ -52,7 +61,7 @@ refresh(RefreshScalars in, __global const real4 *restrict host_positions,
         if (!is_usable(p)) {
             p = (real3)0;
             raise_flag(status + STATUS_BAD_POSITION, pass);
-            raise_flag(status + STATUS_HALT, pass);
+            halt(status, states, pass, (uint)in.ticket);
         }
         if (sets_anchors) {
             p = in.periodic ? image_in_brick(p, box) : p;
@@ -61,7 +70,7 @@ refresh(RefreshScalars in, __global const real4 *restrict host_positions,
             p = in.periodic ? image_near(p, anchor.centre.xyz, box) : p;
             const real3 separation = transform(p, in.frame.to_sort_frame) - anchor.centre.xyz;
             if (!(squared_gap(separation, anchor.half_size.xyz) <= in.allowance * in.allowance))
-                raise_flag(status + STATUS_HALT, pass);
+                halt(status, states, pass, (uint)in.ticket);
         }
         slots[slot] = (real4)(p, first_scalar);
         for (size_t column = 1; column < (size_t)in.point_columns; column++)

@@ -37,7 +37,8 @@
 #define STATUS_HALT 1 /* the list is stale or too small, or a fault follows: later kernels do nothing */
 #define STATUS_BAD_POSITION 2
 #define STATUS_WRONG_WIDTH 3
-#define STATUS_LIST_SIZES 4 /* from here on, a count for each list */
+#define STATUS_HALTED_TICKET 4 /* not a flag: the first pass with a ticket that halted, or zero */
+#define STATUS_LIST_SIZES 5    /* from here on, a count for each list */
 
 /* Squares of coordinates must stay finite in single precision. */
 #define MAX_COORDINATE 1e15F
@@ -75,6 +76,7 @@ typedef struct {
 /* One replica's state. The CPU narrows the thermostat and the box as two arrays. */
 typedef struct {
     Offset step_count;
+    Offset halt; /* not zero from a stale list on, until the CPU has seen that */
     Thermostat thermostat;
     Box box;
 } StateBlock;

@@ -5,6 +5,11 @@ INLINE __global StateBlock *state_of(__global StateBlock *states) {
     return states;
 }
 
+/* A kernel that changes the state between evaluations then does nothing. The CPU will launch it again. */
+INLINE bool is_halted(__global StateBlock *states) {
+    return state_of(states)->halt != 0;
+}
+
 /* The box of the pass that filled these slots. The state's own may change while other queues, or later
  * queries, still work on them. */
 INLINE __global const Box *box_in(__global const real4 *slots, Offset place) {

@@ -6,6 +6,8 @@
         __global const float4 *random, __global StateBlock *states
 
 #define DECLARE_STEP(step)                                                                                   \
+    if (is_halted(states))                                                                                   \
+        return;                                                                                              \
     Step step = {work,                                                                                       \
                  status,                                                                                     \
                  positions,                                                                                  \
@@ -19,8 +21,11 @@
     step.drift = load_drift(&step)
 
 KERNEL(STEP_GROUP_SIZE)
-measure_momentum(StepWork work, __global StepStatus *status, __global const mixed4 *velocities) {
+measure_momentum(StepWork work, __global StepStatus *status, __global const mixed4 *velocities,
+                 __global StateBlock *states) {
     __local MomentumSpace space;
+    if (is_halted(states))
+        return;
     const int atom = (int)get_global_id(0);
     const Step step = {.work = work, .status = status};
     const long3 momentum = atom < work.atom_count ? momentum_of(&step, atom, velocities[atom]) : 0;

@@ -13,6 +13,8 @@ cp_status cp_buffer_reserve(Runtime *runtime, Buffer *buffer, size_t bytes) {
     if (bytes > runtime->device.max_buffer_bytes)
         return FAIL(runtime->error, CP_OUT_OF_MEMORY, "a buffer of %zu bytes is needed, but %s allows %llu",
                     bytes, runtime->device.name, (unsigned long long)runtime->device.max_buffer_bytes);
+    if (buffer->memory != NULL) /* a journal may name it */
+        TRY(cp_queue_catch_up(&runtime->queue));
     cp_buffer_release(runtime, buffer);
     cl_int code = CL_SUCCESS;
     cl_mem memory = clCreateBuffer(runtime->context, CL_MEM_READ_WRITE, bytes, NULL, &code);
@@ -27,6 +29,7 @@ cp_status cp_buffer_clear(const Queue *queue, const Buffer *buffer, size_t bytes
     const cl_uint zero = 0;
     if (bytes == 0)
         return CP_OK;
+    TRY(cp_queue_catch_up(queue));
     return CHECK_CL(queue->runtime->error, clEnqueueFillBuffer, queue->handle, buffer->memory, &zero,
                     sizeof zero, 0, bytes, 0, NULL, NULL);
 }
@@ -56,6 +59,7 @@ cp_status cp_buffer_write(const Queue *queue, const Buffer *buffer, size_t offse
                           const void *data) {
     if (bytes == 0)
         return CP_OK;
+    TRY(cp_queue_catch_up(queue));
     return CHECK_CL(queue->runtime->error, clEnqueueWriteBuffer, queue->handle, buffer->memory, CL_TRUE,
                     offset, bytes, data, 0, NULL, NULL);
 }
@@ -64,6 +68,7 @@ cp_status cp_buffer_send(const Queue *queue, const Buffer *buffer, size_t offset
                          const void *data) {
     if (bytes == 0)
         return CP_OK;
+    TRY(cp_queue_catch_up(queue));
     return CHECK_CL(queue->runtime->error, clEnqueueWriteBuffer, queue->handle, buffer->memory, CL_FALSE,
                     offset, bytes, data, 0, NULL, NULL);
 }
@@ -97,6 +102,7 @@ cp_status cp_buffer_write_reals(const Queue *queue, const Buffer *buffer, size_t
 cp_status cp_buffer_read(const Queue *queue, const Buffer *buffer, size_t offset, size_t bytes, void *data) {
     if (bytes == 0)
         return CP_OK;
+    TRY(cp_queue_catch_up(queue));
     return CHECK_CL(queue->runtime->error, clEnqueueReadBuffer, queue->handle, buffer->memory, CL_TRUE,
                     offset, bytes, data, 0, NULL, NULL);
 }

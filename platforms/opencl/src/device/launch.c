@@ -29,6 +29,12 @@ static cl_int set_argument(const Runtime *runtime, const Kernel *kernel, cl_uint
 
 cp_status cp_launch(Queue *queue, const Kernel *kernel, int groups, cl_event *done,
                     const Argument *arguments) {
+    TRY(cp_queue_catch_up(queue));
+    return cp_launch_at_once(queue, kernel, groups, done, arguments);
+}
+
+cp_status cp_launch_at_once(Queue *queue, const Kernel *kernel, int groups, cl_event *done,
+                            const Argument *arguments) {
     const Runtime *runtime = queue->runtime;
     for (cl_uint i = 0; arguments[i].value != NULL; i++)
         TRY(check(runtime, set_argument(runtime, kernel, i, arguments[i]), "clSetKernelArg", kernel));

@@ -32,6 +32,9 @@ typedef struct {
 /* If `done` is not NULL, the launch's event replaces *done. */
 cp_status cp_launch(Queue *queue, const Kernel *kernel, int groups, cl_event *done,
                     const Argument *arguments);
+/* Without catching up first. */
+cp_status cp_launch_at_once(Queue *queue, const Kernel *kernel, int groups, cl_event *done,
+                            const Argument *arguments);
 
 #define LAUNCH_MARKED(queue, kernel, groups, done, ...)                                                      \
     cp_launch(queue, kernel, groups, done, (const Argument[]){__VA_ARGS__, {0}})

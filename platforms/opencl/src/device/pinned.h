@@ -15,8 +15,8 @@ typedef struct {
 /* Makes room for at least `bytes`. Growing loses the content, and waits for the queue. */
 cp_status cp_pinned_reserve(const Queue *queue, Pinned *pinned, size_t bytes);
 
-/* Starts to read the buffer's first bytes, and does not wait. `after` is an event of another queue, or NULL.
- */
+/* Starts to read the buffer's first bytes, and neither waits nor catches up. `after` is an event of another
+ * queue, or NULL. */
 cp_status cp_pinned_fetch(const Queue *queue, Pinned *pinned, const Buffer *buffer, size_t bytes,
                           cl_event after);
 

@@ -37,6 +37,7 @@ cp_status cp_queue_flush(const Queue *queue) {
 }
 
 cp_status cp_queue_finish(const Queue *queue) {
+    TRY(cp_queue_catch_up(queue));
     return CHECK_CL(queue->runtime->error, clFinish, queue->handle);
 }
 

@@ -5,12 +5,14 @@
 #include "device/timers.h"
 
 typedef struct Runtime Runtime;
+typedef struct Journal Journal;
 
 typedef struct {
     Runtime *runtime;
     cl_command_queue handle;
-    Timers *timers; /* or NULL */
-    cl_event gate;  /* the next command waits for it; not owned */
+    Timers *timers;   /* or NULL */
+    cl_event gate;    /* the next command waits for it; not owned */
+    Journal *journal; /* while the device may have halted before the present place; otherwise NULL */
 } Queue;
 
 /* Urgent work goes first where the device has priorities. A queue with timers profiles its launches. */
@@ -19,6 +21,9 @@ cp_status cp_queue_borrow(Runtime *runtime, cl_command_queue handle, Queue *queu
 
 /* Waits for the queue's work first. Accepts a queue that is empty or already released. */
 void cp_queue_release(Queue *queue);
+
+/* In journal.c. Afterwards the queued work is as if the device had never halted. It need not be done yet. */
+cp_status cp_queue_catch_up(const Queue *queue);
 
 cp_status cp_queue_flush(const Queue *queue);
 cp_status cp_queue_finish(const Queue *queue);

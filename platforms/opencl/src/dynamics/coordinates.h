@@ -3,7 +3,7 @@
 #define CLUSTERPAIR_DYNAMICS_COORDINATES_H
 
 #include "clusterpair/coordinates.h"
-#include "device/launch.h"
+#include "device/journal.h"
 #include "kernels/dynamics/coordinates.h"
 
 typedef struct {

@@ -34,8 +34,8 @@ static bool has_any(cp_runaways runaways) {
 }
 
 static cp_status find_particle(const Run *run, int place, int *particle, cp_error *error) {
-    return CHECK_CL(error, clEnqueueReadBuffer, run->atoms.runtime->queue.handle, run->atoms.buffers.order,
-                    CL_TRUE, place * sizeof *particle, sizeof *particle, particle, 0, NULL, NULL);
+    return cp_buffer_read(queue_for(run->atoms.runtime, error), &(Buffer){.memory = run->atoms.buffers.order},
+                          place * sizeof *particle, sizeof *particle, particle);
 }
 
 static cp_status warn_of_strain(Health *health, int place, cp_error *error) {

@@ -10,6 +10,7 @@ cp_status cp_staging_send(const Queue *queue, Staging *staging, size_t count, co
     Runtime *runtime = queue->runtime;
     const size_t bytes = count * runtime->mixed_size;
     TRY(cp_staging_reserve(queue, staging, count));
+    TRY(cp_queue_catch_up(queue));
     TRY(cp_pinned_await(runtime, &staging->values));
     cp_narrow(values, count, runtime->mixed_size, staging->values.data);
     return CHECK_CL(runtime->error, clEnqueueWriteBuffer, queue->handle, staging->buffer.memory, CL_FALSE, 0,

@@ -9,7 +9,7 @@ _Static_assert(CP_MAX_CLEARED == CLEARED_BUFFERS && CP_VERLET == SCHEME_VERLET &
 
 /* The buffers of a launch that are not the atoms'. */
 typedef struct {
-    cl_mem displacements, forces, random, states, cleared[CLEARED_BUFFERS];
+    cl_mem displacements, forces, random, cleared[CLEARED_BUFFERS];
 } Extras;
 
 static cp_status upload_plan(cp_step *step, Pool *scratch, cp_error *error) {
@@ -75,13 +75,14 @@ static cp_status launch(cp_step *step, int scheme, const StepWork *work, Extras 
 #define STEP_ARGUMENTS                                                                                       \
     step_scalars(step->atoms.runtime, work), BUFFER(step->tables), POSITIONS(&step->atoms),                  \
         MEMORY(step->atoms.buffers.velocities), MEMORY(extras.displacements), MEMORY(extras.forces),         \
-        MEMORY(extras.random), MEMORY(extras.states)
+        MEMORY(extras.random), BUFFER(step->state->blocks)
     const int groups = counts.pieces + counts.patches + groups_for(advance, counts.triangles) +
                        groups_for(advance, counts.stars) + groups_for(advance, counts.loose_atoms);
-    TRY(LAUNCH(&step->atoms.runtime->queue, advance, groups, STEP_ARGUMENTS, MEMORY(extras.cleared[0]),
-               MEMORY(extras.cleared[1]), MEMORY(extras.cleared[2])));
+    TRY(LAUNCH_AHEAD(&step->atoms.runtime->queue, advance, groups, STEP_ARGUMENTS, MEMORY(extras.cleared[0]),
+                     MEMORY(extras.cleared[1]), MEMORY(extras.cleared[2])));
     if (counts.pieces > 0)
-        TRY(LAUNCH(&step->atoms.runtime->queue, &kernels->settle_pieces, counts.pieces, STEP_ARGUMENTS));
+        TRY(LAUNCH_AHEAD(&step->atoms.runtime->queue, &kernels->settle_pieces, counts.pieces,
+                         STEP_ARGUMENTS));
 #undef STEP_ARGUMENTS
     return CP_OK;
 }
@@ -140,14 +141,13 @@ cp_status cp_step_advance(cp_step *step, const cp_move *move, cp_error *error) {
     TRY(prepare(step, move->tolerance, &work, error));
     TRY(read_move(move, &work, &thermostat, &extras, error));
     TRY(cp_state_set_thermostat(step->state, &thermostat, error));
-    extras.states = step->state->blocks.memory;
     TRY(build_kernels(step, (int)move->scheme));
     work.momentum_slot = step->momentum_slot;
     if (move->removes_drift && !step->knows_momentum) {
         const Kernel *measure = &step->kernels[move->scheme].measure_momentum;
-        TRY(LAUNCH(&step->atoms.runtime->queue, measure, groups_for(measure, work.atom_count),
-                   step_scalars(step->atoms.runtime, &work), BUFFER(step->tables),
-                   MEMORY(step->atoms.buffers.velocities)));
+        TRY(LAUNCH_AHEAD(&step->atoms.runtime->queue, measure, groups_for(measure, work.atom_count),
+                         step_scalars(step->atoms.runtime, &work), BUFFER(step->tables),
+                         MEMORY(step->atoms.buffers.velocities), BUFFER(step->state->blocks)));
         turn_momentum_slots(step, &work);
     }
     TRY(launch(step, (int)move->scheme, &work, extras));
