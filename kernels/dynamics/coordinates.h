@@ -1,4 +1,4 @@
-/* The scalars of transfers.cl and scaling.cl, and the sizes that their launches depend on. */
+/* The scalars of transfers.cl, scaling.cl and keep_forces.cl, and the sizes that their launches depend on. */
 
 /* A larger molecule is scaled by a whole work-group. */
 #define SMALL_MOLECULE 16
@@ -19,6 +19,10 @@ typedef struct {
     REALS_FOLLOW;
     Triangle box, box_remainder; /* their sum has the precision of a position */
 } Unwrapping;
+
+typedef struct {
+    int length, number;
+} KeptRow;
 
 /* The large molecules come first. */
 typedef struct {

@@ -119,11 +119,15 @@ static molecules *chain(void) {
     return m;
 }
 
+static cp_status add_springs(program_rig *p) {
+    return SIMULATE(p->host, add_bonded_terms, SPRINGS, 2, &(int){0});
+}
+
 static cp_status try_velocity_verlet(program_rig *p, int step_count) {
     p->host->setup.callbacks = (cp_callbacks){0};
     cp_status status = program_rig_start(p, VELOCITY_VERLET, COUNT_OF(VELOCITY_VERLET));
     if (status == CP_OK)
-        status = SIMULATE(p->host, add_bonded_terms, SPRINGS, 2, &(int){0});
+        status = add_springs(p);
     return status == CP_OK ? program_rig_run(p, step_count) : status;
 }
 
@@ -150,6 +154,25 @@ TEST(IntegratorProgram, RunsVelocityVerletWithoutAHost) {
     const cp_moment moment = cp_simulation_get_moment(p->host->simulation);
     CHECK_EQUAL(moment.evaluation_count, 2 * (STEPS + 1));
     CHECK_EQUAL(moment.step_count, STEPS);
+}
+
+TEST(IntegratorProgram, AddsUpTotalsFromTheGroups) {
+    const cp_instruction program[] = {SET_GLOBAL(TOTAL, GLOBAL(CP_ENERGY)),
+                                      PER_DOF(CP_SET_PER_DOF, CP_FIRST_VARIABLE, 0, A, FORCE, MASS, MASS),
+                                      PER_DOF(CP_SET_PER_DOF, CP_VELOCITY, -1, KICK, VELOCITY, FORCE, MASS),
+                                      {CP_SET_GLOBAL, TALLY, {NODES(GLOBAL(CP_ENERGY))}, .group = 0}};
+    molecules *m = chain(), *found = molecules_new();
+    program_rig *p = open_on(m, CP_DOUBLE);
+    p->host->setup.callbacks = (cp_callbacks){0};
+    CHECK_OK(p->rig, program_rig_start(p, program, COUNT_OF(program)));
+    CHECK_OK(p->rig, add_springs(p));
+    CHECK_OK(p->rig, program_rig_run(p, 1));
+    const double energy = kick_by_springs(m, p->integrator.step_size);
+    step_rig_read(p->rig, found);
+    check_vectors("velocity", 3, found->velocities, m->velocities, 1e-9);
+    CHECK_NEAR(global_of(p, TOTAL), energy, 1e-8 * energy);
+    CHECK(global_of(p, TALLY) > 0 && global_of(p, TALLY) < 0.99 * energy);
+    CHECK_EQUAL(cp_simulation_get_moment(p->host->simulation).evaluation_count, 2);
 }
 
 /* As OpenMM does: min keeps its first argument unless the second is less, and a constant power is by squares.

@@ -109,8 +109,8 @@ KERNEL(STEP_GROUP_SIZE)
 run_tasks(StepWork step_work, CustomWork work, __global StepStatus *status, __global real4 *positions,
           __global real4 *corrections, __global mixed4 *velocities, __global mixed4 *displacements,
           __global long *cleared_forces, __global const float4 *random, __global const int *order,
-          __global mixed *variables, __global const long *forces0, __global const long *forces1,
-          __global const long *forces2, __global const long *forces3, __global mixed *parts) {
+          __global mixed *variables, __global const long *latest_forces, __global const long *kept_forces,
+          __global mixed *parts) {
     __local mixed scratch[STEP_GROUP_SIZE];
     __local MomentumSpace space;
     Custom custom = {{.work = step_work,
@@ -124,7 +124,8 @@ run_tasks(StepWork step_work, CustomWork work, __global StepStatus *status, __gl
                      work,
                      order,
                      variables,
-                     {forces0, forces1, forces2, forces3}};
+                     latest_forces,
+                     kept_forces};
     custom.step.drift = load_drift(&custom.step);
     const int item = (int)get_global_id(0);
     Totals totals = {0};

@@ -5,7 +5,7 @@ typedef struct {
     CustomWork work;
     __global const int *order;
     __global mixed *variables; /* by particle, so that the host may reorder its atoms */
-    __global const long *forces[MAX_LAUNCH_FORCES];
+    __global const long *latest_forces, *kept_forces;
 } Custom;
 
 typedef struct {
@@ -30,10 +30,18 @@ INLINE wide3 displaced_position(const Atom *atom) {
     return widen(atom->position.xyz) + widen(atom->displacement);
 }
 
-INLINE wide3 force_on(const Custom *custom, const Atom *atom, int use) {
-    __global const long *force = custom->forces[use] + atom->place;
+/* The sum is in fixed point, as it is within one evaluation. */
+INLINE wide3 force_on(const Custom *custom, const Atom *atom, int first_term, int term_count) {
     const int stride = custom->step.work.force_stride;
-    return widen((long3)(force[0], force[stride], force[2 * stride])) * (wide)FORCE_UNIT;
+    long3 sum = 0;
+    UNROLL for (int term = 0; term < term_count; term++) {
+        const int row = custom->work.force_rows[first_term + term];
+        __global const long *force =
+            (row == IN_HOST_BUFFER ? custom->latest_forces : custom->kept_forces + (size_t)row * 3 * stride) +
+            atom->place;
+        sum += (long3)(force[0], force[stride], force[2 * stride]);
+    }
+    return widen(sum) * (wide)FORCE_UNIT;
 }
 
 INLINE wide3 gaussians_for(const Custom *custom, const Atom *atom, int draw) {

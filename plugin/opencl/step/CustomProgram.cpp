@@ -1,9 +1,13 @@
 #include "CustomProgram.h"
 
+#include "OpenMMClasses.h"
+
 #include "lepton/Operation.h"
 #include "lepton/Parser.h"
+#include "openmm/NonbondedForce.h"
 #include "openmm/OpenMMException.h"
 #include "openmm/internal/ContextImpl.h"
+#include "openmm/internal/ForceImpl.h"
 
 using namespace OpenMM;
 using Lepton::ExpressionTreeNode;
@@ -23,11 +27,26 @@ std::string numbered(const std::string &name, int group) {
     return group < 0 ? name : name + std::to_string(group);
 }
 
+unsigned findEmptyGroups(const ContextImpl &context) {
+    unsigned taken = 0;
+    for (ForceImpl *impl : context.getForceImpls()) {
+        const ClassFacts facts = factsOf(*impl);
+        if (facts.runner == ClassFacts::Plugin) // it may have a second group, as a NonbondedForce has
+            return 0;
+        if (facts.kind != ClassFacts::NoEnergy)
+            taken |= 1U << impl->getOwner().getForceGroup();
+        const auto *nonbonded = dynamic_cast<const NonbondedForce *>(&impl->getOwner());
+        if (nonbonded != nullptr && nonbonded->getReciprocalSpaceForceGroup() >= 0)
+            taken |= 1U << nonbonded->getReciprocalSpaceForceGroup();
+    }
+    return ~taken;
+}
+
 } // namespace
 
 CustomProgram::CustomProgram(const ContextImpl &context, const CustomIntegrator &integrator)
     : parameterCount(static_cast<int>(context.getParameters().size())),
-      variableCount(integrator.getNumPerDofVariables()) {
+      variableCount(integrator.getNumPerDofVariables()), emptyGroups(findEmptyGroups(context)) {
     if (integrator.getNumTabulatedFunctions() > 0)
         decline("has a tabulated function");
     for (const auto &[name, value] : context.getParameters())
@@ -148,8 +167,9 @@ cp_instruction CustomProgram::translateKineticEnergy(const CustomIntegrator &int
 }
 
 cp_program_description CustomProgram::view() const {
-    return {instructions.data(), static_cast<int>(instructions.size()), parameterCount, globalCount,
-            variableCount};
+    return {instructions.data(), static_cast<int>(instructions.size()),
+            parameterCount,      globalCount,
+            variableCount,       emptyGroups};
 }
 
 } // namespace clusterpair

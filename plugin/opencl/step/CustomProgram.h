@@ -30,6 +30,7 @@ private:
 
     std::map<std::string, int> globals, perDof; // without the forces, the energies and the draws
     int globalCount = CP_FIRST_PARAMETER, parameterCount, variableCount;
+    unsigned emptyGroups;
     std::vector<cp_instruction> instructions;
     std::deque<Expression> expressions; // these two hold what the instructions point to
     std::deque<std::vector<int>> operandLists;

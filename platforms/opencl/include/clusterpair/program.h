@@ -48,6 +48,7 @@ typedef struct {
 typedef struct {
     const cp_instruction *instructions;
     int instruction_count, parameter_count, global_count, variable_count;
+    unsigned empty_groups; /* a bit for each that is known to have no force; it spares evaluations */
 } cp_program_description;
 
 /* What a program's host does for it. Any may be NULL, if the program has no use for it. */

@@ -2,9 +2,6 @@
 
 #include "model/check.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 static bool opens_block(cp_action action) {
     return action == CP_IF || action == CP_WHILE;
 }
@@ -124,20 +121,19 @@ static cp_status read_instructions(Program *program, const cp_instruction *given
     return CP_OK;
 }
 
-/* Until its end is met, a block's `jump` leads to the block around it. */
 static cp_status link_blocks(Program *program, cp_error *error) {
     Instruction *all = program->instructions;
     int open = -1, last_on_device = -1;
     for (int i = 0; i < program->count; i++) {
+        all[i].block = open;
         if (is_within((int)all[i].action, CP_SET_PER_DOF, CP_CONSTRAIN_VELOCITIES)) {
             last_on_device = i;
         } else if (opens_block(all[i].action)) {
-            all[i].jump = open;
             open = i;
         } else if (all[i].action == CP_END) {
             REQUIRE(open >= 0, "instruction %d ends a block, but none is open", i);
             const int start = open;
-            open = all[start].jump;
+            open = all[start].block;
             all[start].jump = i + 1;
             all[i].jump = all[start].action == CP_WHILE ? start : i + 1;
             all[start].ends_launch = all[i].ends_launch = last_on_device > start;
@@ -155,7 +151,6 @@ static void settle_needs(Program *program) {
         const Instruction *own = &program->instructions[i];
         reads_energy |= own->needs_energy;
         program->needs_derivatives |= own->needs_derivatives;
-        program->is_derived[own->group + 1] |= own->needs_derivatives;
         if (own->action == CP_SET_PER_DOF && own->computation->target == CP_POSITION)
             for (int k = 0; k < own->computation->operand_count; k++)
                 restores_positions |= own->computation->operands[k] >= CP_FIRST_VARIABLE;
@@ -166,43 +161,6 @@ static void settle_needs(Program *program) {
         *(reads_energy ? &own->needs_energy : &own->needs_forces) |= own->needs_derivatives;
         own->group = group = own->needs_forces || own->needs_energy ? own->group : group;
     }
-}
-
-/* Whether any way on from `start`, into the next step too, needs what it does not, while its evaluation
- * holds. `ahead` is a queue of the instructions that have been reached. */
-static bool leads_to_other_need(const Program *program, int start, int *ahead, bool *is_reached) {
-    const Instruction *all = program->instructions, *first = &all[start];
-    memset(is_reached, 0, (size_t)program->count * sizeof *is_reached);
-    ahead[0] = start;
-    for (int taken = 0, count = 1; taken < count; taken++) {
-        const int at = ahead[taken];
-        const int ways[] = {at + 1, all[at].action >= CP_IF ? all[at].jump : at + 1};
-        for (size_t k = 0; k < COUNT_OF(ways); k++) {
-            const int index = ways[k] % program->count;
-            const Instruction *next = &all[index];
-            if (is_reached[index] || next->outdates_forces)
-                continue;
-            if (next->group == first->group &&
-                (first->needs_forces ? next->needs_energy : next->needs_forces))
-                return true;
-            is_reached[index] = true;
-            ahead[count++] = index;
-        }
-    }
-    return false;
-}
-
-/* One evaluation of both costs far less than two. */
-static cp_status join_evaluations(Program *program, cp_error *error) {
-    int *ahead = NULL;
-    TRY(ALLOCATE(error, ahead, 2 * program->count + 1));
-    for (int i = 0; i < program->count; i++) {
-        Instruction *own = &program->instructions[i];
-        own->evaluates_both = (own->needs_forces || own->needs_energy) &&
-                              leads_to_other_need(program, i, ahead, (bool *)(ahead + program->count + 1));
-    }
-    free(ahead);
-    return CP_OK;
 }
 
 /* The draws follow those of OpenMM, which reserves at once for the computations that follow one another,
@@ -226,7 +184,8 @@ cp_status cp_program_analyse(const cp_program_description *description, bool has
     const cp_program_description d = *description;
     *program = (Program){.parameter_count = d.parameter_count,
                          .global_count = d.global_count,
-                         .variable_count = d.variable_count};
+                         .variable_count = d.variable_count,
+                         .empty_groups = d.empty_groups};
     REQUIRE(is_within(d.instruction_count, 0, CP_MAX_NODES) &&
                 (d.instructions != NULL || d.instruction_count == 0),
             "a program cannot have %d instructions, or they are NULL", d.instruction_count);
@@ -240,7 +199,7 @@ cp_status cp_program_analyse(const cp_program_description *description, bool has
     TRY(link_blocks(program, error));
     settle_needs(program);
     group_draws(program);
-    return join_evaluations(program, error);
+    return CP_OK;
 }
 
 static cp_status read_kinetic_energy(Program *program, const cp_instruction *sum, cp_error *error) {

@@ -14,12 +14,12 @@ typedef struct {
     Computation *computation; /* on the device, or NULL */
 
     bool needs_forces, needs_energy, needs_derivatives;
-    bool evaluates_both; /* forces and energy, because the other will be needed too */
     bool outdates_forces;
     bool is_shared;       /* whether the result is the step size or a parameter, which the host must learn */
     int draws_to_reserve; /* of Gaussians, for itself and for the instructions that follow at once */
 
-    int jump; /* where a false condition or the end of a block leads */
+    int block; /* the instruction that opens the innermost one around it, or -1 */
+    int jump;  /* where a false condition or the end of a block leads */
     /* A block's work for the device has launches of its own, so that the different kernels stay few. */
     bool ends_launch;
 } Instruction;
@@ -28,8 +28,9 @@ typedef struct {
     Pool memory;
     Instruction *instructions; /* after them comes the kinetic energy, once it has been added */
     int count, parameter_count, global_count, variable_count;
-    int max_nodes, max_inputs;                               /* of any formula, and of any CP_SET_GLOBAL */
-    bool needs_derivatives, is_derived[CP_FORCE_GROUPS + 1]; /* of any group, and of each from -1 on */
+    int max_nodes, max_inputs; /* of any formula, and of any CP_SET_GLOBAL */
+    unsigned empty_groups;
+    bool needs_derivatives;
     bool can_reject_moves; /* it looks at the energy, and can bring back positions that it has stored */
 } Program;
 

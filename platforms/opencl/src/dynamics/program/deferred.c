@@ -6,11 +6,6 @@
 /* A program can go on adding to a deferred sum without ever reading a new derivative. */
 enum { MAX_ENTRIES = 1024 };
 
-struct DeferredEntry {
-    const Instruction *instruction;
-    int selection;
-};
-
 /* As it was when the entry was added. */
 struct DeferredInput {
     double value;
@@ -26,8 +21,7 @@ static struct DeferredInput *inputs_of(const cp_program *program, int entry) {
     return program->deferred.inputs + (size_t)entry * program->analysis.max_inputs;
 }
 
-cp_status cp_deferred_add(cp_program *program, const Instruction *instruction, int selection,
-                          cp_error *error) {
+cp_status cp_deferred_add(cp_program *program, const Instruction *instruction, cp_error *error) {
     Deferred *deferred = &program->deferred;
     if (deferred->inputs == NULL)
         TRY(ALLOCATE_IN(&program->memory, error, deferred->inputs,
@@ -39,7 +33,7 @@ cp_status cp_deferred_add(cp_program *program, const Instruction *instruction, i
         inputs_of(program, deferred->count)[i] =
             (struct DeferredInput){program->globals[input], deferred->is_due[input]};
     }
-    deferred->entries[deferred->count++] = (struct DeferredEntry){instruction, selection};
+    deferred->entries[deferred->count++] = instruction;
     deferred->is_due[instruction->result] = true;
     return deferred->count == MAX_ENTRIES ? cp_deferred_settle(program, error) : CP_OK;
 }
@@ -50,13 +44,12 @@ cp_status cp_deferred_settle(cp_program *program, cp_error *error) {
     deferred->count = 0;
     memset(deferred->is_due, 0, (size_t)program->analysis.global_count * sizeof *deferred->is_due);
     for (int k = 0; k < count; k++) {
-        const Instruction *own = deferred->entries[k].instruction;
+        const Instruction *own = deferred->entries[k];
         const struct DeferredInput *inputs = inputs_of(program, k);
         for (int i = 0; i < own->input_count; i++)
             deferred->globals[own->inputs[i]] =
                 inputs[i].is_due ? program->globals[own->inputs[i]] : inputs[i].value;
-        TRY(cp_store_read_derivatives(program, own, deferred->entries[k].selection, deferred->globals,
-                                      error));
+        TRY(cp_store_read_derivatives(program, own, deferred->globals, error));
         program->globals[own->result] =
             cp_evaluate_literally(&own->sides[0], deferred->globals, program->node_values);
     }

@@ -1,90 +1,111 @@
 #include "dynamics/program/state.h"
 
-#include <string.h>
-
-static unsigned groups_of(const ForceStore *store, int selection) {
-    return selection == 0 ? store->groups : 1U << (selection - 1);
-}
-
-int cp_store_select(const ForceStore *store, int group) {
-    return groups_of(store, group + 1) == store->groups ? 0 : group + 1;
-}
-
 void cp_store_discard(ForceStore *store) {
-    memset(store->has_forces, 0, sizeof store->has_forces);
-    memset(store->has_energy, 0, sizeof store->has_energy);
+    store->has_forces = store->has_energy = 0;
+}
+
+cp_status cp_store_plan(cp_program *program, unsigned groups, cp_error *error) {
+    ForceStore *store = &program->store;
+    if (store->is_planned && store->plan.groups[WHOLE] == groups)
+        return CP_OK;
+    TRY(cp_deferred_settle(program, error));
+    cp_store_discard(store);
+    TRY(cp_plan_forces(&program->analysis, groups, &store->plan, error));
+    store->is_planned = true;
+    return CP_OK;
+}
+
+static int row_of(const ForceStore *store, int part) {
+    return count_parts(store->plan.read_forces & (only(part) - 1));
+}
+
+int cp_store_locate(const ForceStore *store, int part) {
+    return part == NO_PART || part == store->in_buffer ? IN_HOST_BUFFER : row_of(store, part);
 }
 
 /* Leaves zeros in their place, for the next evaluation. */
-static cp_status keep_forces(cp_program *program, Buffer *copy, cp_error *error) {
+static cp_status keep_forces(cp_program *program, int part, cp_error *error) {
     Coordinates *atoms = &program->run->atoms;
-    Kernel *keep = &program->store.keep;
+    ForceStore *store = &program->store;
     const cp_buffers *buffers = buffers_of(program->run);
-    const int count = 3 * buffers->force_stride;
-    const Export exports[] = {{"keep_forces", keep}};
+    const KeptRow row = {3 * buffers->force_stride, row_of(store, part)};
+    const Export exports[] = {{"keep_forces", &store->keep}};
     atoms->runtime->error = error;
-    if (keep->handle == NULL)
+    if (store->keep.handle == NULL)
         TRY(cp_coordinates_build(atoms, cp_source_program_keep_forces, ITEMS(exports)));
-    TRY(cp_buffer_reserve(atoms->runtime, copy, count * sizeof(cl_long)));
-    TRY(LAUNCH(&atoms->runtime->queue, keep, groups_for(keep, count), AS_IS(count), MEMORY(buffers->forces),
-               BUFFER(*copy)));
+    TRY(cp_buffer_reserve(atoms->runtime, &store->kept,
+                          row.length * sizeof(cl_long) * count_parts(store->plan.read_forces)));
+    TRY(LAUNCH(&atoms->runtime->queue, &store->keep, groups_for(&store->keep, row.length), AS_IS(row),
+               MEMORY(buffers->forces), BUFFER(store->kept)));
     program->run->has_cleared_forces |= cp_run_can_clear_forces_alone(program->run);
     return CP_OK;
 }
 
-cp_status cp_store_evaluate(cp_program *program, int selection, unsigned want, cp_error *error) {
+cp_status cp_store_evaluate(cp_program *program, int part, unsigned want, cp_error *error) {
     ForceStore *store = &program->store;
     const int overwritten = store->in_buffer;
-    store->in_buffer = NO_SELECTION;
-    if (overwritten != NO_SELECTION && store->has_forces[overwritten])
-        TRY(keep_forces(program, &store->copies[overwritten], error));
+    store->in_buffer = NO_PART;
+    if (overwritten != NO_PART && (store->has_forces & only(overwritten)))
+        TRY(keep_forces(program, overwritten, error));
     double energy;
-    TRY(cp_simulation_evaluate(program->run, (cp_evaluation){want, groups_of(store, selection)}, &energy,
+    TRY(cp_simulation_evaluate(program->run, (cp_evaluation){want, store->plan.groups[part]}, &energy,
                                error));
     store->last_evaluation = program->run->moment.evaluation_count;
     if (want & CP_WANT_FORCES) {
-        store->in_buffer = selection;
-        store->has_forces[selection] = true;
+        store->in_buffer = part;
+        store->has_forces |= only(part);
     }
     if (want & CP_WANT_ENERGY) {
-        store->energies[selection] = energy;
-        store->has_energy[selection] = true;
+        store->energies[part] = energy;
+        store->has_energy |= only(part);
     }
     return CP_OK;
 }
 
-static double *derivatives_of(const cp_program *program, int selection) {
-    return program->store.derivatives + selection * program->analysis.parameter_count;
+static double add_up(Parts parts, const double *values, size_t stride) {
+    double sum = 0;
+    for (; parts != 0; parts &= parts - 1)
+        sum += values[lowest_part(parts) * stride];
+    return sum;
+}
+
+double cp_store_energy(const cp_program *program, const Instruction *reader) {
+    return add_up(planned_read(program, reader)->parts, program->store.energies, 1);
 }
 
 static cp_status collect_derivatives(cp_program *program, cp_error *error) {
-    const int asked = program->store.asked;
-    program->store.asked = NO_SELECTION;
-    if (asked == NO_SELECTION)
+    ForceStore *store = &program->store;
+    const int asked = store->asked;
+    store->asked = NO_PART;
+    if (asked == NO_PART)
         return CP_OK;
-    const cp_status status = CALL_HOST(program, collect_derivatives, derivatives_of(program, asked), error);
+    double *values = store->derivatives + asked * program->analysis.parameter_count;
+    const cp_status status = CALL_HOST(program, collect_derivatives, values, error);
     if (status != CP_OK)
-        cp_store_discard(&program->store);
+        cp_store_discard(store);
     return status;
 }
 
-cp_status cp_store_ask_derivatives(cp_program *program, int selection, cp_error *error) {
+cp_status cp_store_ask_derivatives(cp_program *program, int part, cp_error *error) {
     TRY(collect_derivatives(program, error));
     TRY(CALL_HOST(program, ask_derivatives, error));
-    program->store.asked = selection;
+    program->store.asked = part;
     return CP_OK;
 }
 
-cp_status cp_store_read_derivatives(cp_program *program, const Instruction *reader, int selection,
-                                    double *globals, cp_error *error) {
+cp_status cp_store_read_derivatives(cp_program *program, const Instruction *reader, double *globals,
+                                    cp_error *error) {
     if (!reader->needs_derivatives)
         return CP_OK;
-    if (program->store.asked == selection)
+    const ForceStore *store = &program->store;
+    const Parts parts = planned_read(program, reader)->parts;
+    if (store->asked != NO_PART && (parts & only(store->asked)))
         TRY(collect_derivatives(program, error));
     for (int i = 0; i < reader->input_count; i++) {
         const int parameter = derived_parameter(&program->analysis, reader->inputs[i]);
         if (parameter >= 0)
-            globals[reader->inputs[i]] = derivatives_of(program, selection)[parameter];
+            globals[reader->inputs[i]] =
+                add_up(parts, store->derivatives + parameter, program->analysis.parameter_count);
     }
     return CP_OK;
 }

@@ -31,7 +31,8 @@ static cp_status assemble(cp_program *program, const cp_program_description *des
     TRY(ALLOCATE_IN(&program->memory, error, program->deferred.globals, analysis->global_count));
     TRY(ALLOCATE_IN(&program->memory, error, program->deferred.is_due, analysis->global_count));
     TRY(ALLOCATE_IN(&program->memory, error, program->store.derivatives,
-                    SELECTIONS * analysis->parameter_count));
+                    PART_COUNT * analysis->parameter_count));
+    TRY(ALLOCATE_IN(&program->memory, error, program->store.plan.reads, analysis->count + 1));
     TRY(ALLOCATE_IN(&program->memory, error, program->node_values, analysis->max_nodes));
     TRY(cp_step_plan(&run->solver, error));
     Runtime *runtime = run->atoms.runtime;
@@ -55,7 +56,7 @@ cp_status cp_simulation_add_program(Run *run, const cp_program_description *desc
     TRY(cp_pool_hold(pool, destroy, NULL, created, error));
     created->run = run;
     created->callbacks = callbacks != NULL ? *callbacks : (cp_program_callbacks){0};
-    created->store.in_buffer = created->store.asked = NO_SELECTION;
+    created->store.in_buffer = created->store.asked = NO_PART;
     const cp_status status = assemble(created, description, error);
     if (status == CP_OK)
         *program = created;

@@ -23,40 +23,37 @@ static void notice_changes(cp_program *program) {
         outdate_forces(program);
 }
 
-static bool is_derived(const cp_program *program, int selection) {
-    for (int group = -1; program->analysis.needs_derivatives && group < CP_FORCE_GROUPS; group++)
-        if (program->analysis.is_derived[group + 1] && cp_store_select(&program->store, group) == selection)
-            return true;
-    return false;
-}
-
 /* An evaluation alone ends no launch. So the launches, and with them the rounding, do not depend on whether
  * the forces were at hand. */
-static cp_status provide_forces(cp_program *program, const Instruction *own, int selection, cp_error *error) {
+static cp_status evaluate(cp_program *program, const PlannedRead *read, int part, cp_error *error) {
     const ForceStore *store = &program->store;
-    const unsigned needs =
-        (own->needs_forces ? CP_WANT_FORCES : 0) | (own->needs_energy ? CP_WANT_ENERGY : 0);
-    const unsigned lacks = (store->has_forces[selection] ? 0 : CP_WANT_FORCES) |
-                           (store->has_energy[selection] ? 0 : CP_WANT_ENERGY);
-    if (needs & lacks) {
-        if (program->pending.outdates_forces)
-            TRY(cp_pending_flush(program, true, error));
-        TRY(cp_store_evaluate(program, selection, own->evaluates_both ? lacks : needs & lacks, error));
-        if (is_derived(program, selection)) {
-            TRY(cp_deferred_settle(program, error)); /* while the device is busy with this evaluation */
-            TRY(cp_store_ask_derivatives(program, selection, error));
-        }
-    }
+    const unsigned want = (read->with_forces & ~store->has_forces & only(part) ? CP_WANT_FORCES : 0) |
+                          (read->with_energy & ~store->has_energy & only(part) ? CP_WANT_ENERGY : 0);
+    if (program->pending.outdates_forces)
+        TRY(cp_pending_flush(program, true, error));
+    TRY(cp_store_evaluate(program, part, want, error));
+    if (!(store->plan.read_derivatives & only(part)))
+        return CP_OK;
+    TRY(cp_deferred_settle(program, error)); /* while the device is busy with this evaluation */
+    return cp_store_ask_derivatives(program, part, error);
+}
+
+static cp_status provide_forces(cp_program *program, const Instruction *own, cp_error *error) {
+    const ForceStore *store = &program->store;
+    const PlannedRead *read = planned_read(program, own);
+    Parts lacking =
+        (own->needs_forces ? ~store->has_forces : 0) | (own->needs_energy ? ~store->has_energy : 0);
+    for (lacking &= read->parts; lacking != 0; lacking &= lacking - 1)
+        TRY(evaluate(program, read, lowest_part(lacking), error));
     if (own->needs_energy)
-        program->globals[CP_ENERGY] = store->energies[selection];
+        program->globals[CP_ENERGY] = cp_store_energy(program, own);
     return CP_OK;
 }
 
-static cp_status provide_globals(cp_program *program, const Instruction *own, int selection,
-                                 cp_error *error) {
+static cp_status provide_globals(cp_program *program, const Instruction *own, cp_error *error) {
     if (cp_deferred_touches(&program->deferred, own))
         TRY(cp_deferred_settle(program, error));
-    return cp_store_read_derivatives(program, own, selection, program->globals, error);
+    return cp_store_read_derivatives(program, own, program->globals, error);
 }
 
 static void draw(const cp_program *program) {
@@ -77,13 +74,13 @@ static bool holds(const cp_program *program, const Instruction *condition) {
     return verdicts[condition->comparison];
 }
 
-static cp_status set_global(cp_program *program, const Instruction *own, int selection, cp_error *error) {
+static cp_status set_global(cp_program *program, const Instruction *own, cp_error *error) {
     if (program->awaits_sum[own->result])
         TRY(flush(program, error));
     draw(program);
     if (!own->is_shared && (own->needs_derivatives || cp_deferred_touches(&program->deferred, own)))
-        return cp_deferred_add(program, own, selection, error);
-    TRY(provide_globals(program, own, selection, error));
+        return cp_deferred_add(program, own, error);
+    TRY(provide_globals(program, own, error));
     program->globals[own->result] = value_of(program, &own->sides[0]);
     return CP_OK;
 }
@@ -106,21 +103,20 @@ static cp_status update_state(cp_program *program, int drift_interval, cp_error 
 /* Moves `index` on to the next instruction. */
 static cp_status perform(cp_program *program, int *index, int drift_interval, cp_error *error) {
     const Instruction *own = &program->analysis.instructions[(*index)++];
-    const int selection = cp_store_select(&program->store, own->group);
     if (program->pending.has_sums && reads_any(own, program->awaits_sum))
         TRY(flush(program, error));
-    TRY(provide_forces(program, own, selection, error));
+    TRY(provide_forces(program, own, error));
     if (own->action != CP_SET_GLOBAL)
-        TRY(provide_globals(program, own, selection, error));
+        TRY(provide_globals(program, own, error));
     switch (own->action) {
     case CP_SET_GLOBAL:
-        TRY(set_global(program, own, selection, error));
+        TRY(set_global(program, own, error));
         break;
     case CP_SET_PER_DOF:
     case CP_SUM:
     case CP_CONSTRAIN_POSITIONS:
     case CP_CONSTRAIN_VELOCITIES:
-        TRY(cp_pending_add(program, own, selection, error));
+        TRY(cp_pending_add(program, own, error));
         if (own->is_shared)
             TRY(flush(program, error));
         break;
@@ -163,9 +159,9 @@ static cp_status take_step(cp_program *program, int drift_interval, cp_error *er
 cp_status cp_program_run(Run *run, const cp_integrator *integrator, int step_count, cp_error *error) {
     cp_program *program = integrator->program;
     REQUIRE(program->run == run, "the program belongs to another simulation");
-    if (program->callbacks.has_changed == NULL || program->store.groups != integrator->groups)
+    if (program->callbacks.has_changed == NULL)
         cp_store_discard(&program->store);
-    program->store.groups = integrator->groups;
+    TRY(cp_store_plan(program, integrator->groups, error));
     program->tolerance = integrator->tolerance;
     program->globals[CP_STEP_SIZE] = integrator->step_size;
     for (int step = 0; step < step_count; step++)
@@ -174,8 +170,8 @@ cp_status cp_program_run(Run *run, const cp_integrator *integrator, int step_cou
 }
 
 static cp_status sum_now(cp_program *program, const Instruction *sum, cp_error *error) {
-    TRY(provide_globals(program, sum, NO_SELECTION, error));
-    TRY(cp_pending_add(program, sum, NO_SELECTION, error));
+    TRY(provide_globals(program, sum, error));
+    TRY(cp_pending_add(program, sum, error));
     return flush(program, error);
 }
 

@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+_Static_assert(CP_FORCE_GROUPS <= MAX_LAUNCH_FORCES, "the parts of any one total must fit a launch");
+
 typedef struct Variant {
     struct Variant *next;
     Sequence sequence;
@@ -36,13 +38,7 @@ static cp_status add_up_sums(cp_program *program, const Launch *launch, int grou
     return CP_OK;
 }
 
-static cl_mem forces_of(const cp_program *program, int selection) {
-    return selection == NO_SELECTION || selection == program->store.in_buffer
-               ? buffers_of(program->run)->forces
-               : program->store.copies[selection].memory;
-}
-
-static cp_status enqueue(cp_program *program, const Launch *launch, StepWork *loan) {
+static cp_status enqueue(cp_program *program, Launch *launch, StepWork *loan) {
     Coordinates *atoms = &program->run->atoms;
     Runtime *runtime = atoms->runtime;
     const Kernel *kernel = NULL;
@@ -58,17 +54,21 @@ static cp_status enqueue(cp_program *program, const Launch *launch, StepWork *lo
                               (size_t)atoms->buffers.atom_count * 4 * runtime->mixed_size));
     TRY(cp_buffer_reserve(runtime, &program->parts,
                           (size_t)groups * launch->sum_count * runtime->mixed_size));
-    cl_mem forces[MAX_LAUNCH_FORCES] = {NULL};
-    for (int use = 0; use < launch->force_count; use++)
-        forces[use] = forces_of(program, launch->selections[use]);
+    bool reads_kept = false;
+    for (int term = 0; term < launch->force_count; term++) {
+        launch->work.force_rows[term] = cp_store_locate(&program->store, launch->parts[term]);
+        reads_kept |= launch->work.force_rows[term] != IN_HOST_BUFFER;
+    }
     TRY(LAUNCH(&atoms->runtime->queue, kernel, groups, step_scalars(runtime, loan),
                runtime->device.has_double ? AS_IS(launch->work) : SCALARS(launch->work),
                BUFFER(program->run->solver.tables), POSITIONS(atoms), MEMORY(atoms->buffers.velocities),
                MEMORY_IF(displaces, program->displacements.memory),
                MEMORY_IF(launch->clears_forces, buffers_of(program->run)->forces),
                MEMORY_IF(launch->draw_count > 0, program->random), MEMORY(atoms->buffers.order),
-               BUFFER(program->variables), MEMORY(forces[0]), MEMORY(forces[1]), MEMORY(forces[2]),
-               MEMORY(forces[3]), MEMORY_IF(launch->sum_count > 0, program->parts.memory)));
+               BUFFER(program->variables),
+               MEMORY_IF(launch->force_count > 0, buffers_of(program->run)->forces),
+               MEMORY_IF(reads_kept, program->store.kept.memory),
+               MEMORY_IF(launch->sum_count > 0, program->parts.memory)));
     TRY(cp_step_note_launch(&program->run->solver, loan, launch->work.leaves_momentum));
     return launch->sum_count > 0 ? add_up_sums(program, launch, groups) : CP_OK;
 }
@@ -134,24 +134,29 @@ static cp_status add_constraint(cp_program *program, bool on_lengths, cp_error *
     return CP_OK;
 }
 
-static cp_status add_computation(cp_program *program, const Instruction *instruction, int selection,
-                                 cp_error *error) {
+static void add_forces(Launch *launch, Parts parts, int count) {
+    launch->sequence.force_terms[launch->sequence.length] = count;
+    for (int k = 0; k < count; k++, parts &= parts - 1)
+        launch->parts[launch->force_count++] = parts != 0 ? lowest_part(parts) : NO_PART;
+}
+
+static cp_status add_computation(cp_program *program, const Instruction *instruction, cp_error *error) {
     const Computation *computation = instruction->computation;
-    const bool reads_forces = cp_computation_reads(computation, CP_FORCE);
+    const Parts parts = planned_read(program, instruction)->parts;
+    const int force_terms = cp_computation_reads(computation, CP_FORCE) ? larger(count_parts(parts), 1) : 0;
     const bool draws = cp_computation_reads(computation, CP_GAUSSIANS);
     Pending *pending = &program->pending;
     Launch *launch = &pending->launch;
     if (launch->sequence.length + 2 > MAX_SEQUENCE ||
         launch->uniform_count + computation->uniform_count > MAX_LAUNCH_UNIFORMS ||
-        launch->force_count + reads_forces > MAX_LAUNCH_FORCES ||
+        launch->force_count + force_terms > MAX_LAUNCH_FORCES ||
         launch->draw_count + draws > MAX_LAUNCH_DRAWS)
         TRY(finish_launch(program, error));
+    add_forces(launch, parts, force_terms);
     append(launch, computation->code);
     cp_computation_find_uniforms(computation, program->globals, program->node_values,
                                  launch->work.uniforms + launch->uniform_count);
     launch->uniform_count += computation->uniform_count;
-    if (reads_forces)
-        launch->selections[launch->force_count++] = selection;
     if (draws) {
         launch->work.first_randoms[launch->draw_count++] = program->next_random;
         program->next_random += program->run->atoms.buffers.atom_count;
@@ -166,8 +171,7 @@ static cp_status add_computation(cp_program *program, const Instruction *instruc
     return CP_OK;
 }
 
-cp_status cp_pending_add(cp_program *program, const Instruction *instruction, int selection,
-                         cp_error *error) {
+cp_status cp_pending_add(cp_program *program, const Instruction *instruction, cp_error *error) {
     const Computation *computation = instruction->computation;
     Pending *pending = &program->pending;
     const bool sets_positions =
@@ -182,7 +186,7 @@ cp_status cp_pending_add(cp_program *program, const Instruction *instruction, in
                                      &program->random, &program->next_random, error));
     pending->has_work = true;
     return computation != NULL
-               ? add_computation(program, instruction, selection, error)
+               ? add_computation(program, instruction, error)
                : add_constraint(program, instruction->action == CP_CONSTRAIN_POSITIONS, error);
 }
 

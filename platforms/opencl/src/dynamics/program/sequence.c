@@ -8,7 +8,7 @@ typedef struct {
     bool stores_positions, stores_velocities;
 } Writer;
 
-static void write_operand(Writer *writer, int operand, Displacement displacement) {
+static void write_operand(Writer *writer, int operand, Displacement displacement, int force_terms) {
     Text *text = &writer->text;
     if (operand == CP_POSITION)
         cp_text_add(text,
@@ -16,7 +16,7 @@ static void write_operand(Writer *writer, int operand, Displacement displacement
     else if (operand == CP_VELOCITY)
         cp_text_add(text, "widen(atom->velocity.xyz), ");
     else if (operand == CP_FORCE)
-        cp_text_add(text, "force_on(custom, atom, %d), ", writer->forces);
+        cp_text_add(text, "force_on(custom, atom, %d, %d), ", writer->forces, force_terms);
     else if (operand == CP_MASS)
         cp_text_add(text, "(wide3)((wide)atom->velocity.w), ");
     else if (operand == CP_GAUSSIANS)
@@ -25,16 +25,16 @@ static void write_operand(Writer *writer, int operand, Displacement displacement
         cp_text_add(text, "widen(atom->variables[%d]), ", operand - CP_FIRST_VARIABLE);
 }
 
-static void write_computation(Writer *writer, const Computation *computation) {
+static void write_computation(Writer *writer, const Computation *computation, int force_terms) {
     Text *text = &writer->text;
     cp_text_add(text, "{\nconst wide3 operands[] = {");
     for (int i = 0; i < computation->operand_count; i++)
-        write_operand(writer, computation->operands[i], computation->displacement);
+        write_operand(writer, computation->operands[i], computation->displacement, force_terms);
     cp_text_add(text, "(wide3)0};\n");
     cp_text_add(text, "const wide3 value = ON_EACH_AXIS(formula%d, operands, custom->work.uniforms + %d);\n",
                 computation->code, writer->uniforms);
     writer->uniforms += computation->uniform_count;
-    writer->forces += cp_computation_reads(computation, CP_FORCE);
+    writer->forces += force_terms;
     writer->draws += cp_computation_reads(computation, CP_GAUSSIANS);
 
     const int target = computation->target;
@@ -61,7 +61,7 @@ static void write_stages(Writer *writer, const Sequence *sequence, const Program
     for (int i = 0; i < sequence->length; i++) {
         const int code = sequence->codes[i];
         if (code >= 0) {
-            write_computation(writer, program->instructions[code].computation);
+            write_computation(writer, program->instructions[code].computation, sequence->force_terms[i]);
         } else if (code == SETTLE) {
             cp_text_add(text, "settle(atom);\n");
             writer->stores_positions = true;

@@ -15,6 +15,7 @@ enum { MAX_SEQUENCE = 30 };
 /* All that a kernel depends on. Unused codes are zero, so that two can be compared as bytes. */
 typedef struct {
     int codes[MAX_SEQUENCE], length;
+    int force_terms[MAX_SEQUENCE]; /* how many parts add up to the force that each reads */
     int loads_displacements, stores_displacements;
 } Sequence;
 

@@ -2,21 +2,20 @@
 #ifndef CLUSTERPAIR_DYNAMICS_PROGRAM_STATE_H
 #define CLUSTERPAIR_DYNAMICS_PROGRAM_STATE_H
 
+#include "dynamics/program/force_plan.h"
 #include "dynamics/program/sequence.h"
 #include "dynamics/run.h"
 
-/* A selection is of all the integrator's force groups, or of one: that group's number plus one. */
-enum { NO_SELECTION = -1, SELECTIONS = CP_FORCE_GROUPS + 1 };
-
-/* The forces and the energy of each selection, for as long as the positions and the parameters stay. */
+/* The forces and the energy of each part, for as long as the positions and the parameters stay. */
 typedef struct {
-    unsigned groups; /* the integrator's */
-    bool has_forces[SELECTIONS], has_energy[SELECTIONS];
-    double energies[SELECTIONS];
-    double *derivatives; /* [SELECTIONS][parameter_count] */
-    Buffer copies[SELECTIONS];
-    int in_buffer; /* whose forces the host's buffer has, even if they are out of date */
-    int asked;     /* whose derivatives the host is fetching */
+    ForcePlan plan;
+    bool is_planned;
+    Parts has_forces, has_energy;
+    double energies[PART_COUNT];
+    double *derivatives; /* [PART_COUNT][parameter_count] */
+    Buffer kept;         /* a row for each part whose forces are read */
+    int in_buffer;       /* whose forces the host's buffer has, even if they are out of date */
+    int asked;           /* whose derivatives the host is fetching */
     long long last_evaluation;
     Kernel keep;
 } ForceStore;
@@ -24,7 +23,7 @@ typedef struct {
 /* Computations of globals that are put off, because they read a derivative that is still on the device, or
  * the result of another such. A running sum of derivatives then makes no step wait. */
 typedef struct {
-    struct DeferredEntry *entries;
+    const Instruction **entries;
     struct DeferredInput *inputs; /* max_inputs for each entry */
     int count;
     bool *is_due;    /* for each global */
@@ -35,7 +34,7 @@ typedef struct {
 typedef struct {
     Sequence sequence;
     CustomWork work;
-    int selections[MAX_LAUNCH_FORCES], sums[MAX_SEQUENCE];
+    int parts[MAX_LAUNCH_FORCES], sums[MAX_SEQUENCE];
     int uniform_count, force_count, draw_count, sum_count;
     bool solves, changes_displacements, clears_forces;
 } Launch;
@@ -67,26 +66,32 @@ struct cp_program {
     int next_random;
 };
 
+static inline const PlannedRead *planned_read(const cp_program *program, const Instruction *instruction) {
+    return &program->store.plan.reads[instruction - program->analysis.instructions];
+}
+
 /* force_store.c */
-int cp_store_select(const ForceStore *store, int group);
+cp_status cp_store_plan(cp_program *program, unsigned groups, cp_error *error);
 void cp_store_discard(ForceStore *store);
 /* Keeps a copy of the forces that it overwrites, if they hold. */
-cp_status cp_store_evaluate(cp_program *program, int selection, unsigned want, cp_error *error);
+cp_status cp_store_evaluate(cp_program *program, int part, unsigned want, cp_error *error);
+/* The row that now has the part's forces, or IN_HOST_BUFFER, which is also the place of NO_PART. */
+int cp_store_locate(const ForceStore *store, int part);
+double cp_store_energy(const cp_program *program, const Instruction *reader);
 /* The first comes straight after an evaluation, and only the second waits. */
-cp_status cp_store_ask_derivatives(cp_program *program, int selection, cp_error *error);
-cp_status cp_store_read_derivatives(cp_program *program, const Instruction *reader, int selection,
-                                    double *globals, cp_error *error);
+cp_status cp_store_ask_derivatives(cp_program *program, int part, cp_error *error);
+cp_status cp_store_read_derivatives(cp_program *program, const Instruction *reader, double *globals,
+                                    cp_error *error);
 
 /* deferred.c */
 bool cp_deferred_touches(const Deferred *deferred, const Instruction *instruction);
-cp_status cp_deferred_add(cp_program *program, const Instruction *instruction, int selection,
-                          cp_error *error);
+cp_status cp_deferred_add(cp_program *program, const Instruction *instruction, cp_error *error);
 /* Computes them all, in order. That must come before the store asks for new derivatives. */
 cp_status cp_deferred_settle(cp_program *program, cp_error *error);
 
 /* launcher.c. Work takes the globals as they are when it is added, and the forces from wherever they are when
- * it is launched. Without a selection, that is the host's buffer. */
-cp_status cp_pending_add(cp_program *program, const Instruction *instruction, int selection, cp_error *error);
+ * it is launched. The kinetic energy takes those of the host's buffer. */
+cp_status cp_pending_add(cp_program *program, const Instruction *instruction, cp_error *error);
 /* The last launch prepares for what follows it. */
 cp_status cp_pending_flush(cp_program *program, bool precedes_evaluation, cp_error *error);
 void cp_pending_drop(cp_program *program);
