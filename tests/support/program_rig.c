@@ -29,7 +29,7 @@ program_rig *program_rig_open(step_rig *r, const molecules *m) {
 }
 
 cp_status program_rig_start(program_rig *p, const cp_instruction *instructions, int count) {
-    const cp_program_description description = {instructions, count, 0, PROGRAM_GLOBALS, 1};
+    const cp_program_description description = {instructions, count, 0, PROGRAM_GLOBALS, 1, 0};
     const cp_status status = p->host->simulation == NULL ? simulation_rig_start(p->host) : CP_OK;
     return status == CP_OK ? SIMULATE(p->host, add_program, &description, NULL, &p->integrator.program)
                            : status;

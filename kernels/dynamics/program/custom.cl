@@ -110,9 +110,11 @@ run_tasks(StepWork step_work, CustomWork work, __global StepStatus *status, __gl
           __global real4 *corrections, __global mixed4 *velocities, __global mixed4 *displacements,
           __global long *cleared_forces, __global const float4 *random, __global const int *order,
           __global mixed *variables, __global const long *latest_forces, __global const long *kept_forces,
-          __global mixed *parts) {
+          __global mixed *parts, __global StateBlock *states) {
     __local mixed scratch[STEP_GROUP_SIZE];
     __local MomentumSpace space;
+    if (is_halted(states))
+        return;
     Custom custom = {{.work = step_work,
                       .status = status,
                       .positions = positions,

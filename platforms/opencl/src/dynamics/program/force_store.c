@@ -35,8 +35,9 @@ static cp_status keep_forces(cp_program *program, int part, cp_error *error) {
         TRY(cp_coordinates_build(atoms, cp_source_program_keep_forces, ITEMS(exports)));
     TRY(cp_buffer_reserve(atoms->runtime, &store->kept,
                           row.length * sizeof(cl_long) * count_parts(store->plan.read_forces)));
-    TRY(LAUNCH(&atoms->runtime->queue, &store->keep, groups_for(&store->keep, row.length), AS_IS(row),
-               MEMORY(buffers->forces), BUFFER(store->kept)));
+    TRY(LAUNCH_AHEAD(&atoms->runtime->queue, &store->keep, groups_for(&store->keep, row.length), AS_IS(row),
+                     MEMORY(buffers->forces), BUFFER(store->kept),
+                     BUFFER(program->run->solver.state->blocks)));
     program->run->has_cleared_forces |= cp_run_can_clear_forces_alone(program->run);
     return CP_OK;
 }

@@ -59,16 +59,16 @@ static cp_status enqueue(cp_program *program, Launch *launch, StepWork *loan) {
         launch->work.force_rows[term] = cp_store_locate(&program->store, launch->parts[term]);
         reads_kept |= launch->work.force_rows[term] != IN_HOST_BUFFER;
     }
-    TRY(LAUNCH(&atoms->runtime->queue, kernel, groups, step_scalars(runtime, loan),
-               runtime->device.has_double ? AS_IS(launch->work) : SCALARS(launch->work),
-               BUFFER(program->run->solver.tables), POSITIONS(atoms), MEMORY(atoms->buffers.velocities),
-               MEMORY_IF(displaces, program->displacements.memory),
-               MEMORY_IF(launch->clears_forces, buffers_of(program->run)->forces),
-               MEMORY_IF(launch->draw_count > 0, program->random), MEMORY(atoms->buffers.order),
-               BUFFER(program->variables),
-               MEMORY_IF(launch->force_count > 0, buffers_of(program->run)->forces),
-               MEMORY_IF(reads_kept, program->store.kept.memory),
-               MEMORY_IF(launch->sum_count > 0, program->parts.memory)));
+    TRY(LAUNCH_AHEAD(
+        &atoms->runtime->queue, kernel, groups, step_scalars(runtime, loan),
+        runtime->device.has_double ? AS_IS(launch->work) : SCALARS(launch->work),
+        BUFFER(program->run->solver.tables), POSITIONS(atoms), MEMORY(atoms->buffers.velocities),
+        MEMORY_IF(displaces, program->displacements.memory),
+        MEMORY_IF(launch->clears_forces, buffers_of(program->run)->forces),
+        MEMORY_IF(launch->draw_count > 0, program->random), MEMORY(atoms->buffers.order),
+        BUFFER(program->variables), MEMORY_IF(launch->force_count > 0, buffers_of(program->run)->forces),
+        MEMORY_IF(reads_kept, program->store.kept.memory),
+        MEMORY_IF(launch->sum_count > 0, program->parts.memory), BUFFER(program->run->solver.state->blocks)));
     TRY(cp_step_note_launch(&program->run->solver, loan, launch->work.leaves_momentum));
     return launch->sum_count > 0 ? add_up_sums(program, launch, groups) : CP_OK;
 }
