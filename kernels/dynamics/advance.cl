@@ -1,5 +1,6 @@
 /* The step's kernels. `advance` gives its work-groups, slowest first, the pieces, patches, triangles, stars
- * and loose atoms. It leaves the pieces' atoms in place, for `settle_pieces` to check and move. */
+ * and loose atoms. It leaves the pieces' atoms in place, for `settle_pieces` to check and move. Each
+ * work-group also serves its batch of virtual sites. */
 #define STEP_PARAMETERS                                                                                      \
     StepWork work, __global StepStatus *status, __global real4 *positions, __global real4 *corrections,      \
         __global mixed4 *velocities, __global mixed4 *displacements, __global long *forces,                  \
@@ -82,8 +83,9 @@ KERNEL(PATCH_SIZE) settle_pieces(STEP_PARAMETERS) {
 
 #endif
 
-INLINE long3 move_loose_atom(const Step *step, int index) {
-    const int atom = TABLE(const int, step, loose_atoms)[index];
+INLINE long3 move_loose_atom(const Step *step, int atom) {
+    if (IS_GAP(atom))
+        return 0;
     Outcome outcome = {load_atom(step, atom), first_value(step, atom)};
     outcome.rest = displace(step, atom, &outcome.value);
     return commit(step, atom, outcome);
@@ -96,7 +98,7 @@ INLINE long3 move_own_atoms(const Step *step, int item) {
         return item < counts.triangles ? move_shape(step, true, item) : 0;
     if (loose < 0)
         return star < counts.stars ? move_shape(step, false, counts.triangles + star) : 0;
-    return loose < counts.loose_atoms ? move_loose_atom(step, loose) : 0;
+    return loose < counts.loose_atoms ? move_loose_atom(step, TABLE(const int, step, loose_atoms)[loose]) : 0;
 }
 
 INLINE void clear_words(__global int *words, int count) {
@@ -118,6 +120,12 @@ advance(STEP_PARAMETERS, __global int *cleared0, __global int *cleared1, __globa
 #endif
     DECLARE_STEP(step);
     const int group = (int)get_group_id(0), patch_groups = work.counts.pieces + work.counts.patches;
+#if SITE_KINDS
+    if (work.spreads_sites) {
+        const Batch batch = batch_of(&work, group, status, positions, corrections, states);
+        spread_batch(&batch, forces, work.force_stride);
+    }
+#endif
     long3 momentum = 0;
     if (group >= patch_groups)
         momentum = move_own_atoms(&step, (int)get_global_id(0) - patch_groups * STEP_GROUP_SIZE);
@@ -133,6 +141,14 @@ advance(STEP_PARAMETERS, __global int *cleared0, __global int *cleared1, __globa
 #endif
     if (!IS_DYNAMICS)
         return;
+#if SITE_KINDS
+    const Batch batch = batch_of(&work, group, status, positions, corrections, states);
+    /* Here and not among the loose atoms, whose work-groups might clear a force before it is spread. */
+    FOR_OWN_SITES(i, batch) {
+        move_loose_atom(&step, batch.sites[i].atom);
+    }
+    place_batch(&batch);
+#endif
     if (get_global_id(0) == 0)
         add_long((__global long *)&state_of(states)->step_count, 1);
     clear_words(cleared0, work.cleared_words[0]);

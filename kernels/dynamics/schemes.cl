@@ -14,6 +14,9 @@
 #define SOLVES_LENGTHS (SCHEME != SCHEME_VELOCITIES)
 #define IS_ROUGH(work) (SCHEME == SCHEME_POSITIONS && (work).is_rough)
 
+/* A work-item without an atom, which keeps a cohort from straddling two work-groups. */
+#define IS_GAP(atom) (SITE_KINDS != 0 && (atom) < 0)
+
 #define FORCE_UNIT REAL(0x1p-32)
 /* The momentum is summed over the total mass. Whatever the masses, it then fits while no atom is too fast. */
 #define DRIFT_SCALE REAL(0x1p36)

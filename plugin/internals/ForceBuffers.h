@@ -10,10 +10,6 @@
 
 namespace clusterpair {
 
-// OpenMM copies the forces to its floating-point buffer after it has spread those on virtual sites. This
-// drops that launch, for a Context in which nothing reads the copy.
-void dropCopyOfSiteForces(OpenMM::OpenCLContext &device);
-
 // What OpenMM zeroes before each evaluation, beside the forces and the energy.
 std::vector<cp_cleared> otherClearedBuffers(OpenMM::OpenCLContext &device);
 

@@ -45,12 +45,6 @@ int listCleared(void *user, cp_cleared *cleared) {
     return static_cast<int>(others.size());
 }
 
-cp_status placeSites(void *user, cp_error *) {
-    return attempt(user, [](ContextImpl &, OpenCLContext &device) {
-        device.getIntegrationUtilities().computeVirtualSites();
-    });
-}
-
 cp_status endStep(void *user, double stepSize, bool isSound, cp_error *) {
     return attempt(user, [&](ContextImpl &, OpenCLContext &device) {
         device.setTime(device.getTime() + stepSize);
@@ -107,9 +101,6 @@ cp_callbacks callbacksFor(Simulation &simulation) {
     callbacks.evaluate = evaluate;
     callbacks.update_state = updateState;
     callbacks.list_cleared = listCleared;
-    for (int i = 0; i < simulation.context.getSystem().getNumParticles(); i++)
-        if (simulation.context.getSystem().isVirtualSite(i))
-            callbacks.place_sites = placeSites;
     callbacks.end_step = endStep;
     callbacks.reserve_gaussians = reserveGaussians;
     callbacks.draw_uniform = drawUniform;

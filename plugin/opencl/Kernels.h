@@ -15,7 +15,7 @@ using Wrap = OpenMM::KernelImpl *(OpenMM::KernelImpl *stock, OpenMM::ContextImpl
 Wrap wrapForcesAndEnergy, wrapState;
 Wrap wrapNonbonded, wrapCustomNonbonded, wrapBonds, wrapAngles, wrapTorsions;
 Wrap wrapVerlet, wrapLangevinMiddle, wrapCustomIntegrator, wrapConstraints, wrapMotionRemover;
-Wrap chooseMinimizer;
+Wrap wrapSites, chooseMinimizer;
 
 // In any Context that uses the engine, unless CLUSTERPAIR_STEP=0 took its step away.
 bool minimizesOnEngine(OpenMM::ContextImpl &context);

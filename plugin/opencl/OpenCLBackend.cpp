@@ -40,6 +40,7 @@ const std::map<std::string, Wrap *> &wrappedKernels() {
         {MinimizeKernel::Name(), chooseMinimizer},
         {RemoveCMMotionKernel::Name(), wrapMotionRemover},
         {UpdateStateDataKernel::Name(), wrapState},
+        {VirtualSitesKernel::Name(), wrapSites},
     };
     return table;
 }

@@ -4,6 +4,7 @@
 #include "DriverCheck.h"
 #include "Environment.h"
 #include "OpenMMClasses.h"
+#include "Sites.h"
 
 #include "openmm/CustomIntegrator.h"
 
@@ -68,18 +69,21 @@ Simulation::Simulation(ContextImpl &context, bool heedsShortcuts)
     for (int i = 0; i < system.getNumConstraints(); i++)
         system.getConstraintParameters(i, constraints[i].atoms[0], constraints[i].atoms[1],
                                        constraints[i].length);
+    const Sites sites(system);
     if (const std::vector<Simulation *> others = findAll(context); !others.empty())
         outer = others[0];
     const std::vector<cp_host> hosts = checkedHosts(openCLDataOf(context).contexts);
-    const cp_setup setup = {
-        hosts.data(),
-        static_cast<int>(hosts.size()),
-        coordinatesOf(device),
-        {system.getNumParticles(), system.getNumConstraints(), masses.data(), constraints.data()},
-        callbacksFor(*this),
-        outer != nullptr ? outer->get() : nullptr,
-        heedsShortcuts,
-        dynamic_cast<const CustomIntegrator *>(&context.getIntegrator()) != nullptr};
+    const cp_setup setup = {hosts.data(),
+                            static_cast<int>(hosts.size()),
+                            coordinatesOf(device),
+                            {system.getNumParticles(), system.getNumConstraints(), masses.data(),
+                             constraints.data(), static_cast<int>(sites.sites.size()),
+                             static_cast<int>(sites.parents.size()), sites.sites.data(),
+                             sites.parents.data()},
+                            callbacksFor(*this),
+                            outer != nullptr ? outer->get() : nullptr,
+                            heedsShortcuts,
+                            dynamic_cast<const CustomIntegrator *>(&context.getIntegrator()) != nullptr};
     cp_simulation *created = nullptr;
     callEngine(cp_simulation_create, &setup, &created);
     handle.reset(created);
@@ -158,6 +162,12 @@ double Simulation::finishForces(bool wantsForces, bool wantsEnergy, int groups) 
     if (hasBondedTerms)
         recordThatEngineRan();
     return energy;
+}
+
+void Simulation::spreadForces(bool wantsForces, bool wantsEnergy, int groups) {
+    call(cp_simulation_spread_forces, evaluationOf(wantsForces, wantsEnergy, groups));
+    if (isNested) // the outer Context reads the buffer directly
+        call(cp_simulation_complete_forces);
 }
 
 void Simulation::execute() {

@@ -54,6 +54,8 @@ public:
     // Each returns the energy that is not in OpenMM's buffer.
     double beginForces(bool wantsForces, bool wantsEnergy);
     double finishForces(bool wantsForces, bool wantsEnergy, int groups);
+    // Of the virtual sites, once OpenMM has added all its own.
+    void spreadForces(bool wantsForces, bool wantsEnergy, int groups);
 
     void execute() override;
 

@@ -273,6 +273,29 @@ static void write_rest_of_step(const target *t) {
     CHECK_THAT(!failed, "%s", r->error.message);
 }
 
+/* One of each kind, in a move, in a program and in their own launches. */
+static void write_sites(const target *t) {
+    const cp_instruction instructions[] = {{.action = CP_CONSTRAIN_POSITIONS}};
+    const cp_integrator langevin = {.scheme = CP_LANGEVIN_MIDDLE, .step_size = 0.002};
+    cp_site sites[CP_SITE_BOX_SYMMETRY + 1];
+    molecules *m = molecules_new();
+    add_small_shapes(m, 1);
+    for (int kind = 0; kind < COUNT_OF(sites); kind++)
+        sites[kind] =
+            (cp_site){.kind = (cp_site_kind)kind, .atom = add_atom(m, 0, 0, (vec3){0}), .parent_count = 1};
+    program_rig *p = program_rig_open(dry_step_rig(t, "virtual sites", m), m);
+    cp_topology *topology = &p->host->setup.topology;
+    topology->sites = sites;
+    topology->site_count = COUNT_OF(sites);
+    topology->site_parents = &(cp_site_parent){0, {1}};
+    topology->site_parent_count = 1;
+    CHECK_OK(p->rig, program_rig_start(p, instructions, COUNT_OF(instructions)));
+    cp_simulation_set_moment(p->host->simulation, &(cp_moment){.box = {{2, 0, 0}, {0, 2, 0}, {0, 0, 2}}});
+    CHECK_OK(p->rig, program_rig_run(p, 1));
+    CHECK_OK(p->rig, SIMULATE(p->host, move, &langevin));
+    CHECK_OK(p->rig, WATCHED(p->rig, cp_simulation_place_sites(p->host->simulation, &p->rig->error)));
+}
+
 /* A dry search would never end, so this one is refused once its kernels are built. */
 static void write_minimizer(const target *t) {
     molecules *m = molecules_new();
@@ -300,6 +323,7 @@ TEST_CASES(Programs, AreWrittenFor, CARD_COUNT, name_card) {
         write_custom_terms(&t);
         write_steps(&t);
         write_rest_of_step(&t);
+        write_sites(&t);
         write_minimizer(&t);
     }
 }

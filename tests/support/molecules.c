@@ -10,7 +10,10 @@ molecules *molecules_new(void) {
 }
 
 cp_topology molecules_topology(const molecules *m) {
-    return (cp_topology){m->atom_count, m->constraint_count, m->masses, m->constraints};
+    return (cp_topology){.atom_count = m->atom_count,
+                         .constraint_count = m->constraint_count,
+                         .masses = m->masses,
+                         .constraints = m->constraints};
 }
 
 int add_atom(molecules *m, double mass, int base, const double offset[3]) {

@@ -125,6 +125,8 @@ INLINE void constrain_shape(const Step *step, bool is_triangle, const Shape *sha
 INLINE long3 move_shape(const Step *step, bool is_triangle, int index) {
     const int count = is_triangle ? 3 : SMALL_ATOMS;
     const int4 listed = TABLE(const int4, step, shapes)[index];
+    if (IS_GAP(listed.x))
+        return 0;
     const int atoms[SMALL_ATOMS] = {listed.x, listed.y, listed.z, listed.w};
     mixed4 positions[SMALL_ATOMS], values[SMALL_ATOMS];
     mixed3 rests[SMALL_ATOMS];

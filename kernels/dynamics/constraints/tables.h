@@ -18,7 +18,9 @@
 #define SHAPE_GROUP_SIZE 64
 #define CLEARED_BUFFERS 3
 
-/* One work-item's: a triangle, or a star of up to three constraints on atoms[0]. An absent atom is -1. */
+/* One work-item's: a triangle, or a star of up to three constraints on atoms[0]. An absent atom is -1.
+ * With virtual sites a star may have no arms, and a work-item may have no atom at all, here or as a loose
+ * one. */
 #define SMALL_ATOMS 4
 #define SMALL_CONSTRAINTS 3
 typedef struct {
@@ -52,6 +54,8 @@ typedef struct {
 /* The table of patches holds each network as a whole, then the pieces, then the patches proper. */
 typedef struct {
     int networks, pieces, patches, triangles, stars, loose_atoms;
+    int site_kinds; /* a bit for each that is present */
+    int site_levels, stray_batches;
 } StepCounts;
 
 /* A length that is off by less than this share of itself is only strained. The angles that force fields give
@@ -73,6 +77,7 @@ typedef struct {
 typedef struct {
     Offset loose_atoms, shapes, shape_lengths;
     Offset patches, entries, links, ends, lengths, networks;
+    Offset batch_starts, sites, far_parents, site_rules;
     Offset outcomes;                          /* by entry */
     Offset values, pushes, axes, knots, ties; /* the workspace of the networks as wholes */
 } StepSections;
@@ -82,6 +87,8 @@ typedef struct {
     StepCounts counts;
     int atom_count, force_stride, first_random;
     int removes_drift, momentum_slot, clears_forces, cleared_words[CLEARED_BUFFERS];
+    int spreads_sites;      /* each work-group first spreads the forces on its batch */
+    int places_sites;       /* and at last places it, in a program's launch; a move always does */
     int keeps_broken_moves; /* instead of making them NaN */
     int is_rough;           /* SCHEME_POSITIONS only: one round, whatever it leaves */
     REALS_FOLLOW;           /* here of the type `mixed` */

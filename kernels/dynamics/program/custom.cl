@@ -58,6 +58,8 @@ INLINE void take_shape(const Custom *custom, bool is_triangle, int index, Totals
     const Step *step = &custom->step;
     const int count = is_triangle ? 3 : SMALL_ATOMS;
     const int4 listed = TABLE(const int4, step, shapes)[index];
+    if (IS_GAP(listed.x))
+        return;
     const int places[SMALL_ATOMS] = {listed.x, listed.y, listed.z, listed.w};
     Atom atoms[SMALL_ATOMS];
     /* The centre stands in for an absent atom, so that no load waits for a branch. */
@@ -86,6 +88,8 @@ INLINE void take_shape(const Custom *custom, bool is_triangle, int index, Totals
 }
 
 INLINE void take_lone_atom(const Custom *custom, int place, Totals *totals) {
+    if (IS_GAP(place))
+        return;
     Atom atom = take_up(custom, place);
     UNROLL for (int stage = 0; stage < STAGE_COUNT; stage++) {
         run_stage(custom, stage, &atom, true, totals->sums);
@@ -109,7 +113,7 @@ KERNEL(STEP_GROUP_SIZE)
 run_tasks(StepWork step_work, CustomWork work, __global StepStatus *status, __global real4 *positions,
           __global real4 *corrections, __global mixed4 *velocities, __global mixed4 *displacements,
           __global long *cleared_forces, __global const float4 *random, __global const int *order,
-          __global mixed *variables, __global const long *latest_forces, __global const long *kept_forces,
+          __global mixed *variables, __global long *latest_forces, __global const long *kept_forces,
           __global mixed *parts, __global StateBlock *states) {
     __local mixed scratch[STEP_GROUP_SIZE];
     __local MomentumSpace space;
@@ -131,10 +135,22 @@ run_tasks(StepWork step_work, CustomWork work, __global StepStatus *status, __gl
     custom.step.drift = load_drift(&custom.step);
     const int item = (int)get_global_id(0);
     Totals totals = {0};
+#if SITE_KINDS && SOLVES
+    const Batch batch = batch_of(&step_work, (int)get_group_id(0), status, positions, corrections, states);
+    if (step_work.spreads_sites)
+        spread_batch(&batch, latest_forces, step_work.force_stride);
+    FOR_OWN_SITES(i, batch) {
+        take_lone_atom(&custom, batch.sites[i].atom, &totals);
+    }
+#endif
     if (SOLVES)
         take_own_atoms(&custom, item, &totals);
     else if (item < step_work.atom_count)
         take_lone_atom(&custom, item, &totals);
+#if SITE_KINDS && SOLVES
+    if (step_work.places_sites)
+        place_batch(&batch);
+#endif
     UNROLL for (int k = 0; k < SUM_COUNT; k++) {
         const mixed part = group_sum(totals.sums[k], scratch, STEP_GROUP_SIZE);
         if (get_local_id(0) == 0)

@@ -1,7 +1,6 @@
 // Frames an evaluation as OpenMM does, less two launches: the reduction of floating-point forces that nothing
 // adds to, and the clearing that the last move has done.
 #include "Environment.h"
-#include "ForceBuffers.h"
 #include "Kernels.h"
 #include "OpenMMClasses.h"
 #include "Simulation.h"
@@ -17,7 +16,7 @@ public:
     ForcesKernel(const Platform &platform, Simulation &simulation)
         : CalcForcesAndEnergyKernel(Name(), platform), simulation(simulation), device(simulation.device) {}
 
-    void initialize(const System &) override { dropCopyOfSiteForces(device); }
+    void initialize(const System &) override {}
 
     void beginComputation(ContextImpl &context, bool wantsForces, bool wantsEnergy, int groups) override {
         if (cp_simulation_needs_clearing(simulation.get(), wantsEnergy))
@@ -39,7 +38,7 @@ public:
         double energy = 0;
         for (ComputeContext::ForcePostComputation *hook : device.getPostComputations())
             energy += hook->computeForceAndEnergy(wantsForces, wantsEnergy, groups);
-        device.getIntegrationUtilities().distributeForcesFromVirtualSites();
+        simulation.spreadForces(wantsForces, wantsEnergy, groups);
         energy += wantsEnergy && cp_simulation_needs_energy_sum(simulation.get()) ? device.reduceEnergy() : 0;
         isValid = isValid && device.getForcesValid();
         return energy;

@@ -101,6 +101,7 @@ public:
     }
 
     void getForces(ContextImpl &context, std::vector<Vec3> &forces) override {
+        simulation.call(cp_simulation_complete_forces);
         if (!cp_simulation_lacks_forces(simulation.get()))
             return StateKernel::getForces(context, forces);
         forces.assign(device.getNumAtoms(), Vec3(NAN, NAN, NAN));

@@ -1,8 +1,9 @@
-/* A host's atoms, and the constraints between them. */
+/* A host's atoms, the constraints between them, and the virtual sites among them. */
 #ifndef CLUSTERPAIR_COORDINATES_H
 #define CLUSTERPAIR_COORDINATES_H
 
 #include "clusterpair/engine.h"
+#include "clusterpair/sites.h"
 
 /* The host's buffers, which must outlive the calls that use them. Fourth components are left alone. */
 typedef struct {
@@ -22,6 +23,9 @@ typedef struct {
     int atom_count, constraint_count;
     const double *masses;             /* an atom whose mass is zero or infinite stays where it is */
     const cp_constraint *constraints; /* one between two such atoms is ignored */
+    int site_count, site_parent_count;
+    const cp_site *sites;
+    const cp_site_parent *site_parents;
 } cp_topology;
 
 #endif

@@ -17,7 +17,8 @@ typedef struct {
     void *user;
 
     /* For a host with forces of its own. It clears the sums, counts the evaluation in the moment, and adds
-     * its forces between cp_simulation_begin_forces and cp_simulation_finish_forces. */
+     * its forces between cp_simulation_begin_forces and cp_simulation_finish_forces. Unless it spreads the
+     * forces on virtual sites itself, it ends with cp_simulation_spread_forces. */
     cp_status (*evaluate)(void *user, cp_evaluation evaluation, double *energy, cp_error *error);
     /* For a host with anything of its own to do between steps. It then also calls for the barostats' moves
      * and the removal of the drift. `spoils_forces` says that the last evaluation no longer holds. */
@@ -25,8 +26,6 @@ typedef struct {
     /* Names what `evaluate` clears beside the forces and the energies. Returns their number, even if that is
      * over CP_MAX_CLEARED. */
     int (*list_cleared)(void *user, cp_cleared cleared[CP_MAX_CLEARED]);
-    /* Puts the virtual sites where the other atoms are. NULL if there are none, which spares launches. */
-    cp_status (*place_sites)(void *user, cp_error *error);
     /* Unless the state `is_sound`, the step is about to fail. */
     cp_status (*end_step)(void *user, double step_size, bool is_sound, cp_error *error);
 

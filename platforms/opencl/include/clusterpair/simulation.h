@@ -74,6 +74,10 @@ cp_status cp_simulation_begin_forces(cp_simulation *run, cp_evaluation evaluatio
                                      cp_error *error);
 cp_status cp_simulation_finish_forces(cp_simulation *run, cp_evaluation evaluation, double *energy,
                                       const double **derivatives, cp_error *error);
+/* Once all the forces are summed, passes those on virtual sites to their parents. If the simulation takes
+ * whole steps it may leave that to the next move, so a host that reads the forces first calls the second. */
+cp_status cp_simulation_spread_forces(cp_simulation *run, cp_evaluation evaluation, cp_error *error);
+cp_status cp_simulation_complete_forces(cp_simulation *run, cp_error *error);
 /* Work that the host's `evaluate` can sometimes spare. Ask the first once in each evaluation. */
 bool cp_simulation_needs_clearing(cp_simulation *run, bool wants_energy);
 bool cp_simulation_needs_energy_sum(const cp_simulation *run);
@@ -119,6 +123,8 @@ cp_status cp_simulation_apply_barostat(cp_simulation *run, int barostat, const c
 
 /* Corrects the positions, however far off they are, and warns of constraints that cannot be met. */
 cp_status cp_simulation_constrain_positions(cp_simulation *run, double tolerance, cp_error *error);
+/* Puts the virtual sites where their parents are. Moves, constraints and the minimizer do so themselves. */
+cp_status cp_simulation_place_sites(cp_simulation *run, cp_error *error);
 /* Lets the forces act on the velocities for `time`, and then constrains those. */
 cp_status cp_simulation_shift_velocities(cp_simulation *run, double time, double tolerance, cp_error *error);
 

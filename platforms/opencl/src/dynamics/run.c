@@ -26,7 +26,7 @@ bool cp_simulation_needs_clearing(Run *run, bool wants_energy) {
     return needs;
 }
 
-cp_status cp_simulation_evaluate(Run *run, cp_evaluation evaluation, double *energy, cp_error *error) {
+cp_status cp_run_evaluate(Run *run, cp_evaluation evaluation, double *energy, cp_error *error) {
     *energy = 0;
     if (run->callbacks.evaluate != NULL)
         return CALL_HOST(run, evaluate, evaluation, energy, error);
@@ -38,9 +38,15 @@ cp_status cp_simulation_evaluate(Run *run, cp_evaluation evaluation, double *ene
         TRY(cp_sums_clear(run->potential.pairs.devices, error));
     TRY(cp_simulation_begin_forces(run, evaluation, energy, error));
     TRY(cp_simulation_finish_forces(run, evaluation, energy, &derivatives, error));
+    TRY(cp_simulation_spread_forces(run, evaluation, error));
     return wants_energy && !run->leaves_energy_on_device
                ? cp_sums_read_energy(run->potential.pairs.devices, energy, error)
                : CP_OK;
+}
+
+cp_status cp_simulation_evaluate(Run *run, cp_evaluation evaluation, double *energy, cp_error *error) {
+    TRY(cp_run_evaluate(run, evaluation, energy, error));
+    return cp_simulation_complete_forces(run, error);
 }
 
 cp_status cp_run_update_state(Run *run, int drift_interval, bool *spoils_forces, cp_error *error) {
@@ -91,6 +97,7 @@ cp_status cp_simulation_move(Run *run, const cp_integrator *integrator, cp_error
                     .clears_forces = clearing->is_possible};
     memcpy(move.cleared, clearing->others, sizeof move.cleared);
     run->owes_drift_removal = false;
+    TRY(cp_sites_hand_over(run, &move.spreads_sites, error));
     /* As many as OpenMM's kernel draws, so that seeds and checkpoints keep their meaning. */
     if (move.scheme == CP_LANGEVIN_MIDDLE)
         TRY(cp_run_reserve_gaussians(run, move.force_stride, &move.random, &move.first_random, error));
@@ -100,7 +107,7 @@ cp_status cp_simulation_move(Run *run, const cp_integrator *integrator, cp_error
     TRY(cp_step_advance(&run->solver, &move, error));
     run->device_step_count = run->moment.step_count + 1;
     run->has_cleared_forces = move.clears_forces;
-    TRY(CALL_HOST(run, place_sites, error));
+    TRY(cp_sites_place(run, STRAY_SITES, error));
     return cp_run_end_step(run, move.step_size, error);
 }
 

@@ -7,6 +7,7 @@
 #include "dynamics/barostat.h"
 #include "dynamics/health.h"
 #include "dynamics/minimizer/minimizer.h"
+#include "dynamics/sites/launches.h"
 #include "dynamics/transfers.h"
 #include "evaluation/potential.h"
 
@@ -26,6 +27,7 @@ struct cp_simulation {
     Health health;
     Transfers transfers;
     cp_step solver;
+    Sites sites;
     Minimizer minimizer;
     Barostat *barostats;
     int barostat_count;
@@ -48,6 +50,8 @@ static inline const cp_buffers *buffers_of(const Run *run) {
 
 /* What comes before a step's forces: the barostats, the call to remove the drift, and the host's own. */
 cp_status cp_run_update_state(Run *run, int drift_interval, bool *spoils_forces, cp_error *error);
+/* As cp_simulation_evaluate, but it may leave the run owing the spreading. */
+cp_status cp_run_evaluate(Run *run, cp_evaluation evaluation, double *energy, cp_error *error);
 cp_status cp_run_reserve_gaussians(Run *run, int count, cl_mem *random, int *first, cp_error *error);
 /* Whether zeroing the forces is all the clearing that an evaluation of forces needs. */
 bool cp_run_can_clear_forces_alone(Run *run);

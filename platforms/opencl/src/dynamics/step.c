@@ -1,5 +1,6 @@
 #include "dynamics/constraints/solver.h"
 #include "dynamics/constraints/upload.h"
+#include "dynamics/sites/launches.h"
 
 #include <string.h>
 
@@ -48,11 +49,13 @@ static cp_status build_kernels(cp_step *step, int scheme) {
     const char *const sources[] = {
         cp_source_dynamics_positions,  cp_source_constraints_tables, cp_source_dynamics_schemes,
         cp_source_constraints_shapes,  cp_source_constraints_misses, cp_source_constraints_patches,
-        cp_source_constraints_patches, cp_source_dynamics_momentum,  cp_source_dynamics_advance};
+        cp_source_constraints_patches, cp_source_dynamics_momentum,  SITE_SOURCES,
+        cp_source_dynamics_advance};
     const Define defines[] = {{"SCHEME", scheme},
                               {"HAS_PATCHES", has_patches},
                               {"HAS_NETWORKS", has_networks},
-                              {"STEP_GROUP_SIZE", has_patches ? PATCH_SIZE : SHAPE_GROUP_SIZE}};
+                              {"SITE_KINDS", counts.site_kinds},
+                              {"STEP_GROUP_SIZE", step_group_size(counts)}};
     const Export exports[] = {{"advance", &kernels->advance},
                               {"measure_momentum", &kernels->measure_momentum},
                               {"settle_pieces", &kernels->settle_pieces}};
@@ -76,8 +79,7 @@ static cp_status launch(cp_step *step, int scheme, const StepWork *work, Extras 
     step_scalars(step->atoms.runtime, work), BUFFER(step->tables), POSITIONS(&step->atoms),                  \
         MEMORY(step->atoms.buffers.velocities), MEMORY(extras.displacements), MEMORY(extras.forces),         \
         MEMORY(extras.random), BUFFER(step->state->blocks)
-    const int groups = counts.pieces + counts.patches + groups_for(advance, counts.triangles) +
-                       groups_for(advance, counts.stars) + groups_for(advance, counts.loose_atoms);
+    const int groups = step_groups(counts);
     TRY(LAUNCH_AHEAD(&step->atoms.runtime->queue, advance, groups, STEP_ARGUMENTS, MEMORY(extras.cleared[0]),
                      MEMORY(extras.cleared[1]), MEMORY(extras.cleared[2])));
     if (counts.pieces > 0)
@@ -150,6 +152,7 @@ cp_status cp_step_advance(cp_step *step, const cp_move *move, cp_error *error) {
                          MEMORY(step->atoms.buffers.velocities), BUFFER(step->state->blocks)));
         turn_momentum_slots(step, &work);
     }
+    work.spreads_sites = move->spreads_sites;
     TRY(launch(step, (int)move->scheme, &work, extras));
     step->knows_momentum = false;
     if (move->removes_drift)

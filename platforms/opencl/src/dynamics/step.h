@@ -21,6 +21,8 @@ typedef struct {
     cl_mem random;
     int first_random;
 
+    /* First spreads the forces on virtual sites. It places those anyway. Strays are left to the caller. */
+    int spreads_sites;
     /* First subtracts the velocity of the centre of mass from every atom's; see knows_momentum. */
     bool removes_drift;
     /* Leaves zeros in the atoms' forces, and in any other buffers named here. */

@@ -7,7 +7,7 @@ static cp_status take_step(Run *run, const cp_integrator *integrator, cp_error *
     bool spoils_forces = false;
     double energy;
     TRY(cp_run_update_state(run, integrator->drift_interval, &spoils_forces, error));
-    TRY(cp_simulation_evaluate(run, (cp_evaluation){CP_WANT_FORCES, integrator->groups}, &energy, error));
+    TRY(cp_run_evaluate(run, (cp_evaluation){CP_WANT_FORCES, integrator->groups}, &energy, error));
     return cp_simulation_move(run, integrator, error);
 }
 
@@ -41,12 +41,14 @@ cp_status cp_simulation_constrain_positions(cp_simulation *run, double tolerance
         TRY(cp_step_constrain_positions(&run->solver, tolerance, error));
         TRY(cp_simulation_prepare_read(run, error));
     }
-    return CALL_HOST(run, place_sites, error);
+    return cp_simulation_place_sites(run, error);
 }
 
 cp_status cp_simulation_shift_velocities(cp_simulation *run, double time, double tolerance, cp_error *error) {
     if (time == 0 && run->topology.constraint_count == 0)
         return CP_OK;
+    if (time != 0)
+        TRY(cp_simulation_complete_forces(run, error));
     return cp_step_shift_velocities(&run->solver, buffers_of(run)->forces, buffers_of(run)->force_stride,
                                     time, tolerance, error);
 }

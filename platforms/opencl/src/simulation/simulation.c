@@ -7,11 +7,18 @@ static cp_status copy_topology(Pool *pool, const cp_topology *given, cp_topology
     REQUIRE(given->atom_count >= 1 && given->masses != NULL && given->constraint_count >= 0 &&
                 (given->constraints != NULL || given->constraint_count == 0),
             "the topology lacks its masses or its constraints");
+    REQUIRE(given->site_count >= 0 && given->site_parent_count >= 0 &&
+                (given->sites != NULL || given->site_count == 0) &&
+                (given->site_parents != NULL || given->site_parent_count == 0),
+            "the topology lacks its virtual sites or their parents");
     bool failed = false;
     *copy = *given;
     copy->masses = cp_pool_copy(pool, given->masses, given->atom_count, sizeof *given->masses, &failed);
     copy->constraints =
         cp_pool_copy(pool, given->constraints, given->constraint_count, sizeof *given->constraints, &failed);
+    copy->sites = cp_pool_copy(pool, given->sites, given->site_count, sizeof *given->sites, &failed);
+    copy->site_parents = cp_pool_copy(pool, given->site_parents, given->site_parent_count,
+                                      sizeof *given->site_parents, &failed);
     return failed ? OUT_OF_MEMORY(error) : CP_OK;
 }
 

@@ -1,6 +1,8 @@
 #include "dynamics/constraints/plan.h"
 
+#include "dynamics/constraints/cohorts.h"
 #include "dynamics/constraints/graph.h"
+#include "dynamics/sites/batches.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -24,24 +26,29 @@ typedef struct {
     int *places; /* of each atom in the patch being made, plus one; otherwise zero */
     int *owners; /* for an atom of a network: the piece that moves it, and its entry there */
     int *owner_entries;
+    Root *roots;
+    int root_count;
 } Planner;
 
-#define COUNT_IN(table, type) ((int)((table).bytes / sizeof(type)))
 #define APPEND(planner, table, type, ...)                                                                    \
     append(planner, &(planner)->plan->table, &(type){__VA_ARGS__}, sizeof(type))
 
-static cp_status append(const Planner *planner, Table *table, const void *item, size_t bytes) {
+cp_status cp_table_append(Pool *pool, Table *table, const void *item, size_t bytes, cp_error *error) {
     if (table->bytes + bytes > table->capacity) {
         const size_t capacity = 2 * (table->bytes + bytes);
-        void *grown = cp_pool_resize(planner->pool, table->items, capacity);
+        void *grown = cp_pool_resize(pool, table->items, capacity);
         if (grown == NULL)
-            return OUT_OF_MEMORY(planner->error);
+            return OUT_OF_MEMORY(error);
         table->items = grown;
         table->capacity = capacity;
     }
     memcpy((char *)table->items + table->bytes, item, bytes);
     table->bytes += bytes;
     return CP_OK;
+}
+
+static cp_status append(const Planner *planner, Table *table, const void *item, size_t bytes) {
+    return cp_table_append(planner->pool, table, item, bytes, planner->error);
 }
 
 static double length_between(const Graph *graph, int a, int b) {
@@ -67,10 +74,7 @@ static int find_centre(const Graph *graph, const Component *component) {
     return -1;
 }
 
-/* In the order in which the kernels' tables hold them. */
-typedef enum { NETWORK, PATCH, TRIANGLE, STAR, LOOSE_ATOM } Kind;
-
-static Kind kind_of(const Graph *graph, const Component *component) {
+static SetKind kind_of(const Graph *graph, const Component *component) {
     if (component->atom_count == 1)
         return LOOSE_ATOM;
     if (is_triangle(graph, component))
@@ -228,15 +232,18 @@ static cp_status add_pieces(Planner *planner) {
                   COUNT_IN(plan->ends, Ends) - first_seam);
 }
 
-/* Lists the first atom of each component, by kind. */
-static cp_status find_roots(Planner *planner, Table *roots) {
+static void find_roots(Planner *planner) {
+    const Component *component = &planner->component;
     for (int atom = 0; atom < planner->graph.atom_count; atom++) {
         if (planner->is_seen[atom])
             continue;
         cp_graph_explore(&planner->graph, atom, planner->is_seen, &planner->component);
-        TRY(append(planner, &roots[kind_of(&planner->graph, &planner->component)], &atom, sizeof atom));
+        planner->roots[planner->root_count++] = (Root){.atom = atom,
+                                                       .kind = kind_of(&planner->graph, component),
+                                                       .sets = 1,
+                                                       .atoms = component->atom_count,
+                                                       .constraints = component->constraint_count};
     }
-    return CP_OK;
 }
 
 static void forget_seen(Planner *planner) {
@@ -244,11 +251,34 @@ static void forget_seen(Planner *planner) {
         planner->is_seen[atom] = false;
 }
 
-static cp_status add_each(Planner *planner, const Table *roots, cp_status (*add)(Planner *planner)) {
+static cp_status add_gap(Planner *planner, SetKind kind) {
+    if (kind == LOOSE_ATOM)
+        return APPEND(planner, loose_atoms, int, -1);
+    TRY(append(planner, &planner->plan->shape_lengths, (double[SMALL_CONSTRAINTS]){0},
+               SMALL_CONSTRAINTS * sizeof(double)));
+    return APPEND(planner, shapes, SmallShape, {-1, -1, -1, -1});
+}
+
+/* Leaves work-items idle, if the root's cohort would otherwise straddle two work-groups. */
+static cp_status make_room(Planner *planner, const Root *root) {
+    _Static_assert(PATCH_SIZE % SHAPE_GROUP_SIZE == 0, "this must serve work-groups of both sizes");
+    StepCounts *counts = &planner->plan->counts;
+    int *count = root->kind == TRIANGLE ? &counts->triangles
+                 : root->kind == STAR   ? &counts->stars
+                                        : &counts->loose_atoms;
+    for (; *count % SHAPE_GROUP_SIZE + root->sets > SHAPE_GROUP_SIZE; ++*count)
+        TRY(add_gap(planner, root->kind));
+    return CP_OK;
+}
+
+static cp_status add_each(Planner *planner, SetKind kind, cp_status (*add)(Planner *planner)) {
     forget_seen(planner);
-    for (int i = 0; i < COUNT_IN(*roots, int); i++) {
-        cp_graph_explore(&planner->graph, ((const int *)roots->items)[i], planner->is_seen,
-                         &planner->component);
+    for (const Root *root = planner->roots; root < planner->roots + planner->root_count; root++) {
+        if (root->kind != kind)
+            continue;
+        if (root->sets > 1)
+            TRY(make_room(planner, root));
+        cp_graph_explore(&planner->graph, root->atom, planner->is_seen, &planner->component);
         TRY(add(planner));
     }
     return CP_OK;
@@ -262,15 +292,16 @@ static cp_status close_draft(Planner *planner, Draft *draft) {
 }
 
 /* Neighbouring components share a patch, as long as they fit. */
-static cp_status pack_patches(Planner *planner, const Table *roots) {
+static cp_status pack_patches(Planner *planner) {
     const Component *component = &planner->component;
     Draft draft = {0};
     forget_seen(planner);
-    for (int i = 0; i < COUNT_IN(*roots, int); i++) {
-        cp_graph_explore(&planner->graph, ((const int *)roots->items)[i], planner->is_seen,
-                         &planner->component);
-        if (draft.atom_count + component->atom_count > PATCH_SIZE ||
-            draft.constraint_count + component->constraint_count > PATCH_SIZE)
+    for (const Root *root = planner->roots; root < planner->roots + planner->root_count; root++) {
+        if (root->kind != PATCH)
+            continue;
+        cp_graph_explore(&planner->graph, root->atom, planner->is_seen, &planner->component);
+        if (draft.atom_count + root->atoms > PATCH_SIZE ||
+            draft.constraint_count + root->constraints > PATCH_SIZE)
             TRY(close_draft(planner, &draft));
         memcpy(draft.atoms + draft.atom_count, component->atoms, (size_t)component->atom_count * sizeof(int));
         draft.atom_count += component->atom_count;
@@ -279,9 +310,21 @@ static cp_status pack_patches(Planner *planner, const Table *roots) {
     return draft.atom_count > 0 ? close_draft(planner, &draft) : CP_OK;
 }
 
+static cp_status add_sets(Planner *planner) {
+    Plan *plan = planner->plan;
+    TRY(add_each(planner, NETWORK, add_whole));
+    plan->whole_entries = COUNT_IN(plan->entries, PatchEntry);
+    plan->whole_constraints = COUNT_IN(plan->ends, Ends);
+    TRY(add_each(planner, NETWORK, add_pieces));
+    TRY(pack_patches(planner));
+    TRY(APPEND(planner, entries, PatchEntry, -1, COUNT_IN(plan->links, int))); /* ends the last one's links */
+    TRY(add_each(planner, TRIANGLE, add_triangle));
+    TRY(add_each(planner, STAR, add_star));
+    return add_each(planner, LOOSE_ATOM, add_loose_atom);
+}
+
 cp_status cp_plan_create(Pool *pool, const cp_topology *topology, Plan *plan, cp_error *error) {
     Planner *planner = &(Planner){.pool = pool, .plan = plan, .error = error};
-    Table roots[LOOSE_ATOM + 1] = {0};
     TRY(cp_graph_create(pool, topology, &planner->graph, error));
     *plan = (Plan){.bent_atom = planner->graph.bent_atom};
     TRY(ALLOCATE_IN(pool, error, planner->component.atoms, topology->atom_count));
@@ -291,15 +334,13 @@ cp_status cp_plan_create(Pool *pool, const cp_topology *topology, Plan *plan, cp
     TRY(ALLOCATE_IN(pool, error, planner->places, topology->atom_count));
     TRY(ALLOCATE_IN(pool, error, planner->owners, topology->atom_count));
     TRY(ALLOCATE_IN(pool, error, planner->owner_entries, topology->atom_count));
-    TRY(find_roots(planner, roots));
-
-    TRY(add_each(planner, &roots[NETWORK], add_whole));
-    plan->whole_entries = COUNT_IN(plan->entries, PatchEntry);
-    plan->whole_constraints = COUNT_IN(plan->ends, Ends);
-    TRY(add_each(planner, &roots[NETWORK], add_pieces));
-    TRY(pack_patches(planner, &roots[PATCH]));
-    TRY(APPEND(planner, entries, PatchEntry, -1, COUNT_IN(plan->links, int))); /* ends the last one's links */
-    TRY(add_each(planner, &roots[TRIANGLE], add_triangle));
-    TRY(add_each(planner, &roots[STAR], add_star));
-    return add_each(planner, &roots[LOOSE_ATOM], add_loose_atom);
+    TRY(ALLOCATE_IN(pool, error, planner->roots, topology->atom_count));
+    find_roots(planner);
+    if (topology->site_count == 0)
+        return add_sets(planner);
+    Lineage lineage;
+    TRY(cp_lineage_create(pool, topology, &lineage, error));
+    TRY(cp_gather_cohorts(pool, &lineage, planner->roots, &planner->root_count, error));
+    TRY(add_sets(planner));
+    return cp_plan_add_sites(pool, &lineage, plan, error);
 }

@@ -4,7 +4,7 @@ static cp_status write_table(const Queue *queue, const Buffer *buffer, Offset pl
     return cp_buffer_write(queue, buffer, place, table.bytes, table.items);
 }
 
-static cp_status write_lengths(const Queue *queue, const Buffer *buffer, Offset place, Table table) {
+static cp_status write_numbers(const Queue *queue, const Buffer *buffer, Offset place, Table table) {
     return cp_buffer_write_narrowed(queue, buffer, place, table.bytes / sizeof(double),
                                     queue->runtime->mixed_size, table.items);
 }
@@ -22,6 +22,10 @@ cp_status cp_plan_upload(const Queue *queue, const Plan *plan, Buffer *buffer, S
                            {&sections->ends, plan->ends.bytes},
                            {&sections->lengths, plan->lengths.bytes},
                            {&sections->networks, plan->networks.bytes},
+                           {&sections->batch_starts, plan->batch_starts.bytes},
+                           {&sections->sites, plan->sites.bytes},
+                           {&sections->far_parents, plan->far_parents.bytes},
+                           {&sections->site_rules, plan->site_rules.bytes},
                            {&sections->outcomes, plan->entries.bytes / sizeof(PatchEntry) * 3 * mixed4},
                            {&sections->values, entries * mixed4},
                            {&sections->pushes, entries * real4},
@@ -33,11 +37,15 @@ cp_status cp_plan_upload(const Queue *queue, const Plan *plan, Buffer *buffer, S
     TRY(cp_buffer_write(queue, buffer, 0, sizeof(StepStatus), &(StepStatus){0}));
     TRY(write_table(queue, buffer, sections->loose_atoms, plan->loose_atoms));
     TRY(write_table(queue, buffer, sections->shapes, plan->shapes));
-    TRY(write_lengths(queue, buffer, sections->shape_lengths, plan->shape_lengths));
+    TRY(write_numbers(queue, buffer, sections->shape_lengths, plan->shape_lengths));
     TRY(write_table(queue, buffer, sections->patches, plan->patches));
     TRY(write_table(queue, buffer, sections->entries, plan->entries));
     TRY(write_table(queue, buffer, sections->links, plan->links));
     TRY(write_table(queue, buffer, sections->ends, plan->ends));
-    TRY(write_lengths(queue, buffer, sections->lengths, plan->lengths));
+    TRY(write_numbers(queue, buffer, sections->lengths, plan->lengths));
+    TRY(write_table(queue, buffer, sections->batch_starts, plan->batch_starts));
+    TRY(write_table(queue, buffer, sections->sites, plan->sites));
+    TRY(write_table(queue, buffer, sections->far_parents, plan->far_parents));
+    TRY(write_numbers(queue, buffer, sections->site_rules, plan->site_rules));
     return write_table(queue, buffer, sections->networks, plan->networks);
 }

@@ -56,7 +56,7 @@ static cp_status evaluate_trial(Descent *descent) {
     TRY(place_atoms(descent));
     TRY(cp_step_correct_positions(&descent->minimizer->solver, descent->length_tolerance, descent->error));
     Run *run = descent->run;
-    TRY(CALL_HOST(run, place_sites, descent->error));
+    TRY(cp_simulation_place_sites(run, descent->error));
     run->leaves_energy_on_device = descent->energies != NULL;
     const cp_evaluation both = {CP_WANT_FORCES | CP_WANT_ENERGY, descent->task->groups};
     const cp_status status = cp_simulation_evaluate(run, both, &descent->work.host_energy, descent->error);
@@ -215,7 +215,7 @@ cp_status cp_simulation_minimize(Run *run, const cp_minimization *task, cp_progr
     descent.work.is_over = true;
     cp_status placed = descent.has_placed ? place_atoms(&descent) : CP_OK;
     if (placed == CP_OK)
-        placed = CALL_HOST(run, place_sites, descent.error);
+        placed = cp_simulation_place_sites(run, descent.error);
     *progress = progress_of(&descent);
     TRY(status);
     TRY(placed);

@@ -35,6 +35,7 @@ static cp_status keep_forces(cp_program *program, int part, cp_error *error) {
         TRY(cp_coordinates_build(atoms, cp_source_program_keep_forces, ITEMS(exports)));
     TRY(cp_buffer_reserve(atoms->runtime, &store->kept,
                           row.length * sizeof(cl_long) * count_parts(store->plan.read_forces)));
+    TRY(cp_simulation_complete_forces(program->run, error));
     TRY(LAUNCH_AHEAD(&atoms->runtime->queue, &store->keep, groups_for(&store->keep, row.length), AS_IS(row),
                      MEMORY(buffers->forces), BUFFER(store->kept),
                      BUFFER(program->run->solver.state->blocks)));
@@ -49,8 +50,7 @@ cp_status cp_store_evaluate(cp_program *program, int part, unsigned want, cp_err
     if (overwritten != NO_PART && (store->has_forces & only(overwritten)))
         TRY(keep_forces(program, overwritten, error));
     double energy;
-    TRY(cp_simulation_evaluate(program->run, (cp_evaluation){want, store->plan.groups[part]}, &energy,
-                               error));
+    TRY(cp_run_evaluate(program->run, (cp_evaluation){want, store->plan.groups[part]}, &energy, error));
     store->last_evaluation = program->run->moment.evaluation_count;
     if (want & CP_WANT_FORCES) {
         store->in_buffer = part;

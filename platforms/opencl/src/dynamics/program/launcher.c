@@ -66,7 +66,8 @@ static cp_status enqueue(cp_program *program, Launch *launch, StepWork *loan) {
         MEMORY_IF(displaces, program->displacements.memory),
         MEMORY_IF(launch->clears_forces, buffers_of(program->run)->forces),
         MEMORY_IF(launch->draw_count > 0, program->random), MEMORY(atoms->buffers.order),
-        BUFFER(program->variables), MEMORY_IF(launch->force_count > 0, buffers_of(program->run)->forces),
+        BUFFER(program->variables),
+        MEMORY_IF(launch->force_count > 0 || loan->spreads_sites, buffers_of(program->run)->forces),
         MEMORY_IF(reads_kept, program->store.kept.memory),
         MEMORY_IF(launch->sum_count > 0, program->parts.memory), BUFFER(program->run->solver.state->blocks)));
     TRY(cp_step_note_launch(&program->run->solver, loan, launch->work.leaves_momentum));
@@ -76,6 +77,15 @@ static cp_status enqueue(cp_program *program, Launch *launch, StepWork *loan) {
 static void start_launch(cp_program *program) {
     program->pending.launch = (Launch){.sequence.loads_displacements = program->holds_displacements};
     program->pending.removes_drift = false;
+}
+
+/* A launch that solves follows the plan's work-groups, so it leaves only the strays to launches of theirs. */
+static cp_status enqueue_with_sites(cp_program *program, Launch *launch, StepWork *loan, cp_error *error) {
+    Run *run = program->run;
+    loan->places_sites = launch->places_sites;
+    TRY(launch->solves ? cp_sites_hand_over(run, &loan->spreads_sites, error)
+                       : cp_simulation_complete_forces(run, error));
+    return enqueue(program, launch, loan);
 }
 
 static cp_status finish_launch(cp_program *program, cp_error *error) {
@@ -92,7 +102,7 @@ static cp_status finish_launch(cp_program *program, cp_error *error) {
             TRY(enqueue(program, &(Launch){.work.leaves_momentum = true}, &loan));
         loan.removes_drift = removes_drift;
         loan.clears_forces = launch->clears_forces;
-        TRY(enqueue(program, launch, &loan));
+        TRY(enqueue_with_sites(program, launch, &loan, error));
     }
     start_launch(program);
     return CP_OK;
@@ -113,7 +123,7 @@ static cp_status add_constraint(cp_program *program, bool on_lengths, cp_error *
     Launch *launch = &program->pending.launch;
     if (launch->sequence.length + 2 > MAX_SEQUENCE)
         TRY(finish_launch(program, error));
-    program->pending.moves_sites |= on_lengths && program->run->callbacks.place_sites != NULL;
+    program->pending.moves_sites |= on_lengths && program->run->topology.site_count > 0;
     if (counts.patches + counts.networks > 0) {
         const bool keeps_broken_moves = program->analysis.can_reject_moves;
         if (on_lengths && !program->holds_displacements)
@@ -203,10 +213,12 @@ cp_status cp_pending_flush(cp_program *program, bool precedes_evaluation, cp_err
         return CP_OK;
     const bool clears = precedes_evaluation && cp_run_can_clear_forces_alone(run);
     const bool moves_sites = pending->moves_sites;
+    const SiteChoice unplaced = pending->launch.solves ? STRAY_SITES : ALL_SITES;
+    pending->launch.places_sites = moves_sites;
     pending->launch.clears_forces = clears;
     pending->launch.work.leaves_momentum = !precedes_evaluation && program->has_removed_drift;
     TRY(finish_launch(program, error));
     run->has_cleared_forces |= clears;
     cp_pending_drop(program);
-    return moves_sites ? CALL_HOST(run, place_sites, error) : CP_OK;
+    return moves_sites ? cp_sites_place(run, unplaced, error) : CP_OK;
 }

@@ -1,5 +1,7 @@
 #include "dynamics/program/sequence.h"
 
+#include "dynamics/sites/launches.h"
+
 /* What the text so far has taken or needs. */
 typedef struct {
     Text text;
@@ -121,15 +123,16 @@ cp_status cp_sequence_build(Runtime *runtime, const Sequence *sequence, const Pr
     write_formulas(&writer.text, sequence, program);
     write_variables(&writer.text, sequence, program);
     write_stages(&writer, sequence, program);
-    const char *const sources[] = {cp_source_dynamics_positions,  cp_source_constraints_tables,
-                                   cp_source_dynamics_schemes,    cp_source_constraints_shapes,
-                                   cp_source_dynamics_momentum,   cp_source_program_wide,
-                                   cp_source_program_custom_work, cp_source_program_custom_atom,
-                                   writer.text.characters,        cp_source_program_custom};
+    const char *const sources[] = {
+        cp_source_dynamics_positions, cp_source_constraints_tables,  cp_source_dynamics_schemes,
+        cp_source_constraints_shapes, cp_source_dynamics_momentum,   SITE_SOURCES,
+        cp_source_program_wide,       cp_source_program_custom_work, cp_source_program_custom_atom,
+        writer.text.characters,       cp_source_program_custom};
     const Define defines[] = {{"SCHEME", SCHEME_VERLET} /* any that has a drift */,
                               {"STEP_GROUP_SIZE", SHAPE_GROUP_SIZE},
                               {"WIDE_IS_DOUBLE", runtime->device.has_double},
                               {"HAS_TRIANGLES", counts.triangles > 0},
+                              {"SITE_KINDS", counts.site_kinds},
                               {"HAS_STARS", counts.stars > 0},
                               {"VARIABLE_COUNT", program->variable_count},
                               {"SUM_COUNT", writer.sums},

@@ -36,7 +36,7 @@ typedef struct {
     CustomWork work;
     int parts[MAX_LAUNCH_FORCES], sums[MAX_SEQUENCE];
     int uniform_count, force_count, draw_count, sum_count;
-    bool solves, changes_displacements, clears_forces;
+    bool solves, places_sites, changes_displacements, clears_forces;
 } Launch;
 
 /* The device's work since the last flush, some of which may have been launched. */

@@ -1,0 +1,14 @@
+/* Divides the virtual sites among work-groups; see kernels/dynamics/sites/layout.h.
+ *
+ * Each work-group of `advance` has a batch: the sites whose parents it moves. The others are strays. Their
+ * batches follow, and take launches of their own. */
+#ifndef CLUSTERPAIR_DYNAMICS_SITES_BATCHES_H
+#define CLUSTERPAIR_DYNAMICS_SITES_BATCHES_H
+
+#include "dynamics/constraints/plan.h"
+#include "dynamics/sites/lineage.h"
+
+/* Completes a plan that has every atom but the sites. The strays become its last loose atoms. */
+cp_status cp_plan_add_sites(Pool *pool, const Lineage *lineage, Plan *plan, cp_error *error);
+
+#endif
