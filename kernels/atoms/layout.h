@@ -12,7 +12,7 @@
  * By slot: first the point columns, each a real4 of the position and one scalar, then these. By atom: first
  * the value columns, then the points' scalars. A column has `stride` items. */
 typedef struct {
-    Offset values, bounds, anchors, super_anchors, district_anchors, shifts, box, frame;
+    Offset values, bounds, anchors, super_anchors, district_anchors, shifts, box, sort_box, frame;
 } SlotSections;
 
 /* How the present positions relate to the anchors. */
@@ -25,7 +25,7 @@ typedef struct {
 typedef struct {
     int atom_count, periodic;
     REALS_FOLLOW;
-    real cells_per_nm[3];
+    real cells_per_nm; /* unless periodic */
 } SortScalars;
 
 typedef struct {
@@ -43,8 +43,8 @@ typedef struct {
     int atom_count, stride, periodic, sets_anchors;
     int point_columns, copied_columns;
     REALS_FOLLOW;
-    Frame frame;
-    real allowance, cutoff;
+    real buffer;                  /* by which each list's radius exceeds its cutoff */
+    real shortest_cutoff, cutoff; /* of all the lists; the second is the longest */
 } RefreshScalars;
 
 typedef struct {

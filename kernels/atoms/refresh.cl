@@ -8,6 +8,38 @@ INLINE real4 shift_vector(int shift, Box box) {
     return (real4)(transform(convert_real3(steps), box.vectors), 0);
 }
 
+/* Takes a point in the present box to the point with the same fractional coordinates in the sort's. */
+INLINE Triangle mapping_between(Triangle inverse, Triangle sorted) {
+    const Triangle p = inverse, q = sorted;
+    return (Triangle){p.ax * q.ax,
+                      p.bx * q.ax + p.by * q.bx,
+                      p.by * q.by,
+                      p.cx * q.ax + p.cy * q.bx + p.cz * q.cx,
+                      p.cy * q.by + p.cz * q.cy,
+                      p.cz * q.cz};
+}
+
+/* The spectral norm is at most the geometric mean of the largest row sum and the largest column sum, and so
+ * at most their mean. */
+INLINE real stretch_bound(Triangle m) {
+    const real row = fmax(fabs(m.ax), fmax(fabs(m.bx) + fabs(m.by), fabs(m.cx) + fabs(m.cy) + fabs(m.cz)));
+    const real column = fmax(fabs(m.ax) + fabs(m.bx) + fabs(m.cx), fmax(fabs(m.by) + fabs(m.cy), fabs(m.cz)));
+    return (row + column) / 2;
+}
+
+/* Two atoms within a cutoff are within cutoff * stretch in the sort's frame. If each is within the slack of
+ * its anchor there, the anchors are within the list's radius. */
+INLINE Frame frame_between(Triangle inverse, Triangle sorted, RefreshScalars in) {
+    const Triangle mapping = in.periodic ? mapping_between(inverse, sorted) : (Triangle)IDENTITY;
+    const real stretch = stretch_bound(mapping), cutoff = stretch < 1 ? in.shortest_cutoff : in.cutoff;
+    return (Frame){mapping, stretch, (in.buffer + cutoff * (1 - stretch)) / 2};
+}
+
+/* Covers the rounding of the frame, and of all the tests on anchors. */
+INLINE real margin_in(Triangle sorted, real cutoff) {
+    return REAL(1e-3) * cutoff + 32 * REAL_EPSILON * (sorted.ax + sorted.by + sorted.cz);
+}
+
 INLINE Bounds bounds_of(__local const real4 *points, int count, real cutoff) {
     real3 low = points[0].xyz, high = low;
     for (int k = 1; k < count; k++) {
@@ -44,13 +76,20 @@ refresh(RefreshScalars in, __global const real4 *restrict host_positions,
     const ulong pass = in.pass;
     const real cutoff = in.cutoff;
     const Box box = state_of(states)->box; /* unused unless periodic */
+    __global Triangle *sort_box = SECTION(Triangle, slots, in.sections.sort_box);
+    const Triangle sorted = !in.periodic ? (Triangle)IDENTITY : sets_anchors ? box.vectors : *sort_box;
+    const real margin = margin_in(sorted, cutoff);
+    const Frame frame = sets_anchors ? (Frame){IDENTITY, 1, margin} : frame_between(box.inverse, sorted, in);
+    const real allowance = frame.slack - margin;
     const ForceSums sums = {force_planes, stride};
 
     if (slot < SHIFT_COUNT)
         shifts[slot] = in.periodic ? shift_vector(slot, box) : (real4)0;
     if (slot == SHIFT_COUNT) {
         *SECTION(Box, slots, in.sections.box) = box;
-        *SECTION(Frame, slots, in.sections.frame) = in.frame;
+        *SECTION(Frame, slots, in.sections.frame) = frame;
+        if (sets_anchors)
+            *sort_box = sorted;
         status[STATUS_PASS] = *pass_number(sums) = pass;
     }
 
@@ -68,8 +107,8 @@ refresh(RefreshScalars in, __global const real4 *restrict host_positions,
         } else {
             const Bounds anchor = anchors[slot / CLUSTER_SIZE];
             p = in.periodic ? image_near(p, anchor.centre.xyz, box) : p;
-            const real3 separation = transform(p, in.frame.to_sort_frame) - anchor.centre.xyz;
-            if (!(squared_gap(separation, anchor.half_size.xyz) <= in.allowance * in.allowance))
+            const real3 separation = transform(p, frame.to_sort_frame) - anchor.centre.xyz;
+            if (!(allowance > 0 && squared_gap(separation, anchor.half_size.xyz) <= allowance * allowance))
                 halt(status, states, pass, (uint)in.ticket);
         }
         slots[slot] = (real4)(p, first_scalar);

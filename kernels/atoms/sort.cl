@@ -20,6 +20,13 @@ INLINE ulong curve_position(uint3 cell) {
     return code;
 }
 
+/* The curve's cells are near cubes, and each edge of the box holds a power of two of them. */
+INLINE real3 cells_per_nm_in(Box box) {
+    const real3 inverse = (real3)(box.inverse.ax, box.inverse.by, box.inverse.cz);
+    const int3 halvings = convert_int3(rint(log2(largest_magnitude(brick_size(box)) * inverse)));
+    return inverse * convert_real3((int3)(1 << CURVE_BITS) >> clamp(halvings, 0, CURVE_BITS));
+}
+
 INLINE ulong sort_key(int atom, real3 p, Box box, int periodic, real3 cells_per_nm) {
     const real last_cell = (1 << CURVE_BITS) - 1;
     if (!is_usable(p))
@@ -44,7 +51,7 @@ sort_runs(SortScalars in, __global const real4 *restrict positions, __global ulo
     __local ulong run[SORT_RUN];
     const Box box = state_of(states)->box;
     const int item = (int)get_local_id(0), first = (int)get_group_id(0) * SORT_RUN;
-    const real3 cells_per_nm = (real3)(in.cells_per_nm[0], in.cells_per_nm[1], in.cells_per_nm[2]);
+    const real3 cells_per_nm = in.periodic ? cells_per_nm_in(box) : (real3)in.cells_per_nm;
     for (int k = item; k < SORT_RUN; k += SUPER_SIZE) {
         const int atom = first + k;
         run[k] = atom < in.atom_count ? sort_key(atom, positions[atom].xyz, box, in.periodic, cells_per_nm)

@@ -193,8 +193,9 @@ convolve_x(SolveScalars in, __global const real4 *restrict slots, __global real2
     TRANSFORM(columns, roots_x, SIZE_X, RADICES_X, FFT_SEQUENCES, FFT_SEQUENCES, true);
 
     const int3 size = (int3)(SIZE_X, SIZE_Y, SIZE_Z);
-    const Solver solver = {in.influence, inverse, size, deconvolution, IS_DISPERSION, in.tally_kind};
-    const Solver without_tally = {in.influence, inverse, size, deconvolution, IS_DISPERSION, TALLY_NOTHING};
+    const Influence influence = influence_in(inverse, in.influence);
+    const Solver solver = {influence, inverse, size, deconvolution, IS_DISPERSION, in.tally_kind};
+    const Solver without_tally = {influence, inverse, size, deconvolution, IS_DISPERSION, TALLY_NOTHING};
     Tally tally = {{0}};
     if (in.tally_kind == TALLY_NOTHING)
         solve_columns(&without_tally, columns, &tally);

@@ -17,8 +17,13 @@ solve(SolveScalars in, __global const real4 *restrict slots, __global real2 *fir
     __local mixed scratch[GROUP_SIZE];
     const int3 size = INT3(in.size);
     const bool are_distinct = in.has_two_spectra != 0;
-    const Solver solver = {in.influence,  box_in(slots, in.box)->inverse, size,
-                           deconvolution, in.is_dispersion != 0,          in.tally_kind};
+    const Triangle inverse = box_in(slots, in.box)->inverse;
+    const Solver solver = {influence_in(inverse, in.influence),
+                           inverse,
+                           size,
+                           deconvolution,
+                           in.is_dispersion != 0,
+                           in.tally_kind};
     const int depth = size.z / 2 + 1, count = size.x * size.y * depth;
     Tally tally = {{0}};
     for (int wave = (int)get_global_id(0); wave < count; wave += (int)get_global_size(0)) {

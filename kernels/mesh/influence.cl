@@ -5,6 +5,10 @@ typedef struct {
     real strain; /* 2 d(value)/d(k^2), which gives the virial */
 } Response;
 
+INLINE Influence influence_in(Triangle inverse_box, Influence given) {
+    return (Influence){given.scale * (inverse_box.ax * inverse_box.by * inverse_box.cz), given.exponent};
+}
+
 INLINE Response coulomb_response(Influence influence, real k_squared) {
     if (k_squared == 0)
         return (Response){0, 0};

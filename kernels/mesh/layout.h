@@ -9,7 +9,7 @@
 
 /* The mesh's influence function, before its dependence on the wave vector. */
 typedef struct {
-    real scale;    /* energy per squared structure factor */
+    real scale;    /* energy per squared structure factor; in a launch's scalars, times the volume */
     real exponent; /* pi^2 / alpha^2 */
 } Influence;
 

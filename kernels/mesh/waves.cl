@@ -34,7 +34,8 @@ sum_waves(WaveScalars in, __global const real4 *restrict slots, __global real2 *
         sines = group_sum(sines, scratch, GROUP_SIZE);
         if (get_local_id(0) == 0) {
             const real3 k = transform_transposed(numbers, inverse);
-            const Response response = coulomb_response(in.influence, squared_length(k));
+            const Response response =
+                coulomb_response(influence_in(inverse, in.influence), squared_length(k));
             amplitudes[wave] = response.value * (real2)((real)cosines, (real)sines);
             tally_wave(&tally, in.tally_kind, false, k, response,
                        (real)(2 * (cosines * cosines + sines * sines)));

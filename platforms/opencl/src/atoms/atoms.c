@@ -1,9 +1,6 @@
 #include "atoms/atoms.h"
 
 #include "atoms/stages.h"
-#include "model/box.h"
-
-#include <float.h>
 
 /* The list radius in cutoffs. The pair kernel drops far entries cheaply, so a wide buffer pays: in water a
  * list lasts for tens of steps. It must stay under 1.8, which the range of shifts assumes. */
@@ -41,6 +38,7 @@ cp_status cp_atoms_allocate(const Queue *queue, Atoms *atoms) {
         {&places->district_anchors, (size_t)divide_up((int)supers, DISTRICT_SUPERS) * bounds},
         {&places->shifts, SHIFT_COUNT * real4},
         {&places->box, sizeof(Box)},
+        {&places->sort_box, sizeof(Triangle)},
         {&places->frame, sizeof(Frame)},
         {0}};
     TRY(cp_buffer_reserve_sections(runtime, &atoms->slots, points, sections));
@@ -77,44 +75,18 @@ static cp_status build_kernels(Runtime *runtime, Atoms *atoms) {
     return cp_build(runtime, (Recipe){ITEMS(sources), NO_ITEMS, ITEMS(exports)});
 }
 
-/* Covers the rounding of all the tests on anchors. */
-static double margin_of(const Runtime *runtime, const Atoms *atoms) {
-    const Triangle v = atoms->sort_box.vectors;
-    const double epsilon = is_double(runtime) ? DBL_EPSILON : FLT_EPSILON;
-    return 1e-3 * atoms->longest_cutoff + 16 * epsilon * (v.ax + v.by + v.cz);
-}
-
-/* Two atoms within a cutoff are within cutoff * stretch in the sort's frame. If each is within the allowance
- * of its anchor there, the anchors are within the list's radius. */
-static double allowance_for(const Atoms *atoms, double stretch, double margin) {
-    const double cutoff = stretch < 1 ? atoms->shortest_cutoff : atoms->longest_cutoff;
-    return (cp_atoms_list_radius(atoms, cutoff) - cutoff * stretch) / 2 - margin;
-}
-
-bool cp_atoms_must_sort(const Runtime *runtime, const Atoms *atoms, const Box *box) {
-    if (!atoms->is_sorted || atoms->is_forgotten)
-        return true;
-    const double stretch = cp_stretch_bound(cp_box_mapping(box, &atoms->sort_box));
-    return !(allowance_for(atoms, stretch, margin_of(runtime, atoms)) > 0);
-}
-
 cp_status cp_atoms_update(Queue *queue, Atoms *atoms, const Pass *pass, InertTest last, int list_count,
                           cl_event *done) {
     if (atoms->refresh.handle == NULL)
         TRY(build_kernels(queue->runtime, atoms));
-    atoms->is_sorted = !cp_atoms_must_sort(queue->runtime, atoms, &pass->box);
+    atoms->is_sorted = !must_sort(atoms);
     atoms->is_forgotten = false;
-    if (atoms->is_sorted) {
-        const Triangle mapping = cp_box_mapping(&pass->box, &atoms->sort_box);
-        const double stretch = cp_stretch_bound(mapping), margin = margin_of(queue->runtime, atoms);
-        const double allowance = allowance_for(atoms, stretch, margin);
-        return cp_refresh(queue, atoms, pass, (Frame){mapping, stretch, allowance + margin}, allowance, done);
+    if (!atoms->is_sorted) {
+        const Buffer *sorted = NULL;
+        TRY(cp_sort(queue, atoms, pass, &sorted));
+        TRY(cp_form_clusters(queue, atoms, pass, sorted, last, list_count));
     }
-    atoms->sort_box = pass->box;
-    const Buffer *sorted = NULL;
-    TRY(cp_sort(queue, atoms, pass, &sorted));
-    TRY(cp_form_clusters(queue, atoms, pass, sorted, last, list_count));
-    return cp_refresh(queue, atoms, pass, (Frame){IDENTITY, 1, margin_of(queue->runtime, atoms)}, 0, done);
+    return cp_refresh(queue, atoms, pass, done);
 }
 
 cp_status cp_atoms_review(const Runtime *runtime, Atoms *atoms, const Pass *pass, const cl_ulong *words) {

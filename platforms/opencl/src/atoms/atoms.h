@@ -24,7 +24,6 @@ typedef struct {
     bool values_are_stale; /* in slot order */
 
     bool is_sorted, is_forgotten;
-    Box sort_box;
 
     Kernel sort_runs, merge_runs, assign_slots, refresh, bound_districts;
     Buffer keys[2];
@@ -72,8 +71,10 @@ cp_status cp_atoms_write_scalars(const Queue *queue, const Atoms *atoms, int poi
 /* The radius of a list that holds as long as the anchors do. */
 double cp_atoms_list_radius(const Atoms *atoms, double cutoff);
 
-/* Whether the CPU already knows that the anchors will not do in this box. */
-bool cp_atoms_must_sort(const Runtime *runtime, const Atoms *atoms, const Box *box);
+/* Whether the CPU already knows that the anchors will not do. Only the device judges them by the box. */
+static inline bool must_sort(const Atoms *atoms) {
+    return !atoms->is_sorted || atoms->is_forgotten;
+}
 
 /* Queues a refresh, after a sort if the CPU already knows that the anchors will not do; `is_sorted` is then
  * false. `done`, unless NULL, gets the event after which the status words give the verdict. */

@@ -10,8 +10,7 @@ static cp_status bound_districts(Queue *queue, const Atoms *atoms, const Pass *p
                          MEMORY(pass->status));
 }
 
-cp_status cp_refresh(Queue *queue, Atoms *atoms, const Pass *pass, Frame frame, double allowance,
-                     cl_event *done) {
+cp_status cp_refresh(Queue *queue, Atoms *atoms, const Pass *pass, cl_event *done) {
     const bool is_new = !atoms->is_sorted;
     const RefreshScalars scalars = {.sections = atoms->sections,
                                     .scalars = atoms->scalars,
@@ -24,8 +23,8 @@ cp_status cp_refresh(Queue *queue, Atoms *atoms, const Pass *pass, Frame frame, 
                                     .point_columns = atoms->point_columns,
                                     .copied_columns =
                                         is_new || atoms->values_are_stale ? atoms->value_columns : 0,
-                                    .frame = frame,
-                                    .allowance = allowance,
+                                    .buffer = cp_atoms_list_radius(atoms, 0),
+                                    .shortest_cutoff = atoms->shortest_cutoff,
                                     .cutoff = atoms->longest_cutoff};
     atoms->values_are_stale = false;
     cp_queue_enter_stage(queue, CP_STAGE_REFRESH);

@@ -9,7 +9,6 @@ cp_status cp_form_clusters(Queue *queue, const Atoms *atoms, const Pass *pass, c
                            InertTest last, int list_count);
 
 /* Unless the atoms are sorted already, this sets new anchors. */
-cp_status cp_refresh(Queue *queue, Atoms *atoms, const Pass *pass, Frame frame, double allowance,
-                     cl_event *done);
+cp_status cp_refresh(Queue *queue, Atoms *atoms, const Pass *pass, cl_event *done);
 
 #endif

@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
     cl_ulong number;
     cl_uint ticket; /* as in a cp_request */
-    Box box;        /* what the state has, in full precision; without periodicity the unit cube */
+    Box box;        /* for the CPU's terms: no launch depends on it. Without periodicity the unit cube */
     cl_mem host_positions, status, states;
     Outputs *outputs;
     bool adds_cutoff_steps; /* to the forces and the virial of TALLY_DETAILS; see cutoff_step.cl */

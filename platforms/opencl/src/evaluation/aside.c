@@ -11,7 +11,6 @@ static void exchange(Aside *aside, Forces *forces) {
     Atoms *atoms = &forces->atoms;
     SWAP(Buffer, aside->order, atoms->order);
     SWAP(Buffer, aside->slots, atoms->slots);
-    SWAP(Box, aside->sort_box, atoms->sort_box);
     for (int k = 0; k < forces->list_count; k++)
         SWAP(List, aside->lists[k], forces->lists[k]);
     atoms->values_are_stale = true;
@@ -53,7 +52,7 @@ static cp_status reserve_spare(cp_engine *engine) {
 cp_status cp_aside_protect(cp_engine *engine) {
     Aside *aside = &engine->aside;
     Atoms *atoms = &engine->forces.atoms;
-    if (!aside->is_on || aside->uses_spare || !cp_atoms_must_sort(&engine->runtime, atoms, &engine->pass.box))
+    if (!aside->is_on || aside->uses_spare || !must_sort(atoms))
         return CP_OK;
     TRY(reserve_spare(engine));
     exchange(aside, &engine->forces);

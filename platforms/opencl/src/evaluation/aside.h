@@ -13,7 +13,6 @@ typedef struct {
 
     /* The spare, or the engine's own while the spare is in use. */
     Buffer order, slots;
-    Box sort_box;
     List *lists;
     bool spare_is_sorted, spare_has_lists;
 

@@ -3,7 +3,6 @@
 #define CLUSTERPAIR_MESH_STAGES_H
 
 #include "mesh/mesh.h"
-#include "model/box.h"
 
 enum { MAX_SOLVE_GROUPS = 2048 };
 
@@ -16,12 +15,12 @@ static inline int wave_count(const Mesh *mesh) {
 }
 
 /* The constants of the two influence functions; see influence.cl. Charges carry the Coulomb constant. */
-static inline Influence coulomb_influence(double alpha, const Box *box) {
-    return (Influence){1 / (2 * PI * box_volume(box)), square(PI / alpha)};
+static inline Influence coulomb_influence(double alpha) {
+    return (Influence){1 / (2 * PI), square(PI / alpha)};
 }
 
-static inline Influence dispersion_influence(double alpha, const Box *box) {
-    return (Influence){-PI * SQRT_PI * cube(alpha) / (6 * box_volume(box)), square(PI / alpha)};
+static inline Influence dispersion_influence(double alpha) {
+    return (Influence){-PI * SQRT_PI * cube(alpha) / 6, square(PI / alpha)};
 }
 
 /* Claims a tally row for each of the work-groups. */
@@ -32,8 +31,8 @@ static inline SolveScalars solve_scalars(MeshJob job, int groups) {
                           .tally_kind = job.pass->outputs->tally_kind,
                           .first_tally_row = claim_rows(job.pass->outputs, groups),
                           .box = job.atoms->sections.box,
-                          .influence = (mesh->is_dispersion ? dispersion_influence : coulomb_influence)(
-                              mesh->alpha, &job.pass->box)};
+                          .influence =
+                              (mesh->is_dispersion ? dispersion_influence : coulomb_influence)(mesh->alpha)};
 }
 
 /* Also says how to read the fixed-point sums. The kernel that reads them leaves them zero. */

@@ -28,7 +28,7 @@ cp_status cp_waves_enqueue(Queue *queue, Waves *waves, const Nonbonded *force, c
                                  .tally_kind = pass->outputs->tally_kind,
                                  .first_tally_row = claim_rows(pass->outputs, groups),
                                  .box = atoms->sections.box,
-                                 .influence = coulomb_influence(mesh->alpha, &pass->box)};
+                                 .influence = coulomb_influence(mesh->alpha)};
     cp_queue_enter_stage(queue, CP_STAGE_SOLVE);
     TRY(LAUNCH(queue, &waves->sum_waves, groups, SCALARS(scalars), BUFFER(atoms->slots),
                BUFFER(waves->amplitudes), TALLIES(pass->outputs)));

@@ -34,21 +34,3 @@ cp_status cp_box_from_vectors(bool periodic, double cutoff, const double v[3][3]
     *box = (Box){m, inverse_of(m)};
     return CP_OK;
 }
-
-Triangle cp_box_mapping(const Box *from, const Box *to) {
-    const Triangle p = from->inverse, q = to->vectors;
-    return (Triangle){p.ax * q.ax,
-                      p.bx * q.ax + p.by * q.bx,
-                      p.by * q.by,
-                      p.cx * q.ax + p.cy * q.bx + p.cz * q.cx,
-                      p.cy * q.by + p.cz * q.cy,
-                      p.cz * q.cz};
-}
-
-/* The spectral norm is at most the geometric mean of the largest row sum and the largest column sum. */
-double cp_stretch_bound(Triangle m) {
-    const double row = fmax(fabs(m.ax), fmax(fabs(m.bx) + fabs(m.by), fabs(m.cx) + fabs(m.cy) + fabs(m.cz)));
-    const double column =
-        fmax(fabs(m.ax) + fabs(m.bx) + fabs(m.cx), fmax(fabs(m.by) + fabs(m.cy), fabs(m.cz)));
-    return sqrt(row * column);
-}

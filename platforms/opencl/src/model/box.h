@@ -13,10 +13,4 @@ static inline double box_volume(const Box *box) {
     return box->vectors.ax * box->vectors.by * box->vectors.cz;
 }
 
-/* Takes a point in `from` to the point with the same fractional coordinates in `to`. */
-Triangle cp_box_mapping(const Box *from, const Box *to);
-
-/* At least the largest factor by which the matrix stretches a vector. */
-double cp_stretch_bound(Triangle m);
-
 #endif
