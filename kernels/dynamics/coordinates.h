@@ -29,4 +29,31 @@ typedef struct {
     int large_count, molecule_count;
     REALS_FOLLOW;
     real strain_x, strain_y, strain_z;
+    Box box;
 } Scaling;
+
+typedef struct {
+    int atom_count, cell_count, part_count, is_trial;
+} Weighing;
+
+/* Metropolis' rule. A move's cost is in units of kT. */
+typedef struct {
+    int atom_count, part_count;
+    Offset number;
+    REALS_FOLLOW;
+    mixed thermal_energy;
+    mixed known_cost; /* all but the change of the energy that is on the device */
+    mixed highest_cost;
+} Rule;
+
+typedef struct {
+    Offset number; /* of the last move that was judged */
+    int is_uphill, is_accepted;
+} MoveOutcome;
+
+/* What a barostat's kernels leave for each other. The CPU reads only the outcome. */
+typedef struct {
+    MoveOutcome outcome;
+    mixed energies[2][GROUP_SIZE]; /* in parts: before the move, and of the trial */
+    Box old_box;
+} MoveRecord;

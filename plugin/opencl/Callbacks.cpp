@@ -7,6 +7,10 @@
 
 #include "openmm/reference/SimTKOpenMMUtilities.h"
 
+#include <cmath>
+#include <mutex>
+#include <sstream>
+
 using namespace OpenMM;
 
 namespace clusterpair {
@@ -61,8 +65,25 @@ cp_status reserveGaussians(void *user, int count, cl_mem *random, int *first, cp
     });
 }
 
+// All of a process's Contexts share OpenMM's one stream.
+std::mutex uniformStream;
+
 double drawUniform(void *) {
+    const std::lock_guard lock(uniformStream);
     return SimTKOpenMMUtilities::getUniformlyDistributedRandomNumber();
+}
+
+// The stream is put back, so that checkpoints and other Contexts find it as OpenMM would have left it.
+double peekUniform(void *user) {
+    double next = NAN;
+    simulationOf(user).attempt([&next] {
+        const std::lock_guard lock(uniformStream);
+        std::stringstream saved;
+        SimTKOpenMMUtilities::createCheckpoint(saved);
+        next = SimTKOpenMMUtilities::getUniformlyDistributedRandomNumber();
+        SimTKOpenMMUtilities::loadCheckpoint(saved);
+    });
+    return next;
 }
 
 // A new box unwraps the atoms.
@@ -104,6 +125,7 @@ cp_callbacks callbacksFor(Simulation &simulation) {
     callbacks.end_step = endStep;
     callbacks.reserve_gaussians = reserveGaussians;
     callbacks.draw_uniform = drawUniform;
+    callbacks.peek_uniform = peekUniform;
     callbacks.try_box = tryBox;
     callbacks.take_back_box = takeBackBox;
     callbacks.note_blow_up = simulation.isNested ? nullptr : noteBlowUp;

@@ -263,11 +263,12 @@ static void write_rest_of_step(const target *t) {
     transfers->atoms = atoms;
     CHECK_OK(r, step_rig_attach(r));
     driver_watch(&r->driver);
-    const bool failed =
-        cp_bonded_add(&bonded, &bond, 1, &r->error) || cp_bonded_evaluate(&bonded, &request, &r->error) ||
-        cp_transfers_set_positions(transfers, m->positions[0], &r->error) ||
-        cp_scaling_create(&atoms, molecule_of_atom, 1, &scaler, &r->error) ||
-        cp_scaling_save(&scaler, &r->error) || cp_scaling_apply(&scaler, (double[]){1, 1, 1}, &r->error);
+    const bool failed = cp_bonded_add(&bonded, &bond, 1, &r->error) ||
+                        cp_bonded_evaluate(&bonded, &request, &r->error) ||
+                        cp_transfers_set_positions(transfers, m->positions[0], &r->error) ||
+                        cp_scaling_create(&atoms, r->host.state, molecule_of_atom, 1, &scaler, &r->error) ||
+                        cp_scaling_save(&scaler, (EnergyCells){0}, &r->error) ||
+                        cp_scaling_apply(&scaler, &(Box){IDENTITY, IDENTITY}, (double[]){1, 1, 1}, &r->error);
     cp_runtime_release(r->runtime);
     driver_watch(NULL);
     CHECK_THAT(!failed, "%s", r->error.message);

@@ -6,7 +6,12 @@
 enum { ENERGY_CELLS = 300 };
 
 static double draw_uniform(void *user) {
-    return random_between(&((simulation_rig *)user)->random, 0, 1);
+    return random_between(&((simulation_rig *)user)->uniform, 0, 1);
+}
+
+static double peek_uniform(void *user) {
+    rng copy = ((simulation_rig *)user)->uniform;
+    return random_between(&copy, 0, 1);
 }
 
 static cp_status reserve_gaussians(void *user, int count, cl_mem *random, int *first,
@@ -15,8 +20,8 @@ static cp_status reserve_gaussians(void *user, int count, cl_mem *random, int *f
     static double values[4 * 2 * MAX_MOLECULE_ATOMS];
     CHECK(count <= s->buffers.force_stride);
     for (int k = 0; k < 4 * count; k++) {
-        const double radius = sqrt(-2 * log(1 - draw_uniform(s)));
-        values[k] = radius * cos(2 * M_PI * draw_uniform(s));
+        const double radius = sqrt(-2 * log(1 - random_between(&s->random, 0, 1)));
+        values[k] = radius * cos(2 * M_PI * random_between(&s->random, 0, 1));
     }
     driver *watcher = driver_watch(NULL);
     write_reals(s->rig->host.queue, s->rig->random, sizeof(float), 4 * count, values);
@@ -50,12 +55,15 @@ simulation_rig *simulation_rig_on(step_rig *r, const molecules *m) {
     s->fft.precision = r->host.precision;
     r->host.fft = host_fft_callbacks(&s->fft);
     s->random = (rng){3};
-    s->setup = (cp_setup){
-        .devices = &r->host,
-        .device_count = 1,
-        .coordinates = r->atoms,
-        .topology = molecules_topology(m),
-        .callbacks = {.user = s, .reserve_gaussians = reserve_gaussians, .draw_uniform = draw_uniform}};
+    s->uniform = (rng){4};
+    s->setup = (cp_setup){.devices = &r->host,
+                          .device_count = 1,
+                          .coordinates = r->atoms,
+                          .topology = molecules_topology(m),
+                          .callbacks = {.user = s,
+                                        .reserve_gaussians = reserve_gaussians,
+                                        .draw_uniform = draw_uniform,
+                                        .peek_uniform = peek_uniform}};
     s->buffers = (cp_buffers){.positions = r->atoms.positions,
                               .forces = r->forces,
                               .energies = device_buffer(ENERGY_CELLS * sizeof(double)),

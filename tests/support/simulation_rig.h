@@ -13,7 +13,7 @@ typedef struct {
     cp_buffers buffers;
     cp_simulation *simulation;
     host_fft fft;
-    rng random;
+    rng random, uniform; /* for the Gaussians, and for the barostats */
 } simulation_rig;
 
 /* With the molecules in its buffers, in the order of their numbers. It is stopped when the test ends. */

@@ -32,6 +32,7 @@ typedef struct {
     /* Reserves `count` float4 of unit Gaussians, from random[first] on. It may overwrite earlier ones. */
     cp_status (*reserve_gaussians)(void *user, int count, cl_mem *random, int *first, cp_error *error);
     double (*draw_uniform)(void *user); /* from 0 to 1 */
+    double (*peek_uniform)(void *user); /* the number that the next draw will give */
 
     /* A barostat is about to scale the positions into this box. If it then restores them, it takes the box
      * back. */

@@ -12,7 +12,7 @@ struct cp_state {
         blocks; /* for a kernel's state_of(); only work that is ordered with the host's queue may read them */
     Pinned staging;
     size_t staged_bytes;
-    /* As last sent. The device may change the step count, which therefore has no mirror. */
+    /* As last sent or noted. The device may change the step count, which therefore has no mirror. */
     Thermostat thermostat;
     Box box;
 };
@@ -28,5 +28,10 @@ cp_status cp_state_check(const cp_state *state, const Runtime *runtime, cp_error
 cp_status cp_state_set_box(cp_state *state, const Box *box, cp_error *error);
 cp_status cp_state_set_thermostat(cp_state *state, const Thermostat *thermostat, cp_error *error);
 cp_status cp_state_set_step_count(cp_state *state, long long step_count, cp_error *error);
+
+/* Tells the mirror that a kernel sets this box. */
+static inline void cp_state_note_box(cp_state *state, const Box *box) {
+    state->box = *box;
+}
 
 #endif

@@ -1,5 +1,6 @@
-/* A Monte Carlo barostat. A move takes two potential energies and nothing else, and the positions stay on the
- * device. */
+/* A Monte Carlo barostat. The CPU draws a trial, and the device decides. Until the CPU has read the outcome,
+ * the move is open: the CPU and the host have the trial's box, and only the device knows whether that holds.
+ */
 #ifndef CLUSTERPAIR_DYNAMICS_BAROSTAT_H
 #define CLUSTERPAIR_DYNAMICS_BAROSTAT_H
 
@@ -13,6 +14,21 @@ typedef struct {
     Reach reaches[3];
     Scaler scaler;
 } Barostat;
+
+/* A simulation has at most one. */
+typedef struct {
+    bool is_open;
+    Offset number;
+    int barostat;
+    BoxTrial trial;
+    double old_vectors[3][3];
+    Box old_box;
+    Pinned outcome;
+} BoxMove;
+
+/* Learns the outcome of the open move, if there is one. It waits only until the device has judged that. This
+ * must come before any use of the CPU's box or of the host's uniform random numbers. */
+cp_status cp_barostat_settle(cp_simulation *run, cp_error *error);
 
 /* Tries a move if one is due. */
 cp_status cp_barostat_count_step(Barostat *barostat, cp_simulation *run, bool *spoils_forces,

@@ -31,6 +31,7 @@ struct cp_simulation {
     Minimizer minimizer;
     Barostat *barostats;
     int barostat_count;
+    BoxMove box_move;
 
     Clearing clearing;
     bool heeds_shortcuts, takes_whole_steps;

@@ -1,15 +1,17 @@
 #include "dynamics/scaling.h"
 
+#include "device/journal.h"
 #include "model/molecules.h"
 
 /* Makes the table of scaling.cl. */
-cp_status cp_scaling_create(const Coordinates *atoms, const int *molecule_of_atom, int molecule_count,
-                            Scaler *scaler, cp_error *error) {
+cp_status cp_scaling_create(const Coordinates *atoms, cp_state *state, const int *molecule_of_atom,
+                            int molecule_count, Scaler *scaler, cp_error *error) {
     const Queue *queue = queue_for(atoms->runtime, error);
     MoleculeList list;
     TRY(cp_list_molecules(molecule_of_atom, atoms->buffers.atom_count, molecule_count, SMALL_MOLECULE, &list,
                           error));
-    *scaler = (Scaler){.atoms = *atoms, .large_count = list.large_count, .molecule_count = molecule_count};
+    *scaler = (Scaler){
+        .atoms = *atoms, .state = state, .large_count = list.large_count, .molecule_count = molecule_count};
     for (int rank = 0; rank <= list.count; rank++)
         list.starts[rank] += list.count + 1;
     const size_t bytes = (size_t)list.starts[list.count] * sizeof *list.starts;
@@ -20,38 +22,63 @@ cp_status cp_scaling_create(const Coordinates *atoms, const int *molecule_of_ato
     return status;
 }
 
-static cp_status copy(Scaler *scaler, const Kernel *kernel, cp_error *error) {
+static cp_status prepare(Scaler *scaler) {
     const Coordinates *atoms = &scaler->atoms;
     Runtime *runtime = atoms->runtime;
-    const Export exports[] = {{"save_positions", &scaler->save},
-                              {"scale_molecules", &scaler->scale},
-                              {"restore_positions", &scaler->restore}};
-    runtime->error = error;
-    if (kernel->handle == NULL)
-        TRY(cp_coordinates_build(atoms, cp_source_dynamics_scaling, ITEMS(exports)));
+    const Export exports[] = {
+        {"weigh_state", &scaler->weigh}, {"scale_molecules", &scaler->scale}, {"judge_move", &scaler->judge}};
     /* A position and its correction together are as long as a `mixed` one. */
     TRY(cp_buffer_reserve(runtime, &scaler->saved,
                           (size_t)atoms->buffers.atom_count * 4 * runtime->mixed_size));
-    return LAUNCH_ON_ATOMS(atoms, kernel, ATOM_RANGE(atoms), POSITIONS(atoms), BUFFER(scaler->saved));
+    TRY(cp_buffer_reserve_zeroed(&runtime->queue, &scaler->record, sizeof(MoveRecord)));
+    return cp_coordinates_build(atoms, cp_source_dynamics_scaling, ITEMS(exports));
 }
 
-cp_status cp_scaling_save(Scaler *scaler, cp_error *error) {
-    return copy(scaler, &scaler->save, error);
+static int count_parts(EnergyCells energy) {
+    return smaller(divide_up(energy.count, GROUP_SIZE), GROUP_SIZE);
 }
 
-cp_status cp_scaling_restore(Scaler *scaler, cp_error *error) {
-    return copy(scaler, &scaler->restore, error);
-}
-
-cp_status cp_scaling_apply(Scaler *scaler, const double factors[3], cp_error *error) {
+static cp_status weigh(Scaler *scaler, EnergyCells energy, bool is_trial) {
     const Coordinates *atoms = &scaler->atoms;
-    atoms->runtime->error = error;
+    const Weighing work = {atoms->buffers.atom_count, energy.count, count_parts(energy), is_trial};
+    const int groups = larger(work.part_count, is_trial ? 0 : groups_for(&scaler->weigh, work.atom_count));
+    if (groups == 0)
+        return CP_OK;
+    return LAUNCH_AHEAD(&atoms->runtime->queue, &scaler->weigh, groups, AS_IS(work), MEMORY(energy.cells),
+                        POSITIONS(atoms), BUFFER(scaler->saved), BUFFER(scaler->record),
+                        BUFFER(scaler->state->blocks));
+}
+
+cp_status cp_scaling_save(Scaler *scaler, EnergyCells energy, cp_error *error) {
+    scaler->atoms.runtime->error = error;
+    if (scaler->weigh.handle == NULL)
+        TRY(prepare(scaler));
+    return weigh(scaler, energy, false);
+}
+
+cp_status cp_scaling_apply(Scaler *scaler, const Box *box, const double factors[3], cp_error *error) {
+    const Coordinates *atoms = &scaler->atoms;
     const Scaling work = {.large_count = scaler->large_count,
                           .molecule_count = scaler->molecule_count,
                           .strain_x = factors[0] - 1,
                           .strain_y = factors[1] - 1,
-                          .strain_z = factors[2] - 1};
+                          .strain_z = factors[2] - 1,
+                          .box = *box};
     const int groups = work.large_count + groups_for(&scaler->scale, work.molecule_count - work.large_count);
-    return LAUNCH(&atoms->runtime->queue, &scaler->scale, groups, SCALARS(work), BUFFER(scaler->table),
-                  POSITIONS(atoms));
+    atoms->runtime->error = error;
+    TRY(LAUNCH_AHEAD(&atoms->runtime->queue, &scaler->scale, groups, SCALARS(work), BUFFER(scaler->table),
+                     POSITIONS(atoms), BUFFER(scaler->state->blocks)));
+    cp_state_note_box(scaler->state, box);
+    return CP_OK;
+}
+
+cp_status cp_scaling_judge(Scaler *scaler, EnergyCells energy, Rule rule, cp_error *error) {
+    const Coordinates *atoms = &scaler->atoms;
+    atoms->runtime->error = error;
+    rule.atom_count = atoms->buffers.atom_count;
+    rule.part_count = count_parts(energy);
+    TRY(weigh(scaler, energy, true));
+    return LAUNCH_AHEAD(&atoms->runtime->queue, &scaler->judge, groups_for(&scaler->judge, rule.atom_count),
+                        MIXED_SCALARS(atoms->runtime, rule), POSITIONS(atoms), BUFFER(scaler->saved),
+                        BUFFER(scaler->record), BUFFER(scaler->state->blocks));
 }

@@ -1,25 +1,36 @@
-/* A barostat's trial move of the positions. */
+/* A barostat's move on the device: its trial, and the decision. No launch waits, and all may be queued ahead.
+ */
 #ifndef CLUSTERPAIR_DYNAMICS_SCALING_H
 #define CLUSTERPAIR_DYNAMICS_SCALING_H
 
+#include "device/state.h"
 #include "dynamics/coordinates.h"
 
 typedef struct {
     Coordinates atoms;
-    Kernel save, scale, restore;
+    cp_state *state;
+    Kernel weigh, scale, judge;
     Buffer table, saved;
+    Buffer record; /* a MoveRecord */
     int large_count, molecule_count;
 } Scaler;
 
-/* `molecule_of_atom` numbers the molecules from 0 to molecule_count - 1, for each place of the buffers. */
-cp_status cp_scaling_create(const Coordinates *atoms, const int *molecule_of_atom, int molecule_count,
-                            Scaler *scaler, cp_error *error);
+/* Where an evaluation has left its energy, or a share of it. There may be no cells. */
+typedef struct {
+    cl_mem cells;
+    int count;
+} EnergyCells;
 
-/* A move starts with this. */
-cp_status cp_scaling_save(Scaler *scaler, cp_error *error);
-/* Multiplies each molecule's centre by the factors, and keeps its shape. */
-cp_status cp_scaling_apply(Scaler *scaler, const double factors[3], cp_error *error);
-/* Brings back the saved positions, bit for bit. */
-cp_status cp_scaling_restore(Scaler *scaler, cp_error *error);
+/* `molecule_of_atom` numbers the molecules from 0 to molecule_count - 1, for each place of the buffers. */
+cp_status cp_scaling_create(const Coordinates *atoms, cp_state *state, const int *molecule_of_atom,
+                            int molecule_count, Scaler *scaler, cp_error *error);
+
+/* A move starts with this, which keeps the positions, the box and the energy. */
+cp_status cp_scaling_save(Scaler *scaler, EnergyCells energy, cp_error *error);
+/* Sets the box, and multiplies each molecule's centre by the factors. The molecule keeps its shape. */
+cp_status cp_scaling_apply(Scaler *scaler, const Box *box, const double factors[3], cp_error *error);
+/* Records the outcome. A rejection brings back the positions and the box, bit for bit, but the state's mirror
+ * keeps the trial's box. This fills in the rule's counts. */
+cp_status cp_scaling_judge(Scaler *scaler, EnergyCells energy, Rule rule, cp_error *error);
 
 #endif
