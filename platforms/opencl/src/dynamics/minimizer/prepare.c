@@ -80,6 +80,7 @@ cp_status cp_minimizer_prepare(Minimizer *minimizer, const cp_step *step, cp_err
     solver->atoms = step->atoms;
     solver->atoms.buffers.velocities = minimizer->pulls.memory;
     solver->topology = step->topology;
+    solver->state = step->state;
     TRY(cp_step_plan(solver, error));
     count_freedom(minimizer, step->topology);
     TRY(reserve_search(minimizer));
