@@ -126,7 +126,7 @@ cp_status cp_sequence_build(Runtime *runtime, const Sequence *sequence, const Pr
     const char *const sources[] = {
         cp_source_dynamics_positions, cp_source_constraints_tables,  cp_source_dynamics_schemes,
         cp_source_constraints_shapes, cp_source_dynamics_momentum,   SITE_SOURCES,
-        cp_source_program_wide,       cp_source_program_custom_work, cp_source_program_custom_atom,
+        cp_source_device_wide,        cp_source_program_custom_work, cp_source_program_custom_atom,
         writer.text.characters,       cp_source_program_custom};
     const Define defines[] = {{"SCHEME", SCHEME_VERLET} /* any that has a drift */,
                               {"STEP_GROUP_SIZE", SHAPE_GROUP_SIZE},

@@ -1,4 +1,4 @@
-/* The type of a custom step's formulas. OpenMM too evaluates them in double precision wherever it can. */
+/* The type of the formulas that OpenMM too evaluates in double precision wherever it can. */
 #if WIDE_IS_DOUBLE
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 typedef double wide;
