@@ -81,6 +81,8 @@ void describeEngine(const cp_model *model, const std::vector<cp_description> &pa
                                {"list_growths", total.list_growths},
                                {"evaluations", first.evaluations},
                                {"searches", first.searches},
+                               {"unwaited_evaluations", first.unwaited_evaluations},
+                               {"halts", first.halts},
                                {"device_bytes", total.device_bytes}});
     if (model != nullptr && model->method >= CP_EWALD)
         entry.emplace_back("coulomb_mesh", describeMesh(model->coulomb_mesh));

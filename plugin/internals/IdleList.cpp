@@ -24,7 +24,16 @@ private:
     OpenCLContext &device;
 };
 
+struct Members : ComputeContext {
+    using ComputeContext::forceNextReorder;
+};
+
 } // namespace
+
+bool isAboutToReorder(OpenCLContext &device) {
+    return device.getNonbondedUtilities().getUseCutoff() &&
+           (device.getStepsSinceReorder() >= hostReorderSteps || device.*&Members::forceNextReorder);
+}
 
 void keepListIdle(OpenCLContext &device) {
     device.addPreComputation(new KeepListIdle(device));

@@ -14,6 +14,9 @@ constexpr int idleReorderSteps = 5000;
 constexpr int hostListMinimumAtoms = 3000;
 constexpr int hostListMinimumCustomAtoms = 2000; // and CustomNonbondedForce above this
 
+// Whether the next reorderAtoms() does more than count.
+bool isAboutToReorder(OpenMM::OpenCLContext &device);
+
 // From now on the device builds no list, and reorders its atoms once in idleReorderSteps.
 void keepListIdle(OpenMM::OpenCLContext &device);
 

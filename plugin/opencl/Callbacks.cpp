@@ -53,14 +53,19 @@ cp_status endStep(void *user, double stepSize, bool isSound, cp_error *) {
     return attempt(user, [&](ContextImpl &, OpenCLContext &device) {
         device.setTime(device.getTime() + stepSize);
         device.setStepCount(device.getStepCount() + 1);
+        if (isSound && isAboutToReorder(device))
+            simulationOf(user).call(cp_simulation_catch_up);
         if (isSound)
             device.reorderAtoms();
     });
 }
 
-cp_status reserveGaussians(void *user, int count, cl_mem *random, int *first, cp_error *) {
+cp_status reserveGaussians(void *user, int count, int kept, cl_mem *random, int *first, cp_error *) {
     return attempt(user, [&](ContextImpl &, OpenCLContext &device) {
-        *first = device.getIntegrationUtilities().prepareRandomNumbers(count);
+        Simulation &simulation = simulationOf(user);
+        if (!simulation.gaussians.hasRoomFor(count))
+            simulation.call(cp_simulation_catch_up);
+        *first = simulation.gaussians.reserve(count, kept);
         *random = device.getIntegrationUtilities().getRandom().getDeviceBuffer()();
     });
 }

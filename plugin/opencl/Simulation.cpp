@@ -50,11 +50,6 @@ std::vector<cp_host> checkedHosts(const std::vector<OpenCLContext *> &devices) {
     return hosts;
 }
 
-cp_evaluation evaluationOf(bool wantsForces, bool wantsEnergy, int groups) {
-    return {static_cast<unsigned>((wantsForces ? CP_WANT_FORCES : 0) | (wantsEnergy ? CP_WANT_ENERGY : 0)),
-            static_cast<unsigned>(groups)};
-}
-
 } // namespace
 
 Simulation::Simulation(ContextImpl &context, bool heedsShortcuts)
@@ -174,6 +169,11 @@ void Simulation::execute() {
     reorderings++;
     cp_simulation_forget_lists(handle.get());
     cp_simulation_forget_momentum(handle.get());
+}
+
+cp_evaluation evaluationOf(bool wantsForces, bool wantsEnergy, int groups) {
+    return {static_cast<unsigned>((wantsForces ? CP_WANT_FORCES : 0) | (wantsEnergy ? CP_WANT_ENERGY : 0)),
+            static_cast<unsigned>(groups)};
 }
 
 void forgetLists(const ContextImpl &context) {

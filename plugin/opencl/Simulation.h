@@ -3,6 +3,7 @@
 #define CLUSTERPAIR_PLUGIN_SIMULATION_H
 
 #include "Errors.h"
+#include "GaussianRing.h"
 #include "HostBuffers.h"
 #include "pairs/PairForces.h"
 
@@ -63,6 +64,7 @@ public:
     OpenMM::OpenCLContext &device; // the first
     const bool isNested;           // in a CustomCVForce or the like, whose Context may not use the engine
     PairForces pairForces{*this};
+    GaussianRing gaussians{device};
     long long reorderings = 0;
     bool hasBondedTerms = false;
     std::vector<OpenMM::mm_int4> wrappingBeforeTrial; // of a barostat; empty if no atom was wrapped
@@ -76,6 +78,8 @@ private:
     Owned<cp_simulation> handle{nullptr, cp_simulation_destroy};
     std::exception_ptr failure;
 };
+
+cp_evaluation evaluationOf(bool wantsForces, bool wantsEnergy, int groups);
 
 // Makes the bits of later evaluations independent of earlier ones, also in nested Contexts.
 void forgetLists(const OpenMM::ContextImpl &context);

@@ -14,19 +14,22 @@ static double peek_uniform(void *user) {
     return random_between(&copy, 0, 1);
 }
 
-static cp_status reserve_gaussians(void *user, int count, cl_mem *random, int *first,
+static cp_status reserve_gaussians(void *user, int count, int kept, cl_mem *random, int *first,
                                    __attribute__((unused)) cp_error *error) {
     simulation_rig *s = user;
     static double values[4 * 2 * MAX_MOLECULE_ATOMS];
-    CHECK(count <= s->buffers.force_stride);
+    CHECK(count <= s->buffers.force_stride && kept < GAUSSIAN_BUFFERS);
+    cl_mem *next = &s->gaussians[s->reservations++ % GAUSSIAN_BUFFERS];
     for (int k = 0; k < 4 * count; k++) {
         const double radius = sqrt(-2 * log(1 - random_between(&s->random, 0, 1)));
         values[k] = radius * cos(2 * M_PI * random_between(&s->random, 0, 1));
     }
     driver *watcher = driver_watch(NULL);
-    write_reals(s->rig->host.queue, s->rig->random, sizeof(float), 4 * count, values);
+    if (*next == NULL)
+        *next = device_buffer(4 * sizeof(float) * s->buffers.force_stride);
+    write_reals(s->rig->host.queue, *next, sizeof(float), 4 * count, values);
     driver_watch(watcher);
-    *random = s->rig->random;
+    *random = *next;
     *first = 0;
     return CP_OK;
 }

@@ -7,12 +7,16 @@
 #include "rig.h"
 #include "step_rig.h"
 
+enum { GAUSSIAN_BUFFERS = 64 };
+
 typedef struct {
     step_rig *rig;
     cp_setup setup;
     cp_buffers buffers;
     cp_simulation *simulation;
     host_fft fft;
+    cl_mem gaussians[GAUSSIAN_BUFFERS]; /* used in turn */
+    int reservations;
     rng random, uniform; /* for the Gaussians, and for the barostats */
 } simulation_rig;
 

@@ -19,7 +19,10 @@ public:
     void initialize(const System &) override {}
 
     void beginComputation(ContextImpl &context, bool wantsForces, bool wantsEnergy, int groups) override {
-        if (cp_simulation_needs_clearing(simulation.get(), wantsEnergy))
+        bool needsClearing = true;
+        simulation.call(cp_simulation_open_evaluation, evaluationOf(wantsForces, wantsEnergy, groups),
+                        &needsClearing);
+        if (needsClearing)
             device.clearAutoclearBuffers();
         for (const auto &[name, value] : context.getParameters())
             device.getEnergyParamDerivWorkspace()[name] = 0;

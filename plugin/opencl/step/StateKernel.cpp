@@ -7,6 +7,7 @@
 #include "KineticEnergySum.h"
 #include "LostSpeed.h"
 #include "PrivateMembers.h"
+#include "Promises.h"
 #include "Simulation.h"
 #include "StockKernels.h"
 #include "Wrapping.h"
@@ -156,6 +157,7 @@ private:
             device, [this](cl_mem total) { simulation.call(cp_simulation_sum_kinetic_energy, total); });
         surveyMolecules(context);
         takeOverBarostats(context, *this, barostats);
+        stepWatch = watchSteps(simulation);
         warnOfLostSpeed(context);
     }
 
@@ -164,6 +166,7 @@ private:
     bool isComplete = false;
     std::list<Listing> barostats;
     DerivativeReader derivatives;
+    std::unique_ptr<StepWatch> stepWatch;
 };
 
 } // namespace

@@ -87,8 +87,19 @@ typedef enum {
     CP_WANT_DETAILS = 4 /* fill the result's terms and virial */
 } cp_want;
 
+/* How an evaluation stands in a run. If all is zero, it waits for the verdict on its lists. */
+typedef struct {
+    long long move_count; /* how often an integrator has moved the atoms */
+    bool searches_early;  /* shortly before the lists are likely to be stale */
+    /* If not 0, it does not wait, and stale lists halt the run; see evaluation/verdict.h. */
+    unsigned ticket;
+    bool looks;     /* with a ticket: it starts a look */
+    bool is_repeat; /* of one that came after a halt */
+} cp_pace;
+
 typedef struct {
     unsigned want;
+    cp_pace pace;
     const cp_selection *selections; /* one for each force */
     double box[3][3];               /* rows a, b, c, in OpenMM's reduced form; unused if not periodic */
     cl_mem positions;               /* real4 per atom; w is ignored */
@@ -146,7 +157,8 @@ typedef struct {
     double list_radius;
     size_t list_entries, list_capacity; /* cluster pairs in the outer list */
     long long evaluations, searches, list_growths;
-    size_t device_bytes; /* of the whole engine, as are the searches and the stages */
+    long long unwaited_evaluations, halts; /* of the whole engine */
+    size_t device_bytes;                   /* of the whole engine, as are the searches and the stages */
     bool timers;
     double stage_seconds[CP_STAGE_COUNT]; /* totals over all evaluations */
 } cp_description;

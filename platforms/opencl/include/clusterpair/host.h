@@ -29,8 +29,10 @@ typedef struct {
     /* Unless the state `is_sound`, the step is about to fail. */
     cp_status (*end_step)(void *user, double step_size, bool is_sound, cp_error *error);
 
-    /* Reserves `count` float4 of unit Gaussians, from random[first] on. It may overwrite earlier ones. */
-    cp_status (*reserve_gaussians)(void *user, int count, cl_mem *random, int *first, cp_error *error);
+    /* Reserves `count` float4 of unit Gaussians, from random[first] on. It may overwrite earlier ones, except
+     * those of the last `kept` calls. */
+    cp_status (*reserve_gaussians)(void *user, int count, int kept, cl_mem *random, int *first,
+                                   cp_error *error);
     double (*draw_uniform)(void *user); /* from 0 to 1 */
     double (*peek_uniform)(void *user); /* the number that the next draw will give */
 

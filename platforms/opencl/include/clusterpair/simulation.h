@@ -27,8 +27,9 @@ typedef struct {
     cp_topology topology;
     cp_callbacks callbacks;
     cp_simulation *outer; /* whose forces this one helps to compute, and whose blow-ups it shares; or NULL */
-    bool heeds_shortcuts; /* the host's `evaluate` asks cp_simulation_needs_clearing and _needs_energy_sum */
-    bool judges_trials;   /* the host's integrator may reject a move whose energy is NaN */
+    bool
+        heeds_shortcuts; /* the host's `evaluate` calls cp_simulation_open_evaluation and _needs_energy_sum */
+    bool judges_trials;  /* the host's integrator may reject a move whose energy is NaN */
 } cp_setup;
 
 /* It keeps no pointer into the setup. */
@@ -78,8 +79,9 @@ cp_status cp_simulation_finish_forces(cp_simulation *run, cp_evaluation evaluati
  * whole steps it may leave that to the next move, so a host that reads the forces first calls the second. */
 cp_status cp_simulation_spread_forces(cp_simulation *run, cp_evaluation evaluation, cp_error *error);
 cp_status cp_simulation_complete_forces(cp_simulation *run, cp_error *error);
-/* Work that the host's `evaluate` can sometimes spare. Ask the first once in each evaluation. */
-bool cp_simulation_needs_clearing(cp_simulation *run, bool wants_energy);
+/* Work that the host's `evaluate` can sometimes spare. The first comes before all else in an evaluation. */
+cp_status cp_simulation_open_evaluation(cp_simulation *run, cp_evaluation evaluation, bool *needs_clearing,
+                                        cp_error *error);
 bool cp_simulation_needs_energy_sum(const cp_simulation *run);
 /* Whether the last evaluation met a state that had blown up. */
 bool cp_simulation_lacks_forces(const cp_simulation *run);
@@ -109,6 +111,13 @@ cp_status cp_simulation_move(cp_simulation *run, const cp_integrator *integrator
 /* Promises that the host changes no velocity between an update of the state and the move, and reads no force
  * after that. The move can then also remove the drift, and clear the sums. */
 void cp_simulation_take_whole_steps(cp_simulation *run);
+/* Lets a simulation that takes whole steps queue the next `step_count` ahead of the device, which changes no
+ * bits. The host promises to take them at once, and meanwhile to add no force, and to catch up before it
+ * touches the buffers or a global. After a failure it promises 0. Without `evaluate` and `update_state`,
+ * cp_simulation_run promises by itself. */
+cp_status cp_simulation_promise_steps(cp_simulation *run, int step_count, cp_error *error);
+/* Makes up for any halt, so that the host's queue holds all the steps so far. */
+cp_status cp_simulation_catch_up(cp_simulation *run, cp_error *error);
 bool cp_simulation_takes_whole_steps(const cp_simulation *run);
 void cp_simulation_remove_drift_in_next_move(cp_simulation *run);
 

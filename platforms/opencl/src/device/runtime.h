@@ -17,6 +17,7 @@ struct Runtime {
     Queue queue; /* the host's */
     Pool pool;
     size_t device_bytes;
+    bool has_sent;   /* a cp_buffer_send, since its owner cleared this */
     cp_error *error; /* the present caller's */
 };
 

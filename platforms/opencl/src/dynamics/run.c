@@ -11,19 +11,26 @@ cp_status cp_simulation_begin_forces(Run *run, cp_evaluation evaluation, double 
     return cp_health_excuse(&run->health, status, evaluation.want, energy, error);
 }
 
-cp_status cp_simulation_finish_forces(Run *run, cp_evaluation evaluation, double *energy,
-                                      const double **derivatives, cp_error *error) {
+cp_status cp_run_finish_forces(Run *run, cp_evaluation evaluation, double *energy, const double **derivatives,
+                               cp_error *error) {
     /* First, so that the device has this work while the CPU waits for the verdict on the lists. */
     TRY(cp_potential_add_bonded(&run->potential, evaluation, error));
     const cp_status status = cp_potential_finish(&run->potential, &run->moment, energy, derivatives, error);
     return cp_health_excuse(&run->health, status, evaluation.want, energy, error);
 }
 
-bool cp_simulation_needs_clearing(Run *run, bool wants_energy) {
+cp_status cp_simulation_finish_forces(Run *run, cp_evaluation evaluation, double *energy,
+                                      const double **derivatives, cp_error *error) {
+    TRY(cp_run_finish_forces(run, evaluation, energy, derivatives, error));
+    return cp_ahead_close(run, error);
+}
+
+cp_status cp_simulation_open_evaluation(Run *run, cp_evaluation evaluation, bool *needs_clearing,
+                                        cp_error *error) {
     /* A move leaves the energies as they are. Nothing reads those unless they are wanted. */
-    const bool needs = !run->has_cleared_forces || wants_energy;
+    *needs_clearing = !run->has_cleared_forces || (evaluation.want & CP_WANT_ENERGY);
     run->has_cleared_forces = false;
-    return needs;
+    return cp_ahead_open(run, evaluation, error);
 }
 
 cp_status cp_run_evaluate(Run *run, cp_evaluation evaluation, double *energy, cp_error *error) {
@@ -33,8 +40,10 @@ cp_status cp_run_evaluate(Run *run, cp_evaluation evaluation, double *energy, cp
     REQUIRE(run->potential.pairs.device_count == 1, "the host must add up the forces of several devices");
     const bool wants_energy = (evaluation.want & CP_WANT_ENERGY) != 0;
     const double *derivatives;
+    bool needs_clearing;
+    TRY(cp_simulation_open_evaluation(run, evaluation, &needs_clearing, error));
     run->moment.evaluation_count++;
-    if (cp_simulation_needs_clearing(run, wants_energy))
+    if (needs_clearing)
         TRY(cp_sums_clear(run->potential.pairs.devices, error));
     TRY(cp_simulation_begin_forces(run, evaluation, energy, error));
     TRY(cp_simulation_finish_forces(run, evaluation, energy, &derivatives, error));
@@ -60,7 +69,8 @@ cp_status cp_run_update_state(Run *run, int drift_interval, bool *spoils_forces,
 
 cp_status cp_run_reserve_gaussians(Run *run, int count, cl_mem *random, int *first, cp_error *error) {
     REQUIRE(run->callbacks.reserve_gaussians != NULL, "the host gives no Gaussian random numbers");
-    return CALL_HOST(run, reserve_gaussians, count, random, first, error);
+    const int kept = cp_ahead_count_reservation(&run->ahead);
+    return CALL_HOST(run, reserve_gaussians, count, kept, random, first, error);
 }
 
 static const Clearing *plan_clearing(Run *run) {
@@ -107,12 +117,14 @@ cp_status cp_simulation_move(Run *run, const cp_integrator *integrator, cp_error
     TRY(cp_step_advance(&run->solver, &move, error));
     run->device_step_count = run->moment.step_count + 1;
     run->has_cleared_forces = move.clears_forces;
+    run->move_count++;
     TRY(cp_sites_place(run, STRAY_SITES, error));
     return cp_run_end_step(run, move.step_size, error);
 }
 
 cp_status cp_run_end_step(Run *run, double step_size, cp_error *error) {
     run->moment.step_count++;
+    TRY(cp_ahead_end_step(run, error));
     const cp_status verdict = cp_health_end_step(&run->health, error);
     TRY(CALL_HOST(run, end_step, step_size, verdict == CP_OK, error));
     return verdict;

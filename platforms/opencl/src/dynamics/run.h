@@ -4,6 +4,7 @@
 #define CLUSTERPAIR_DYNAMICS_RUN_H
 
 #include "clusterpair/simulation.h"
+#include "dynamics/ahead.h"
 #include "dynamics/barostat.h"
 #include "dynamics/health.h"
 #include "dynamics/minimizer/minimizer.h"
@@ -24,6 +25,8 @@ struct cp_simulation {
     cp_callbacks callbacks;
     cp_moment moment;
     long long device_step_count; /* as its state block has it */
+    long long move_count;        /* as in a cp_pace */
+    Ahead ahead;
     Health health;
     Transfers transfers;
     cp_step solver;
@@ -49,6 +52,9 @@ static inline const cp_buffers *buffers_of(const Run *run) {
     return &run->potential.pairs.devices[0].buffers;
 }
 
+/* As cp_simulation_finish_forces, also for an evaluation that was never opened. */
+cp_status cp_run_finish_forces(Run *run, cp_evaluation evaluation, double *energy, const double **derivatives,
+                               cp_error *error);
 /* What comes before a step's forces: the barostats, the call to remove the drift, and the host's own. */
 cp_status cp_run_update_state(Run *run, int drift_interval, bool *spoils_forces, cp_error *error);
 /* As cp_simulation_evaluate, but it may leave the run owing the spreading. */

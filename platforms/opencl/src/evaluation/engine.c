@@ -98,6 +98,7 @@ cp_status cp_engine_update(cp_engine *engine, int force, cp_force model, const c
 
 void cp_engine_forget_list(cp_engine *engine) {
     engine->forces.atoms.is_forgotten = true;
+    engine->lifespan.moves = 0;
 }
 
 void cp_engine_expect_jump(cp_engine *engine) {
@@ -116,6 +117,8 @@ void cp_engine_describe(const cp_engine *engine, int force, cp_description *desc
                          .traversal = own->traversal,
                          .evaluations = own->evaluations,
                          .searches = engine->searches,
+                         .unwaited_evaluations = engine->unwaited_evaluations,
+                         .halts = engine->halts,
                          .device_bytes = runtime->device_bytes,
                          .timers = engine->options.timers};
     if (own->list != NULL) {

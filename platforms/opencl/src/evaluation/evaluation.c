@@ -1,7 +1,9 @@
 /* One evaluation. Its work is queued on the guess that the lists still hold, and the device's verdict is read
- * while that work runs. If the guess was wrong the work does nothing, and a second pass searches first. */
+ * while that work runs. If the guess was wrong the work does nothing, and a second pass searches first. With
+ * a ticket the verdict is left to verdict.c. */
 #include "evaluation/outputs.h"
 #include "evaluation/state.h"
+#include "evaluation/verdict.h"
 #include "model/box.h"
 
 cp_status cp_engine_settle(cp_engine *engine) {
@@ -42,7 +44,17 @@ static cp_status enqueue_lists(cp_engine *engine) {
     engine->has_searched = !forces->atoms.is_sorted;
     for (int k = 0; engine->has_searched && k < forces->list_count; k++)
         TRY(cp_search(queue, &engine->search, &forces->lists[k], k, &forces->atoms, &engine->pass, done));
-    return cp_monitor_request(&engine->monitor, engine->lists_ready);
+    const cp_pace *pace = &engine->request.pace;
+    if (pace->ticket == 0)
+        return cp_monitor_request(&engine->monitor, engine->lists_ready);
+    engine->has_unseen_pass |= engine->pass.ticket != 0;
+    return pace->looks ? cp_verdict_look(engine, engine->runtime.error) : CP_OK;
+}
+
+/* A jump or a query says nothing of how long lists last in a run. */
+static void note_end_of_lists(cp_engine *engine) {
+    if (!engine->request.is_aside && !engine->expects_jump)
+        cp_lifespan_learn(&engine->lifespan, engine->request.pace.move_count);
 }
 
 /* Afterwards the atoms are sorted if the pass holds. If not, the next pass builds lists that do. */
@@ -51,6 +63,10 @@ static cp_status review_lists(cp_engine *engine) {
     TRY(cp_pinned_await(&engine->runtime, &engine->monitor.words));
     const cl_ulong *words = engine->monitor.words.data;
     TRY(cp_atoms_review(&engine->runtime, &forces->atoms, &engine->pass, words));
+    if (!engine->has_searched && !forces->atoms.is_sorted)
+        note_end_of_lists(engine);
+    if (engine->has_searched && !engine->request.is_aside)
+        engine->lifespan.birth = engine->request.pace.move_count;
     for (int k = 0; engine->has_searched && k < forces->list_count; k++)
         TRY(cp_list_review(&engine->runtime, &forces->lists[k], &forces->atoms,
                            (size_t)words[STATUS_LIST_SIZES + k]));
@@ -118,21 +134,26 @@ static cp_status enqueue_forces(cp_engine *engine) {
 }
 
 static cp_status enqueue_first_pass(cp_engine *engine) {
-    const bool doubts_lists = engine->expects_jump;
-    engine->expects_jump = false;
+    const cp_pace *pace = &engine->request.pace;
+    if (pace->searches_early && is_over(&engine->lifespan, pace->move_count)) {
+        note_end_of_lists(engine);
+        engine->forces.atoms.is_sorted = false;
+    }
     TRY(enqueue_lists(engine));
-    if (doubts_lists && !engine->has_searched) {
+    if (engine->expects_jump && !engine->has_searched) {
         TRY(review_lists(engine));
         if (!engine->forces.atoms.is_sorted)
             TRY(enqueue_lists(engine));
     }
+    engine->expects_jump = false;
     return enqueue_forces(engine);
 }
 
 /* Ends with a good pass in the queues, and the main queue's next launch gated on the side queue. */
 static cp_status confirm_pass(cp_engine *engine) {
     for (;;) {
-        TRY(review_lists(engine));
+        if (engine->request.pace.ticket == 0)
+            TRY(review_lists(engine));
         engine->main_queue.gate = engine->side_done;
         if (engine->forces.atoms.is_sorted)
             return CP_OK;
@@ -198,7 +219,11 @@ static cp_status begin(cp_engine *engine, const cp_request *request) {
     engine->holds_evaluation = false;
     if (request->is_aside)
         cp_aside_enter(engine);
+    engine->runtime.has_sent = false;
     TRY(select_forces(engine, request));
+    /* Without a cutoff no list goes stale. A verdict then only shows that what was sent has left the CPU. */
+    const bool needs_verdict = atoms->longest_cutoff < MAX_COORDINATE || engine->runtime.has_sent;
+    engine->pass.ticket = needs_verdict ? request->pace.ticket : 0;
     TRY(enqueue_first_pass(engine));
     return take_turn(engine, &engine->main_queue);
 }
@@ -270,7 +295,8 @@ cp_status cp_engine_finish(cp_engine *engine, cp_result *result, cp_error *error
     engine->is_unsettled = false;
     engine->holds_evaluation = !engine->request.is_aside;
     cp_aside_leave(engine);
-    for (int k = 0; k < engine->forces.count; k++)
+    engine->unwaited_evaluations += engine->request.pace.ticket != 0;
+    for (int k = 0; !engine->request.pace.is_repeat && k < engine->forces.count; k++)
         engine->forces.items[k].evaluations += is_selected(&engine->forces.items[k]);
     return CP_OK;
 }

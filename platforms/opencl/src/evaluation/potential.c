@@ -23,6 +23,7 @@ static cp_status begin_family(Potential *potential, int family, const cp_moment 
     for (int d = 0; d < pairs->device_count; d++) {
         const DeviceShare *device = &pairs->devices[d];
         cp_request request = cp_pair_forces_request(pairs, d, moment, want);
+        request.pace = potential->pace;
         if (has_derivatives) {
             request.derivatives = device->buffers.derivatives;
             request.derivative_count = device->buffers.derivative_count;

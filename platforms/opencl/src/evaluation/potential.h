@@ -9,6 +9,7 @@ typedef struct {
     PairForces pairs;
     Bonded bonded; /* on the first device */
 
+    cp_pace pace;               /* of the present evaluation */
     long long begun_evaluation; /* by the moment's count, or -1 */
     bool is_begun[MAX_FAMILIES], wants_derivatives[MAX_FAMILIES];
     Storage derivatives; /* doubles: what the first device's buffer lacks */

@@ -4,6 +4,7 @@
 
 #include "device/state.h"
 #include "evaluation/aside.h"
+#include "evaluation/lifespan.h"
 #include "evaluation/monitor.h"
 #include "evaluation/view.h"
 
@@ -33,6 +34,11 @@ struct cp_engine {
     bool is_begun;     /* a begin has succeeded, and awaits its finish */
     bool is_unsettled; /* the queues may hold work that no finish has accounted for */
     long long searches;
+
+    Lifespan lifespan;
+    bool has_unseen_pass;   /* with a ticket, since the last look */
+    unsigned halted_ticket; /* as that found it */
+    long long unwaited_evaluations, halts;
 
     Aside aside;
     void *attachment;

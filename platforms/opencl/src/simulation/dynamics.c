@@ -11,13 +11,23 @@ static cp_status take_step(Run *run, const cp_integrator *integrator, cp_error *
     return cp_simulation_move(run, integrator, error);
 }
 
-cp_status cp_simulation_run(cp_simulation *run, const cp_integrator *integrator, int step_count,
-                            cp_error *error) {
+static cp_status take_steps(Run *run, const cp_integrator *integrator, int step_count, cp_error *error) {
     if (integrator->program != NULL)
         return cp_program_run(run, integrator, step_count, error);
     for (int step = 0; step < step_count; step++)
         TRY(take_step(run, integrator, error));
     return CP_OK;
+}
+
+cp_status cp_simulation_run(cp_simulation *run, const cp_integrator *integrator, int step_count,
+                            cp_error *error) {
+    if (run->callbacks.evaluate != NULL || run->callbacks.update_state != NULL)
+        return take_steps(run, integrator, step_count, error);
+    TRY(cp_simulation_promise_steps(run, step_count, error));
+    const cp_status status = take_steps(run, integrator, step_count, error);
+    if (status != CP_OK) /* the first failure is the one to tell */
+        (void)cp_simulation_promise_steps(run, 0, &(cp_error){0});
+    return status;
 }
 
 void cp_simulation_take_whole_steps(cp_simulation *run) {

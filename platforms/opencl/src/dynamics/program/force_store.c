@@ -89,6 +89,7 @@ static cp_status collect_derivatives(cp_program *program, cp_error *error) {
 
 cp_status cp_store_ask_derivatives(cp_program *program, int part, cp_error *error) {
     TRY(collect_derivatives(program, error));
+    TRY(cp_queue_catch_up(queue_for(program->run->atoms.runtime, error)));
     TRY(CALL_HOST(program, ask_derivatives, error));
     program->store.asked = part;
     return CP_OK;

@@ -134,8 +134,10 @@ static cp_status perform(cp_program *program, int *index, int drift_interval, cp
     }
     if (own->outdates_forces)
         outdate_forces(program);
-    return own->is_shared ? CALL_HOST(program, share, own->result, program->globals[own->result], error)
-                          : CP_OK;
+    if (!own->is_shared)
+        return CP_OK;
+    TRY(cp_queue_catch_up(queue_for(program->run->atoms.runtime, error))); /* a replay needs the old value */
+    return CALL_HOST(program, share, own->result, program->globals[own->result], error);
 }
 
 /* What a failure cuts short may never have been written. */

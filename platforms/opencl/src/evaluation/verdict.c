@@ -1,0 +1,57 @@
+#include "evaluation/verdict.h"
+
+#include "evaluation/state.h"
+
+bool cp_verdict_can_wait(const cp_engine *engine, long long move_count) {
+    const Atoms *atoms = &engine->forces.atoms;
+    return atoms->is_sorted && !atoms->is_forgotten && !engine->expects_jump && !engine->is_unsettled &&
+           !engine->options.timers && !is_over(&engine->lifespan, move_count);
+}
+
+bool cp_verdict_is_open(const cp_engine *engine) {
+    return engine->has_unseen_pass || engine->monitor.words.arrival != NULL;
+}
+
+cp_status cp_verdict_look(cp_engine *engine, cp_error *error) {
+    engine->runtime.error = error;
+    if (!engine->has_unseen_pass)
+        return CP_OK;
+    engine->has_unseen_pass = false;
+    return cp_monitor_request(&engine->monitor, engine->lists_ready);
+}
+
+cp_status cp_verdict_poll(const cp_engine *engine, bool *has_arrived, cp_error *error) {
+    cl_event arrival = engine->monitor.words.arrival;
+    cl_int progress = CL_COMPLETE;
+    if (arrival != NULL)
+        TRY_CL(error, clGetEventInfo, arrival, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof progress, &progress,
+               NULL);
+    *has_arrived &= progress <= CL_COMPLETE; /* the wait tells of a failure */
+    return CP_OK;
+}
+
+cp_status cp_verdict_await(cp_engine *engine, unsigned *ticket, cp_error *error) {
+    engine->runtime.error = error;
+    Pinned *words = &engine->monitor.words;
+    if (words->arrival != NULL) {
+        TRY(cp_pinned_await(&engine->runtime, words));
+        engine->halted_ticket = (unsigned)((const cl_ulong *)words->data)[STATUS_HALTED_TICKET];
+    }
+    if (engine->halted_ticket != 0 && engine->halted_ticket < *ticket)
+        *ticket = engine->halted_ticket;
+    return CP_OK;
+}
+
+cp_status cp_verdict_resume(cp_engine *engine, unsigned ticket, long long move_count, cp_error *error) {
+    static const cl_ulong none = 0;
+    engine->runtime.error = error;
+    if (engine->halted_ticket == ticket) {
+        cp_lifespan_learn(&engine->lifespan, move_count);
+        engine->forces.atoms.is_sorted = false;
+        engine->halts++;
+    }
+    engine->halted_ticket = 0;
+    engine->has_unseen_pass = false;
+    return cp_buffer_send(&engine->main_queue, &engine->monitor.status, STATUS_HALTED_TICKET * sizeof none,
+                          sizeof none, &none);
+}

@@ -1,0 +1,22 @@
+/* The verdict on an engine's passes that had a ticket. A *look* fetches it for all of them so far. */
+#ifndef CLUSTERPAIR_EVALUATION_VERDICT_H
+#define CLUSTERPAIR_EVALUATION_VERDICT_H
+
+#include "clusterpair/evaluation.h"
+
+/* Whether a pass after so many moves would find nothing for the CPU to do but launches. Otherwise it must
+ * wait. */
+bool cp_verdict_can_wait(const cp_engine *engine, long long move_count);
+/* Whether a pass still lacks its verdict. */
+bool cp_verdict_is_open(const cp_engine *engine);
+
+/* Starts a look, unless the last one covers every pass. */
+cp_status cp_verdict_look(cp_engine *engine, cp_error *error);
+/* Clears `has_arrived` if the last look is still on its way. */
+cp_status cp_verdict_poll(const cp_engine *engine, bool *has_arrived, cp_error *error);
+/* Waits for the last look. If a pass has halted, lowers `ticket` to its. */
+cp_status cp_verdict_await(cp_engine *engine, unsigned *ticket, cp_error *error);
+/* After a halt at this ticket, whether here or in another engine. Its pass is to be queued again. */
+cp_status cp_verdict_resume(cp_engine *engine, unsigned ticket, long long move_count, cp_error *error);
+
+#endif
