@@ -87,7 +87,7 @@ def test_halts_change_no_bit(case):
     for key in "searches", "evaluations":
         assert count(ahead, key) == count(waiting, key)
     assert (ahead.getTime(), ahead.getStepCount()) == (waiting.getTime(), STEPS)
-    assert_agree(evaluate(ahead), reference_for(ahead))
+    assert_agree(evaluate(ahead, {0}), reference_for(ahead, {0}))
 
 
 @pytest.mark.parametrize("case", ["langevin", "baoab"])
@@ -151,7 +151,7 @@ def test_without_a_cutoff_nothing_halts():
     run(context, [STEPS, 1, 1])
     assert count(context, "unwaited_evaluations") == before + STEPS + 2
     assert (count(context, "halts"), count(context, "searches")) == (0, 1)
-    assert_agree(evaluate(context), reference_for(context))
+    assert_agree(evaluate(context, {0}), reference_for(context, {0}))
 
 
 def test_a_force_of_openmms_makes_each_step_wait():
@@ -162,7 +162,8 @@ def test_a_force_of_openmms_makes_each_step_wait():
     assert count(context, "unwaited_evaluations") == 0 < count(context, "searches") - 1
 
 
-def test_the_integrator_stays_what_it_was():
+def test_the_integrator_stays_what_it_was(monkeypatch):
+    monkeypatch.setenv("OPENMM_CLUSTERPAIR", "1")
     integrator = langevin()
     stored = openmm.XmlSerializer.serialize(integrator)
     context = start(hot_gas(), integrator)
