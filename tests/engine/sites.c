@@ -2,7 +2,7 @@
 #include "check.h"
 #include "simulation_rig.h"
 
-enum { COPIES = 30, MOST_SITES = 3 * COPIES };
+enum { COPIES = 40, MOST_SITES = 3 * COPIES + 1 };
 
 static const cp_integrator VERLET = {
     .scheme = CP_VERLET, .step_size = 0.001, .tolerance = 1e-10, .groups = 1};
@@ -36,6 +36,10 @@ static sited *sited_molecules(void) {
     sited *d = test_alloc(1, sizeof *d);
     molecules *m = d->atoms = molecules_new();
     for (int copy = 0; copy < COPIES; copy++) {
+        if (copy == 1) { /* a star by itself, so that a later pair would straddle two work-groups */
+            const int centre = add_atom(m, 16, -1, (vec3){0});
+            add_constraint(m, centre, add_atom(m, 2, centre, (vec3){0.1, 0, 0}));
+        }
         const int first = m->atom_count;
         for (int rigid = 1; rigid >= 0; rigid--) {
             const int centre = add_atom(m, 16, -1, (vec3){0});
@@ -94,8 +98,10 @@ TEST(Sites, GiveTheirParentsTheGradientOfTheEnergy) {
     }
 }
 
-TEST(Sites, AddNoLaunchToAStepAndFollowTheirParents) {
-    const sited *d = sited_molecules();
+TEST_CASES(Sites, AddNoLaunchToAStepAndFollowTheirParents, 2, NULL) {
+    sited *d = sited_molecules();
+    if (index == 1) /* this makes a patch of a water, a star and a loose atom */
+        add_site(d, CP_SITE_AVERAGE, 0, 3, 5);
     molecules *moved = molecules_new(), *placed = molecules_new();
     int launches[2];
     for (int has_sites = 0; has_sites < 2; has_sites++) {

@@ -30,8 +30,8 @@ INLINE Batch batch_of(const StepWork *work, int batch, __global StepStatus *stat
     for (int index = (batch).first + (int)get_local_id(0); index < (batch).end;                              \
          index += (int)get_local_size(0))
 
-INLINE Rule rule_of(const Batch *batch, const Site *site) {
-    return (Rule){site->kind, batch->rules + site->rule, batch->box};
+INLINE SiteRule rule_of(const Batch *batch, const Site *site) {
+    return (SiteRule){site->kind, batch->rules + site->rule, batch->box};
 }
 
 INLINE int far_parent_of(const Batch *batch, const Site *site, int k) {
@@ -43,7 +43,7 @@ typedef struct {
     mixed3 origin, first, second;
 } ParentSums;
 
-INLINE void add_parent(const Batch *batch, Rule rule, int k, int atom, ParentSums *sums) {
+INLINE void add_parent(const Batch *batch, SiteRule rule, int k, int atom, ParentSums *sums) {
     const mixed3 weights = vload3(k, rule.numbers + RULE_WEIGHTS);
     const mixed3 position = load_position(batch->positions, batch->corrections, atom);
     sums->origin = fma((mixed3)weights.x, position, sums->origin);
@@ -81,7 +81,7 @@ INLINE void place_batch(const Batch *batch) {
     }
 }
 
-INLINE void pull_parent(Rule rule, int k, real3 force, Axes pulls, __global long *sum, int stride) {
+INLINE void pull_parent(SiteRule rule, int k, real3 force, Axes pulls, __global long *sum, int stride) {
     const real3 share = combine(rule_vector(rule, RULE_WEIGHTS + 3 * k), force, pulls.first, pulls.second);
     const long3 scaled = convert_long3_sat_rte(share * SITE_FORCE_SCALE);
     add_long(sum, scaled.x);
@@ -92,7 +92,7 @@ INLINE void pull_parent(Rule rule, int k, real3 force, Axes pulls, __global long
 INLINE void spread_site(const Batch *batch, const Site *site, __global long *forces, int stride) {
     __global const long *own = forces + site->atom;
     const real3 force = convert_real3((long3)(own[0], own[stride], own[2 * stride])) * (1 / SITE_FORCE_SCALE);
-    const Rule rule = rule_of(batch, site);
+    const SiteRule rule = rule_of(batch, site);
     const Axes pulls = pull_on_axes(rule, axes_in(sum_parents(batch, site)), force);
     UNROLL for (int k = 0; k < NEAR_PARENTS; k++) {
         if (k < site->parent_count)

@@ -14,17 +14,17 @@ typedef struct {
     int kind;
     __global const mixed *numbers;
     __global const Box *box;
-} Rule;
+} SiteRule;
 
 /* Kinds that the System lacks are not compiled. */
 #define IS_KIND(rule, name) ((SITE_KINDS >> (name) & 1) && (rule).kind == (name))
 #define IS_SYMMETRY(rule) (IS_KIND(rule, SITE_SYMMETRY) || IS_KIND(rule, SITE_BOX_SYMMETRY))
 
-INLINE real3 rule_vector(Rule rule, int place) {
+INLINE real3 rule_vector(SiteRule rule, int place) {
     return convert_real3(vload3(0, rule.numbers + place));
 }
 
-INLINE real3 rotation_row(Rule rule, int row) {
+INLINE real3 rotation_row(SiteRule rule, int row) {
     return rule_vector(rule, RULE_ROTATION + 3 * row);
 }
 
@@ -63,7 +63,7 @@ INLINE Axes pull_on_factors(Axes axes, real3 on_cross_product) {
     return (Axes){fused_cross(axes.second, on_cross_product), fused_cross(on_cross_product, axes.first)};
 }
 
-INLINE real3 offset_of_site(Rule rule, Axes axes) {
+INLINE real3 offset_of_site(SiteRule rule, Axes axes) {
     const real3 offset = rule_vector(rule, RULE_OFFSET), normal = fused_cross(axes.first, axes.second);
     if (IS_KIND(rule, SITE_OUT_OF_PLANE))
         return offset.z * normal;
@@ -82,7 +82,7 @@ INLINE real3 offset_of_site(Rule rule, Axes axes) {
 }
 
 /* The gradients of force . offset_of_site. */
-INLINE Axes pull_on_axes(Rule rule, Axes axes, real3 force) {
+INLINE Axes pull_on_axes(SiteRule rule, Axes axes, real3 force) {
     const real3 offset = rule_vector(rule, RULE_OFFSET);
     if (IS_KIND(rule, SITE_OUT_OF_PLANE))
         return pull_on_factors(axes, offset.z * force);

@@ -16,6 +16,7 @@ static cp_status build_kernels(Run *run) {
 static cp_status send_box(Run *run, cp_error *error) {
     if ((run->solver.constants.counts.site_kinds & 1 << CP_SITE_BOX_SYMMETRY) == 0)
         return CP_OK;
+    TRY(cp_barostat_settle(run, error));
     REQUIRE(volume_of(run->moment.box) > 0,
             "a virtual site is defined by the periodic box, but there is none");
     Box box;
