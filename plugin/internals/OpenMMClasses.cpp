@@ -45,14 +45,14 @@ constexpr std::pair<const char *, ClassFacts> table[] = {
     {"HarmonicBondForce",              {Is::Bonded,   Is::Engine, false,     false,           false}},
     {"PeriodicTorsionForce",           {Is::Bonded,   Is::Engine, false,     false,           false}},
     {"AmoebaTorsionTorsionForce",      {Is::Bonded,   Is::Stock,  false,     false,           false}},
-    {"CMAPTorsionForce",               {Is::Bonded,   Is::Stock,  false,     false,           false}},
-    {"CustomAngleForce",               {Is::Bonded,   Is::Stock,  false,     false,           false}},
-    {"CustomBondForce",                {Is::Bonded,   Is::Stock,  false,     false,           false}},
-    {"CustomCompoundBondForce",        {Is::Bonded,   Is::Stock,  false,     false,           false}},
-    {"CustomExternalForce",            {Is::Bonded,   Is::Stock,  false,     false,           false}},
-    {"CustomTorsionForce",             {Is::Bonded,   Is::Stock,  false,     false,           false}},
+    {"CMAPTorsionForce",               {Is::Bonded,   Is::Engine, false,     false,           false}},
+    {"CustomAngleForce",               {Is::Bonded,   Is::Engine, false,     false,           false}},
+    {"CustomBondForce",                {Is::Bonded,   Is::Engine, false,     false,           false}},
+    {"CustomCompoundBondForce",        {Is::Bonded,   Is::Engine, false,     false,           false}},
+    {"CustomExternalForce",            {Is::Bonded,   Is::Engine, false,     false,           false}},
+    {"CustomTorsionForce",             {Is::Bonded,   Is::Engine, false,     false,           false}},
     {"DrudeForce",                     {Is::Bonded,   Is::Stock,  false,     false,           false}},
-    {"RBTorsionForce",                 {Is::Bonded,   Is::Stock,  false,     false,           false}},
+    {"RBTorsionForce",                 {Is::Bonded,   Is::Engine, false,     false,           false}},
     {"CMMotionRemover",                {Is::NoEnergy, Is::Engine, false,     false,           false}},
     {"MonteCarloAnisotropicBarostat",  {Is::NoEnergy, Is::Engine, false,     false,           false}},
     {"MonteCarloBarostat",             {Is::NoEnergy, Is::Engine, false,     false,           false}},
@@ -142,11 +142,6 @@ ClassFacts factsOf(ForceImpl &impl) {
 
 bool isPairForce(const Force &force) {
     return dynamic_cast<const NonbondedForce *>(&force) != nullptr || factsOf(force).kind == Is::Pairs;
-}
-
-bool needsBondedLaunch(const Force &force) {
-    const ClassFacts facts = factsOf(force);
-    return facts.kind == Is::Bonded && (facts.runner == Is::Stock || force.usesPeriodicBoundaryConditions());
 }
 
 std::vector<const Force *> forcesInside(const Force &force) {

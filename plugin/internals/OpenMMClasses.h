@@ -42,8 +42,6 @@ ClassFacts factsOf(const OpenMM::Force &force);
 ClassFacts factsOf(OpenMM::ForceImpl &impl);
 
 bool isPairForce(const OpenMM::Force &force);
-// Whether OpenMM launches its bonded kernel for this force. Only speed depends on it.
-bool needsBondedLaunch(const OpenMM::Force &force);
 // Those of a CustomCVForce or an ATMForce.
 std::vector<const OpenMM::Force *> forcesInside(const OpenMM::Force &force);
 // How many Contexts OpenMM makes for those, and for the ones inside them.

@@ -3,15 +3,19 @@
 #include "Errors.h"
 #include "Tables.h"
 
-#include "lepton/CustomFunction.h"
 #include "lepton/Operation.h"
 #include "lepton/Parser.h"
 
+#include <algorithm>
 #include <list>
 
 using Lepton::Operation;
 
 namespace clusterpair {
+
+int lastIndexOf(const std::vector<std::string> &names, const std::string &name) {
+    return static_cast<int>(names.rend() - std::find(names.rbegin(), names.rend(), name)) - 1;
+}
 
 Expression::Expression() {
     cp_builder *created = nullptr;
@@ -30,23 +34,32 @@ void Expression::addFunction(const std::string &name, const OpenMM::TabulatedFun
 }
 
 Lepton::ParsedExpression Expression::parse(const std::string &text) const {
+    return parse([&](const Functions &tables) { return Lepton::Parser::parse(text, tables).optimize(); });
+}
+
+Lepton::ParsedExpression Expression::parse(const Parser &parser) const {
     std::list<Lepton::PlaceholderFunction> placeholders;
-    std::map<std::string, Lepton::CustomFunction *> named;
+    Functions named;
     for (const auto &[name, function] : functions)
         named[name] = &placeholders.emplace_back(function.axis_count);
-    return Lepton::Parser::parse(text, named).optimize();
+    return parser(named);
 }
 
-int Expression::translate(const Lepton::ParsedExpression &parsed, const Variables &variables) {
-    return translate(parsed.getRootNode(), variables);
+int Expression::translate(const Lepton::ParsedExpression &parsed, const Variables &variables,
+                          const Calls &calls) {
+    return translate(parsed.getRootNode(), variables, calls);
 }
 
-int Expression::translate(const Lepton::ExpressionTreeNode &node, const Variables &variables) {
+int Expression::translate(const Lepton::ExpressionTreeNode &node, const Variables &variables,
+                          const Calls &calls) {
     if (node.getOperation().getId() == Operation::VARIABLE)
         return variables(node.getOperation().getName());
     std::vector<int> arguments;
     for (const Lepton::ExpressionTreeNode &child : node.getChildren())
-        arguments.push_back(translate(child, variables));
+        arguments.push_back(translate(child, variables, calls));
+    const std::string &name = node.getOperation().getName();
+    if (node.getOperation().getId() == Operation::CUSTOM && functions.count(name) == 0)
+        return calls(name, arguments);
     return translate(node.getOperation(), arguments);
 }
 

@@ -13,7 +13,7 @@ using Wrap = OpenMM::KernelImpl *(OpenMM::KernelImpl *stock, OpenMM::ContextImpl
 
 // A Context makes these two first. The first gives it its Simulation.
 Wrap wrapForcesAndEnergy, wrapState;
-Wrap wrapNonbonded, wrapCustomNonbonded, wrapBonds, wrapAngles, wrapTorsions;
+Wrap wrapNonbonded, wrapCustomNonbonded, wrapBonded;
 Wrap wrapVerlet, wrapLangevinMiddle, wrapCustomIntegrator, wrapConstraints, wrapMotionRemover;
 Wrap wrapSites, chooseMinimizer;
 

@@ -77,8 +77,10 @@ TEST_CASES(IntegratorProgram, ComposesTheLeapfrogStep, 2, NULL) {
 }
 
 /* A chain of three, with a force group for each spring. */
-static const cp_bonded_term SPRINGS[] = {{2, {0, 1}, .group = 0, .strength = 4096, .ideal = 0.125},
-                                         {2, {1, 2}, .group = 1, .strength = 1024, .ideal = 0.25}};
+static const struct {
+    int atoms[2];
+    double ideal, strength;
+} SPRINGS[] = {{{0, 1}, 0.125, 4096}, {{1, 2}, 0.25, 1024}};
 
 static double kick_by_springs(molecules *m, double time) {
     double energy = 0;
@@ -120,7 +122,13 @@ static molecules *chain(void) {
 }
 
 static cp_status add_springs(program_rig *p) {
-    return SIMULATE(p->host, add_bonded_terms, SPRINGS, 2, &(int){0});
+    cp_status status = CP_OK;
+    for (int k = 0; status == CP_OK && k < COUNT_OF(SPRINGS); k++) {
+        const double parameters[] = {SPRINGS[k].ideal, SPRINGS[k].strength};
+        const cp_bonded_set spring = harmonic_bonds(k, 1, SPRINGS[k].atoms, parameters);
+        status = SIMULATE(p->host, add_bonded_set, &spring, &(int){0});
+    }
+    return status;
 }
 
 static cp_status try_velocity_verlet(program_rig *p, int step_count) {

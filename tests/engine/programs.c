@@ -1,5 +1,6 @@
 /* Dry runs that make the engine write each kind of program for each card, for benchmarks/kernels.py to
  * compile. A kernel file that none of them reaches fails that script. */
+#include "bonded_sets.h"
 #include "check.h"
 #include "device.h"
 #include "flavour.h"
@@ -249,23 +250,38 @@ static void write_steps(const target *t) {
     }
 }
 
+/* The plain tiles alone, and then with periodic ones and strips of every kind. */
+static void write_bonded(const target *t) {
+    molecules *m = molecules_new();
+    for (int i = 0; i < SET_ATOMS; i++)
+        add_atom(m, 12, -1, (double[3]){0});
+    simulation_rig *s = simulation_rig_on(dry_step_rig(t, "step", m), m);
+    const cp_evaluation forces = {CP_WANT_FORCES, 1};
+    const cp_moment moment = {.box = {{9, 0, 0}, {0, 9, 0}, {0, 0, 9}}};
+    CHECK_OK(s->rig, simulation_rig_start(s));
+    cp_simulation_set_moment(s->simulation, &moment);
+    for (int kind = 0; kind < KIND_COUNT; kind++) {
+        term_set set = random_set(&m->random, kind, 0, 1);
+        set.model.is_periodic = kind > 0;
+        CHECK_OK(s->rig, SIMULATE(s, add_bonded_set, &set.model, &(int){0}));
+        s->rig->driver.label = kind == 0 ? "step" : "every bonded kind";
+        if (kind == 0 || kind == KIND_COUNT - 1)
+            CHECK_OK(s->rig, SIMULATE(s, evaluate, forces, &(double){0}));
+    }
+}
+
 static void write_rest_of_step(const target *t) {
     molecules *m = molecules_new();
     add_small_shapes(m, 1);
     step_rig *r = dry_step_rig(t, "step", m);
-    const cp_bonded_term bond = {.atom_count = 2, .atoms = {0, 1}};
-    const BondedRequest request = {CP_WANT_FORCES, 1, r->atoms.positions, r->forces, NULL, r->count, 0};
     const int *molecule_of_atom = test_alloc(r->count, sizeof(int));
     const Coordinates atoms = {r->runtime, r->atoms};
-    Bonded bonded = {.runtime = r->runtime, .atom_count = r->count};
     Transfers *transfers = test_alloc(1, sizeof *transfers);
     Scaler scaler;
     transfers->atoms = atoms;
     CHECK_OK(r, step_rig_attach(r));
     driver_watch(&r->driver);
-    const bool failed = cp_bonded_add(&bonded, &bond, 1, &r->error) ||
-                        cp_bonded_evaluate(&bonded, &request, &r->error) ||
-                        cp_transfers_set_positions(transfers, m->positions[0], &r->error) ||
+    const bool failed = cp_transfers_set_positions(transfers, m->positions[0], &r->error) ||
                         cp_scaling_create(&atoms, r->host.state, molecule_of_atom, 1, &scaler, &r->error) ||
                         cp_scaling_save(&scaler, (EnergyCells){0}, &r->error) ||
                         cp_scaling_apply(&scaler, &(Box){IDENTITY, IDENTITY}, (double[]){1, 1, 1}, &r->error);
@@ -324,6 +340,7 @@ TEST_CASES(Programs, AreWrittenFor, CARD_COUNT, name_card) {
         write_custom_terms(&t);
         write_steps(&t);
         write_rest_of_step(&t);
+        write_bonded(&t);
         write_sites(&t);
         write_minimizer(&t);
     }

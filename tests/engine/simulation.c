@@ -20,7 +20,8 @@ static const cp_integrator LANGEVIN = {.scheme = CP_LANGEVIN_MIDDLE,
 typedef struct {
     sample sample;
     molecules *atoms;
-    cp_bonded_term *springs;
+    int (*springs)[2];
+    double (*spring_parameters)[2];
     int *molecule_of_atom;
     int spring_count, molecule_count;
 } fluid;
@@ -33,6 +34,7 @@ static fluid fluid_of(cp_method method, int count) {
     fluid f = {.sample = sample_fluid(method, TRICLINIC_BOX, count, 5), .atoms = molecules_new()};
     const exclusion_table excluded = oracle_exclusions(&f.sample.model);
     f.springs = test_alloc(2 * count, sizeof *f.springs);
+    f.spring_parameters = test_alloc(2 * count, sizeof *f.spring_parameters);
     f.molecule_of_atom = test_alloc(count, sizeof *f.molecule_of_atom);
     for (int i = 0, first = 0; i < count; i++) {
         f.sample.particles[i].epsilon = 1; /* a charge without one would collapse onto another */
@@ -45,13 +47,11 @@ static fluid fluid_of(cp_method method, int count) {
         f.molecule_of_atom[i] = f.molecule_count - 1;
         if (i == first + 1)
             add_constraint(f.atoms, first, i);
-        for (int j = i - 2; i > first + 1 && j < i; j++)
-            f.springs[f.spring_count++] =
-                (cp_bonded_term){.atom_count = 2,
-                                 .atoms = {j, i},
-                                 .group = 1,
-                                 .strength = 50000,
-                                 .ideal = distance(f.sample.positions[i], f.sample.positions[j])};
+        for (int j = i - 2; i > first + 1 && j < i; j++, f.spring_count++) {
+            memcpy(f.springs[f.spring_count], (int[]){j, i}, sizeof *f.springs);
+            f.spring_parameters[f.spring_count][0] = distance(f.sample.positions[i], f.sample.positions[j]);
+            f.spring_parameters[f.spring_count][1] = 50000;
+        }
     }
     return f;
 }
@@ -74,6 +74,7 @@ static cp_status start_fluid(simulation_rig *s, const fluid *f, int barostat_int
                                   .groups = ALL_GROUPS,
                                   .pressures = {10},
                                   .thermal_energy = THERMAL_ENERGY};
+    const cp_bonded_set springs = harmonic_bonds(1, f->spring_count, f->springs[0], f->spring_parameters[0]);
     int number;
     cp_status status = simulation_rig_start(s);
     if (status != CP_OK)
@@ -81,7 +82,7 @@ static cp_status start_fluid(simulation_rig *s, const fluid *f, int barostat_int
     set_box(s, f->sample.box);
     status = SIMULATE(s, set_pair_forces, &pairs, 1, CP_ALL_FORCES, NULL);
     if (status == CP_OK)
-        status = SIMULATE(s, add_bonded_terms, f->springs, f->spring_count, &number);
+        status = SIMULATE(s, add_bonded_set, &springs, &number);
     if (status == CP_OK)
         status = SIMULATE(s, add_barostat, &barostat, f->molecule_of_atom, f->molecule_count, &number);
     return status;
@@ -107,10 +108,10 @@ static void check_energies(simulation_rig *s, fluid *f) {
     const expectation pairs =
         oracle_evaluate(&f->sample, (oracle_options){.precision = CP_DOUBLE, .groups = BOTH_GROUPS});
     double springs = 0;
-    for (const cp_bonded_term *term = f->springs; term < f->springs + f->spring_count; term++) {
+    for (int i = 0; i < f->spring_count; i++) {
         const double length =
-            distance(f->atoms->positions[term->atoms[0]], f->atoms->positions[term->atoms[1]]);
-        springs += term->strength * pow(length - term->ideal, 2) / 2;
+            distance(f->atoms->positions[f->springs[i][0]], f->atoms->positions[f->springs[i][1]]);
+        springs += f->spring_parameters[i][1] * pow(length - f->spring_parameters[i][0], 2) / 2;
     }
     CHECK(springs > 1);
     CHECK_NEAR(energy_of(s, BOND_GROUP), springs, 1e-9 * springs);

@@ -12,7 +12,8 @@ typedef struct {
     molecules *atoms;
     cp_site sites[MOST_SITES];
     cp_site_parent parents[3 * MOST_SITES];
-    cp_bonded_term springs[MOST_SITES];
+    int springs[MOST_SITES][2];
+    double spring_parameters[MOST_SITES][2];
     int count;
 } sited;
 
@@ -22,7 +23,9 @@ static int add_site(sited *d, cp_site_kind kind, int a, int b, int c) {
     d->parents[first] = (cp_site_parent){a, {0.5, -1, -1}};
     d->parents[first + 1] = (cp_site_parent){b, {0.3, 1, 0}};
     d->parents[first + 2] = (cp_site_parent){c, {0.2, 0, 1}};
-    d->springs[d->count] = (cp_bonded_term){.atom_count = 2, .atoms = {atom, anchor}, .strength = 500};
+    d->springs[d->count][0] = atom;
+    d->springs[d->count][1] = anchor;
+    d->spring_parameters[d->count][1] = 500;
     d->sites[d->count++] = (cp_site){.kind = kind,
                                      .atom = atom,
                                      .first_parent = first,
@@ -63,7 +66,8 @@ static simulation_rig *open_sited(const sited *d, int site_count) {
     s->setup.topology.sites = d->sites;
     s->setup.topology.site_parents = d->parents;
     CHECK_OK(s->rig, simulation_rig_start(s));
-    CHECK_OK(s->rig, SIMULATE(s, add_bonded_terms, d->springs, d->count, &first));
+    const cp_bonded_set springs = harmonic_bonds(0, d->count, d->springs[0], d->spring_parameters[0]);
+    CHECK_OK(s->rig, SIMULATE(s, add_bonded_set, &springs, &first));
     return s;
 }
 

@@ -50,10 +50,10 @@ def bonded_entries(context):
 
 @pytest.fixture
 def bonded_context(monkeypatch):
-    def create(system, positions, precision="mixed", engines=("clusterpair",) * 3):
+    def create(system, positions, precision="mixed"):
         monkeypatch.setenv("OPENMM_CLUSTERPAIR", "1")
         context = create_context(system, positions, "OpenCL", Precision=precision)
-        assert tuple(entry["engine"] for entry in bonded_entries(context)) == engines
+        assert [entry["engine"] for entry in bonded_entries(context)] == ["clusterpair"] * 3
         return context
 
     return create
@@ -92,19 +92,17 @@ def test_atoms_in_a_line_or_in_one_place_feel_no_bending(bonded_context):
         assert not forces.any()
 
 
-def test_periodic_terms_stay_on_openmm_and_keep_a_few_others_there(bonded_context):
-    system, (bonds, _, _), positions = random_terms()
-    bonds.setUsesPeriodicBoundaryConditions(True)
-    context = bonded_context(system, positions, engines=("openmm",) * 3)
-    assert ["periodic" in entry["reason"] for entry in bonded_entries(context)] == [True, False, False]
-    bonds.setBondParameters(0, 1, 0, 0.5, 2e4)
-    bonds.updateParametersInContext(context)
-    assert_agree(evaluate(context), reference_for(context))
-
-    for _ in range(50000):
-        system.getForce(1).addAngle(0, 1, 2, 2, 2**-10)
-    context = bonded_context(system, positions, engines=("openmm", "clusterpair", "clusterpair"))
-    assert_agree(evaluate(context), reference_for(context))
+def test_only_periodic_terms_take_nearest_images(bonded_context):
+    system, forces, positions = random_terms()
+    box = np.array([[1, 0, 0], [0.25, 1, 0], [-0.25, 0.5, 1]])
+    system.setDefaultPeriodicBoxVectors(*box)
+    positions += np.random.default_rng(2).integers(-2, 3, positions.shape) @ box
+    for plain_one in range(2):
+        for index, force in enumerate(forces):
+            force.setUsesPeriodicBoundaryConditions(index != plain_one)
+        context = bonded_context(system, positions, "double")
+        for groups in {0}, {5}, {31}:
+            assert_agree(evaluate(context, groups), reference_for(context, groups), 1e-9)
 
 
 def test_a_changed_molecule_is_no_longer_swapped_with_the_others():

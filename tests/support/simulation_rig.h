@@ -32,4 +32,15 @@ void simulation_rig_stop(void *opened);
 #define SIMULATE(s, function, ...)                                                                           \
     WATCHED((s)->rig, cp_simulation_##function((s)->simulation, __VA_ARGS__, &(s)->rig->error))
 
+/* Two atoms, a length and a strength for each. */
+static inline cp_bonded_set harmonic_bonds(int group, int count, const int *atoms, const double *parameters) {
+    return (cp_bonded_set){.kind = CP_HARMONIC_BONDS,
+                           .group = group,
+                           .term_count = count,
+                           .point_count = 2,
+                           .parameter_count = 2,
+                           .points = atoms,
+                           .parameters = parameters};
+}
+
 #endif

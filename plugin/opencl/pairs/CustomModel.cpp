@@ -10,11 +10,6 @@ using namespace OpenMM;
 namespace clusterpair {
 namespace {
 
-// The last with that name, or -1.
-int indexOf(const std::vector<std::string> &names, const std::string &name) {
-    return static_cast<int>(names.rend() - std::find(names.rbegin(), names.rend(), name)) - 1;
-}
-
 std::vector<int> revisionsOf(const CustomNonbondedForce &force) {
     std::vector<int> revisions(force.getNumTabulatedFunctions());
     for (int i = 0; i < force.getNumTabulatedFunctions(); i++)
@@ -43,7 +38,7 @@ CustomModel::CustomModel(const CustomNonbondedForce &force, const std::vector<st
         force.getComputedValueParameters(i, computedNames.emplace_back(), computedTexts.emplace_back());
     for (int i = 0; i < force.getNumEnergyParameterDerivatives(); i++) {
         derivedNames.push_back(force.getEnergyParameterDerivativeName(i));
-        derivatives.push_back({0, indexOf(derivativeNames, derivedNames.back())});
+        derivatives.push_back({0, lastIndexOf(derivativeNames, derivedNames.back())});
     }
     readFunctions(force);
 
@@ -90,9 +85,9 @@ bool CustomModel::hasFunctionsOf(const CustomNonbondedForce &force) const {
 }
 
 int CustomModel::findParticleVariable(const std::string &name, cp_operation particle) {
-    if (const int parameter = indexOf(parameterNames, name); parameter >= 0)
+    if (const int parameter = lastIndexOf(parameterNames, name); parameter >= 0)
         return expression.leaf(particle, parameter);
-    if (const int global = indexOf(globalNames, name); global >= 0)
+    if (const int global = lastIndexOf(globalNames, name); global >= 0)
         return expression.leaf(CP_OP_GLOBAL, global);
     throw OpenMMException("Unknown variable in expression: " + name);
 }
@@ -101,11 +96,11 @@ int CustomModel::findPairVariable(const std::string &name) {
     if (name == "r")
         return expression.leaf(CP_OP_DISTANCE, 1);
     const std::string stem = name.substr(0, name.size() - 1);
-    if ((name.back() == '1' || name.back() == '2') && indexOf(parameterNames, stem) >= 0)
+    if ((name.back() == '1' || name.back() == '2') && lastIndexOf(parameterNames, stem) >= 0)
         return findParticleVariable(stem, name.back() == '1' ? CP_OP_FIRST : CP_OP_SECOND);
     if (const auto computed = computedNodes.find(name); computed != computedNodes.end())
         return computed->second;
-    if (const int global = indexOf(globalNames, name); global >= 0)
+    if (const int global = lastIndexOf(globalNames, name); global >= 0)
         return expression.leaf(CP_OP_GLOBAL, global);
     throw OpenMMException("Unknown variable in expression: " + name);
 }

@@ -2,6 +2,7 @@
 
 #include "Derivatives.h"
 #include "Errors.h"
+#include "Globals.h"
 #include "HostBuffers.h"
 #include "HostList.h"
 #include "Simulation.h"
@@ -111,7 +112,7 @@ void NonbondedKernel::replaceModel(const NonbondedForce &force) {
     auto updated = std::make_unique<Model>(force);
     updated->keepSettingsOf(parameters.getModel());
     callEngine(cp_model_drop_unused, updated.get(), hasDirectSpace);
-    std::vector<const double *> sources = findGlobals(updated->getGlobalNames());
+    std::vector<const double *> sources = findGlobals(context, updated->getGlobalNames());
     simulation.pairForces.update(*this, {updated.get(), nullptr}, nullptr);
     parameters.setModel(std::move(updated));
     globalSources = std::move(sources);

@@ -1,6 +1,7 @@
 #include "PairForce.h"
 
 #include "Directory.h"
+#include "Globals.h"
 #include "Simulation.h"
 
 #include <type_traits>
@@ -50,24 +51,13 @@ void PairForce::join(unsigned direct, unsigned reciprocal, ComputeForceInfo &mol
     simulation.device.addForce(moleculeInfo);
 }
 
-std::vector<const double *> PairForce::findGlobals(const std::vector<std::string> &names) const {
-    std::vector<const double *> sources;
-    for (const std::string &name : names) {
-        const auto parameter = context.getParameters().find(name);
-        if (parameter == context.getParameters().end())
-            fail("the global parameter '", name, "' is not in the Context; reinitialize it to add one");
-        sources.push_back(&parameter->second);
-    }
-    return sources;
-}
-
 cp_pair_force PairForce::describe() const {
     return {getModel(), directGroups, reciprocalGroups, !offsetDerivatives.empty()};
 }
 
 const double *PairForce::readGlobals() {
     if (globalSources.empty()) // the Context learns of them only after initialize()
-        globalSources = findGlobals(getGlobalNames());
+        globalSources = findGlobals(context, getGlobalNames());
     globals.resize(globalSources.size());
     for (size_t i = 0; i < globals.size(); i++)
         globals[i] = *globalSources[i];

@@ -49,8 +49,6 @@ protected:
     void startFollowingAtoms();
     // Call this after replacing the model with one in the System's order.
     void stopFollowingAtoms();
-    // Throws if the Context lacks one.
-    std::vector<const double *> findGlobals(const std::vector<std::string> &names) const;
 
     // What the model has at place i goes to moves[i].
     virtual void moveParameters(const std::vector<int> &moves) = 0;

@@ -55,13 +55,20 @@ void cp_simulation_set_globals(cp_simulation *run, int force, const double *valu
 void cp_simulation_describe_pair_force(const cp_simulation *run, int force, int device,
                                        cp_description *description);
 
-/* The terms are numbered as they are added. `first` gets the number of the first of these. */
-cp_status cp_simulation_add_bonded_terms(cp_simulation *run, const cp_bonded_term *terms, int count,
-                                         int *first, cp_error *error);
-/* Takes a new strength, ideal and periodicity for `count` terms, from the one that was number `first`. */
-cp_status cp_simulation_update_bonded_terms(cp_simulation *run, int first, const cp_bonded_term *terms,
-                                            int count, cp_error *error);
-const cp_bonded_term *cp_simulation_bonded_terms(const cp_simulation *run); /* until more are added */
+/* Sets are copied, and numbered as they are added. A refusal changes nothing. */
+cp_status cp_simulation_add_bonded_set(cp_simulation *run, const cp_bonded_set *set, int *number,
+                                       cp_error *error);
+/* Takes new parameters for `count` terms, from term `first` on. */
+cp_status cp_simulation_update_bonded_terms(cp_simulation *run, int number, int first, int count,
+                                            const double *parameters, cp_error *error);
+/* Takes the maps or the formula of `set`, and nothing else. The globals keep their count and values. */
+cp_status cp_simulation_update_bonded_functions(cp_simulation *run, int number, const cp_bonded_set *set,
+                                                cp_error *error);
+/* The values are copied. Those that have changed travel with the next evaluation, without a wait. */
+cp_status cp_simulation_set_bonded_globals(cp_simulation *run, int number, const double *values,
+                                           cp_error *error);
+/* The simulation's copy of the terms, which stays in place and follows the updates. NULL if there is none. */
+const cp_bonded_set *cp_simulation_bonded_set(const cp_simulation *run, int number);
 
 /* A whole evaluation, through the host's `evaluate` if there is one. If the state has blown up, the energy is
  * NaN and the pair forces are left out. */

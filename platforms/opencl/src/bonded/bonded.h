@@ -2,36 +2,41 @@
 #ifndef CLUSTERPAIR_BONDED_BONDED_H
 #define CLUSTERPAIR_BONDED_BONDED_H
 
-#include "bonded/tiling.h"
+#include "bonded/strips.h"
+#include "bonded/tiles.h"
 #include "device/launch.h"
 
-/* It starts with its first two members, and without terms. */
+/* It starts with its first two members, and without sets. */
 typedef struct {
     Runtime *runtime;
-    int atom_count, term_count;
-    cp_bonded_term *terms;
-    unsigned groups;
+    int atom_count, set_count;
+    BondedSet **sets;
+    unsigned periodic_groups; /* those that read the state's box */
 
-    bool is_tiled;           /* by the first evaluation */
-    int *places;             /* of each term in the tiles */
-    double (*parameters)[4]; /* by place */
-    Buffer tiles;
-    TileWork constants;
+    bool are_tiles_laid, are_strips_laid; /* by the next evaluation */
+    Tiles tiles;
+    Strips strips;
     Kernel kernel;
+    bool was_built_periodic;
+    int built_revision; /* of the strips */
 } Bonded;
 
 /* The buffers are as in cp_request. */
 typedef struct {
-    unsigned want;   /* CP_WANT_FORCES, CP_WANT_ENERGY or both */
+    unsigned want;   /* as in cp_evaluation */
     unsigned groups; /* a bit for each */
     cl_mem positions, forces, energies;
     int force_stride, energy_count;
+    cl_mem states, derivatives;
+    int derivative_count;
 } BondedRequest;
 
-/* As the functions of cp_simulation. The next evaluation checks the terms that were added. */
-cp_status cp_bonded_add(Bonded *bonded, const cp_bonded_term *terms, int count, cp_error *error);
-cp_status cp_bonded_update(Bonded *bonded, int first, const cp_bonded_term *terms, int count,
-                           cp_error *error);
+/* As the functions of cp_simulation. */
+cp_status cp_bonded_add(Bonded *bonded, const cp_bonded_set *set, cp_error *error);
+cp_status cp_bonded_update_terms(Bonded *bonded, int number, int first, int count, const double *parameters,
+                                 cp_error *error);
+cp_status cp_bonded_update_functions(Bonded *bonded, int number, const cp_bonded_set *set, cp_error *error);
+cp_status cp_bonded_set_globals(Bonded *bonded, int number, const double *values, cp_error *error);
 
 /* Adds to the request's buffers, and does not wait for the device. */
 cp_status cp_bonded_evaluate(Bonded *bonded, const BondedRequest *request, cp_error *error);

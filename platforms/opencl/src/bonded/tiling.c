@@ -3,7 +3,7 @@
 #include <string.h>
 
 /* A molecule's atoms are numbered along it, so terms with a like second atom share their others. */
-static void sort_by_second_atom(int atom_count, const cp_bonded_term *terms, int term_count, int *starts,
+static void sort_by_second_atom(int atom_count, const TileTerm *terms, int term_count, int *starts,
                                 int *order) {
     for (int i = 0; i < term_count; i++)
         starts[terms[i].atoms[1] + 1]++;
@@ -15,18 +15,15 @@ static void sort_by_second_atom(int atom_count, const cp_bonded_term *terms, int
 }
 
 /* Terms of one kind go together, so that neighbouring work-items take the same branch. */
-static void fill_tile(const cp_bonded_term *terms, const int *members, int count, int tile, int *places,
+static void fill_tile(const TileTerm *terms, const int *members, int count, int tile, int *places,
                       Tiling *tiling) {
     int place = tile * TILE_TERMS;
     for (int size = TERM_ATOMS; size >= 2; size--) {
         for (int i = 0; i < count; i++) {
-            const cp_bonded_term *term = &terms[members[i]];
+            const TileTerm *term = &terms[members[i]];
             if (term->atom_count != size)
                 continue;
-            TileTerm *packed = &tiling->terms[place];
-            *packed = (TileTerm){.atom_count = size, .group_bit = 1U << term->group};
-            for (int k = 0; k < TERM_ATOMS; k++)
-                packed->atoms[k] = term->atoms[smaller(k, size - 1)];
+            tiling->terms[place] = *term;
             places[members[i]] = place++;
         }
     }
@@ -57,8 +54,8 @@ static void give_out_slots(Tiling *tiling, int tile, int *numbers) {
     tiling->atom_starts[tile + 1] = tiling->atom_starts[tile] + count;
 }
 
-cp_status cp_tiling_create(Pool *pool, int atom_count, const cp_bonded_term *terms, int term_count,
-                           int *places, Tiling *tiling, cp_error *error) {
+cp_status cp_tiling_create(Pool *pool, int atom_count, const TileTerm *terms, int term_count, int *places,
+                           Tiling *tiling, cp_error *error) {
     *tiling = (Tiling){.tile_count = divide_up(term_count, TILE_TERMS)};
     TRY(ALLOCATE_IN(pool, error, tiling->terms, tiling->tile_count * TILE_TERMS));
     TRY(ALLOCATE_IN(pool, error, tiling->atoms, term_count * TERM_ATOMS));

@@ -14,7 +14,7 @@ cp_status cp_simulation_begin_forces(Run *run, cp_evaluation evaluation, double 
 cp_status cp_run_finish_forces(Run *run, cp_evaluation evaluation, double *energy, const double **derivatives,
                                cp_error *error) {
     /* First, so that the device has this work while the CPU waits for the verdict on the lists. */
-    TRY(cp_potential_add_bonded(&run->potential, evaluation, error));
+    TRY(cp_potential_add_bonded(&run->potential, &run->moment, evaluation, error));
     const cp_status status = cp_potential_finish(&run->potential, &run->moment, energy, derivatives, error);
     return cp_health_excuse(&run->health, status, evaluation.want, energy, error);
 }

@@ -1,5 +1,8 @@
 #include "evaluation/potential.h"
 
+#include "device/state.h"
+#include "model/box.h"
+
 #include <string.h>
 
 static cp_status begin_family(Potential *potential, int family, const cp_moment *moment,
@@ -54,11 +57,19 @@ cp_status cp_potential_begin(Potential *potential, const cp_moment *moment, cp_e
     return CP_OK;
 }
 
-cp_status cp_potential_add_bonded(Potential *potential, cp_evaluation evaluation, cp_error *error) {
+cp_status cp_potential_add_bonded(Potential *potential, const cp_moment *moment, cp_evaluation evaluation,
+                                  cp_error *error) {
     const cp_buffers *buffers = &potential->pairs.devices[0].buffers;
-    const BondedRequest request = {evaluation.want,      evaluation.groups, buffers->positions,
-                                   buffers->forces,      buffers->energies, buffers->force_stride,
-                                   buffers->energy_count};
+    cp_state *state = potential->pairs.devices[0].host.state;
+    if (evaluation.groups & potential->bonded.periodic_groups) {
+        Box box;
+        TRY(cp_box_from_vectors(true, 0, moment->box, &box, error));
+        TRY(cp_state_set_box(state, &box, error));
+    }
+    const BondedRequest request = {evaluation.want,          evaluation.groups,    buffers->positions,
+                                   buffers->forces,          buffers->energies,    buffers->force_stride,
+                                   buffers->energy_count,    state->blocks.memory, buffers->derivatives,
+                                   buffers->derivative_count};
     return cp_bonded_evaluate(&potential->bonded, &request, error);
 }
 

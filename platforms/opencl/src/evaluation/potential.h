@@ -18,7 +18,8 @@ typedef struct {
 /* As the functions of cp_simulation. The bonded terms come between the other two. */
 cp_status cp_potential_begin(Potential *potential, const cp_moment *moment, cp_evaluation evaluation,
                              cp_error *error);
-cp_status cp_potential_add_bonded(Potential *potential, cp_evaluation evaluation, cp_error *error);
+cp_status cp_potential_add_bonded(Potential *potential, const cp_moment *moment, cp_evaluation evaluation,
+                                  cp_error *error);
 cp_status cp_potential_finish(Potential *potential, const cp_moment *moment, double *energy,
                               const double **derivatives, cp_error *error);
 

@@ -10,20 +10,11 @@ static cp_status check_counts(const cp_custom_model *m, cp_error *error) {
             "a particle has %d parameters, but the limit is %d", m->parameter_count, CP_MAX_PARAMETERS);
     REQUIRE(is_within(m->exclusion_count, 0, CP_MAX_EXCEPTIONS),
             "there are %d exclusions, but the limit is %d", m->exclusion_count, CP_MAX_EXCEPTIONS);
-    REQUIRE(is_within(m->derivative_count, 0, CP_MAX_DERIVATIVES),
-            "there are %d derivatives, but the limit is %d", m->derivative_count, CP_MAX_DERIVATIVES);
     REQUIRE(m->global_count >= 0 && m->group_count >= 0,
             "a count of global parameters or groups is negative");
     REQUIRE((m->parameters || !m->parameter_count) && (m->exclusions || !m->exclusion_count) &&
-                (m->derivatives || !m->derivative_count) && (m->global_defaults || !m->global_count) &&
-                (m->groups || !m->group_count),
+                (m->global_defaults || !m->global_count) && (m->groups || !m->group_count),
             "an array of the model is NULL, but its count is not zero");
-    return CP_OK;
-}
-
-static cp_status check_root(const cp_expression *expression, int node, cp_error *error) {
-    REQUIRE(is_within(node, 0, expression->node_count - 1) && !gives_place(expression->nodes[node].operation),
-            "node %d cannot be the energy or the variable of a derivative", node);
     return CP_OK;
 }
 
@@ -45,12 +36,8 @@ cp_status cp_custom_model_check(const cp_custom_model *model, cp_error *error) {
     if (is_switched(model))
         TRY(cp_check_switch(model->switch_distance, model->cutoff, error));
     TRY(cp_expression_check(&model->expression, model->parameter_count, model->global_count, error));
-    TRY(check_root(&model->expression, model->energy, error));
-    for (int k = 0; k < model->derivative_count; k++) {
-        TRY(check_root(&model->expression, model->derivatives[k].variable, error));
-        REQUIRE(is_within(model->derivatives[k].output, 0, CP_MAX_DERIVATIVES - 1),
-                "derivative %d has an illegal output, %d", k, model->derivatives[k].output);
-    }
+    TRY(cp_check_roots(&model->expression, model->energy, model->derivatives, model->derivative_count,
+                       error));
     for (int k = 0; k < model->group_count; k++) {
         const cp_group *group = &model->groups[k];
         TRY(check_set(group->first, group->first_count, k, model->particle_count, error));

@@ -240,11 +240,12 @@ static Slope slope_of(Formula *f, const cp_node *node, int value, const Slope *s
     return slope;
 }
 
-int cp_formula_differentiate(Formula *f, const cp_expression *expression, int root, int variable) {
+void cp_formula_differentiate_each(Formula *f, const cp_expression *expression, const int *roots, int count,
+                                   int variable, int *derivatives) {
     Slope *slopes = calloc((size_t)expression->node_count, sizeof *slopes);
     if (slopes == NULL) {
         f->lacks_memory = true;
-        return 0;
+        return;
     }
     for (int k = 0; k < expression->node_count; k++) {
         const cp_node *node = &expression->nodes[k];
@@ -255,7 +256,13 @@ int cp_formula_differentiate(Formula *f, const cp_expression *expression, int ro
         else
             slopes[k] = slope_of(f, node, f->numbers[k], slopes);
     }
-    const int derivative = total(f, &slopes[root]);
+    for (int k = 0; k < count; k++)
+        derivatives[k] = total(f, &slopes[roots[k]]);
     free(slopes);
+}
+
+int cp_formula_differentiate(Formula *f, const cp_expression *expression, int root, int variable) {
+    int derivative = 0;
+    cp_formula_differentiate_each(f, expression, &root, 1, variable, &derivative);
     return derivative;
 }

@@ -25,6 +25,11 @@ static inline bool is_value(const Formula *formula, int number, double value) {
     return is_constant(formula, number) && formula->nodes[number].value == value;
 }
 
+/* Whether the CPU can compute it for the kernel. */
+static inline bool is_uniform(const Formula *formula, int number) {
+    return formula->inputs[number] == ON_GLOBALS && !gives_place(formula->nodes[number].operation);
+}
+
 /* Takes a checked expression. Free the formula after a failure too. */
 cp_status cp_formula_create(const cp_expression *expression, Formula *formula, cp_error *error);
 void cp_formula_free(Formula *formula);
@@ -42,6 +47,8 @@ int cp_formula_if_below(Formula *formula, int a, int limit, int chosen, int othe
  * LOG_OF_DISTANCE is r times that by r. */
 enum { LOG_OF_DISTANCE = -1 };
 int cp_formula_differentiate(Formula *formula, const cp_expression *expression, int root, int variable);
+void cp_formula_differentiate_each(Formula *formula, const cp_expression *expression, const int *roots,
+                                   int count, int variable, int *derivatives);
 
 /* Marks the arguments of each needed node as needed too, unless that node is `given`, which may be NULL. */
 void cp_formula_mark(const Formula *formula, bool *is_needed, const bool *is_given);

@@ -194,3 +194,23 @@ cp_status cp_expression_check(const cp_expression *expression, int parameter_cou
     free(extents);
     return status;
 }
+
+static cp_status check_root(const cp_expression *expression, int node, cp_error *error) {
+    REQUIRE(is_number_node(expression, node), "node %d cannot be the energy or the variable of a derivative",
+            node);
+    return CP_OK;
+}
+
+cp_status cp_check_roots(const cp_expression *expression, int energy, const cp_derivative *derivatives,
+                         int count, cp_error *error) {
+    REQUIRE(is_within(count, 0, CP_MAX_DERIVATIVES), "there are %d derivatives, but the limit is %d", count,
+            CP_MAX_DERIVATIVES);
+    REQUIRE(derivatives != NULL || count == 0, "an array of the model is NULL, but its count is not zero");
+    TRY(check_root(expression, energy, error));
+    for (int k = 0; k < count; k++) {
+        TRY(check_root(expression, derivatives[k].variable, error));
+        REQUIRE(is_within(derivatives[k].output, 0, CP_MAX_DERIVATIVES - 1),
+                "derivative %d has an illegal output, %d", k, derivatives[k].output);
+    }
+    return CP_OK;
+}

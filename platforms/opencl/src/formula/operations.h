@@ -2,7 +2,7 @@
 #ifndef CLUSTERPAIR_FORMULA_OPERATIONS_H
 #define CLUSTERPAIR_FORMULA_OPERATIONS_H
 
-#include "clusterpair/expression.h"
+#include "clusterpair/custom.h"
 #include "device/error.h"
 
 #include <stdbool.h>
@@ -23,6 +23,10 @@ static inline bool gives_place(cp_operation operation) {
     return operation == CP_OP_PLACE || operation == CP_OP_PLACE_SUM;
 }
 
+static inline bool is_number_node(const cp_expression *expression, int node) {
+    return node >= 0 && node < expression->node_count && !gives_place(expression->nodes[node].operation);
+}
+
 /* Whether an argument that is NaN may give a number. Of a select, that is so for the condition. */
 static inline bool hides_nan(cp_operation operation) {
     return operation == CP_OP_MIN || operation == CP_OP_MAX || operation == CP_OP_STEP ||
@@ -35,5 +39,8 @@ double cp_operate(const cp_node *node, double a, double b, double c, const doubl
 /* Also makes sure that no look-up can leave the table. */
 cp_status cp_expression_check(const cp_expression *expression, int parameter_count, int global_count,
                               cp_error *error);
+/* The energy's node and the derivatives of a checked expression. */
+cp_status cp_check_roots(const cp_expression *expression, int energy, const cp_derivative *derivatives,
+                         int count, cp_error *error);
 
 #endif

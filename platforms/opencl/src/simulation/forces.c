@@ -32,19 +32,30 @@ void cp_simulation_describe_pair_force(const cp_simulation *run, int force, int 
     cp_engine_describe(pairs->engines[device][member->family], member->place, description);
 }
 
-cp_status cp_simulation_add_bonded_terms(cp_simulation *run, const cp_bonded_term *terms, int count,
-                                         int *first, cp_error *error) {
-    *first = run->potential.bonded.term_count;
-    return cp_bonded_add(&run->potential.bonded, terms, count, error);
+cp_status cp_simulation_add_bonded_set(cp_simulation *run, const cp_bonded_set *set, int *number,
+                                       cp_error *error) {
+    *number = run->potential.bonded.set_count;
+    return cp_bonded_add(&run->potential.bonded, set, error);
 }
 
-cp_status cp_simulation_update_bonded_terms(cp_simulation *run, int first, const cp_bonded_term *terms,
-                                            int count, cp_error *error) {
-    return cp_bonded_update(&run->potential.bonded, first, terms, count, error);
+cp_status cp_simulation_update_bonded_terms(cp_simulation *run, int number, int first, int count,
+                                            const double *parameters, cp_error *error) {
+    return cp_bonded_update_terms(&run->potential.bonded, number, first, count, parameters, error);
 }
 
-const cp_bonded_term *cp_simulation_bonded_terms(const cp_simulation *run) {
-    return run->potential.bonded.terms;
+cp_status cp_simulation_update_bonded_functions(cp_simulation *run, int number, const cp_bonded_set *set,
+                                                cp_error *error) {
+    return cp_bonded_update_functions(&run->potential.bonded, number, set, error);
+}
+
+cp_status cp_simulation_set_bonded_globals(cp_simulation *run, int number, const double *values,
+                                           cp_error *error) {
+    return cp_bonded_set_globals(&run->potential.bonded, number, values, error);
+}
+
+const cp_bonded_set *cp_simulation_bonded_set(const cp_simulation *run, int number) {
+    const Bonded *bonded = &run->potential.bonded;
+    return number >= 0 && number < bonded->set_count ? &bonded->sets[number]->model : NULL;
 }
 
 bool cp_simulation_needs_energy_sum(const cp_simulation *run) {

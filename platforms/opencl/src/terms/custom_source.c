@@ -23,10 +23,6 @@ typedef struct {
     bool *in_pair, *is_needed, *is_given; /* for each node */
 } Writer;
 
-static bool is_uniform(const Formula *formula, int node) {
-    return formula->inputs[node] == ON_GLOBALS && !gives_place(formula->nodes[node].operation);
-}
-
 static bool is_of_side(const Formula *formula, int node, Side side) {
     return (formula->inputs[node] & ~(unsigned)ON_GLOBALS) == side.input;
 }
