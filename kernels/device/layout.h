@@ -70,7 +70,11 @@ typedef struct {
 
 typedef struct {
     mixed step_size, inverse_step_size;
-    mixed decay, noise; /* see cp_state_values */
+    /* A Langevin step leaves `decay` of a velocity, and adds `noise` over the root of the mass. Where the
+     * force acts along with them, it does so for the time `kick`. */
+    mixed decay, noise, kick;
+    mixed relative_decay, relative_noise, relative_kick, relative_thermal_energy; /* within pairs */
+    mixed wall_distance;
 } Thermostat;
 
 /* One replica's state. The CPU narrows the thermostat and the box as two arrays. */

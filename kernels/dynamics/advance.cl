@@ -3,22 +3,24 @@
  * work-group also serves its batch of virtual sites. */
 #define STEP_PARAMETERS                                                                                      \
     StepWork work, __global StepStatus *status, __global real4 *positions, __global real4 *corrections,      \
-        __global mixed4 *velocities, __global mixed4 *displacements, __global long *forces,                  \
+        __global mixed4 *velocities, __global char *extra, __global long *forces,                            \
         __global const float4 *random, __global StateBlock *states
 
 #define DECLARE_STEP(step)                                                                                   \
     if (is_halted(states))                                                                                   \
         return;                                                                                              \
-    Step step = {work,                                                                                       \
-                 status,                                                                                     \
-                 positions,                                                                                  \
-                 corrections,                                                                                \
-                 velocities,                                                                                 \
-                 displacements,                                                                              \
-                 forces,                                                                                     \
-                 random,                                                                                     \
-                 IS_DYNAMICS ? &state_of(states)->thermostat : 0,                                            \
-                 0};                                                                                         \
+    Heat heat = {0};                                                                                         \
+    Step step = {.work = work,                                                                               \
+                 .status = status,                                                                           \
+                 .positions = positions,                                                                     \
+                 .corrections = corrections,                                                                 \
+                 .velocities = velocities,                                                                   \
+                 .displacements = (__global mixed4 *)extra,                                                  \
+                 .forces = forces,                                                                           \
+                 .random = random,                                                                           \
+                 .thermostat = &state_of(states)->thermostat,                                                \
+                 .extra = extra,                                                                             \
+                 .heat = &heat};                                                                             \
     step.drift = load_drift(&step)
 
 KERNEL(STEP_GROUP_SIZE)
@@ -70,6 +72,9 @@ INLINE Patch work_out_whole(const Step *step, int network, __local SumSpace *sum
 KERNEL(PATCH_SIZE) settle_pieces(STEP_PARAMETERS) {
     __local MomentumSpace space;
     __local SumSpace sums;
+#if HAS_CHAINS
+    __local mixed heat_space[HEAT_SPACE];
+#endif
     DECLARE_STEP(step);
     const int piece = (int)get_group_id(0);
     Patch patch = TABLE(const Patch, &step, patches)[work.counts.networks + piece];
@@ -77,6 +82,9 @@ KERNEL(PATCH_SIZE) settle_pieces(STEP_PARAMETERS) {
     if (!seams_hold(&step, network, &sums))
         patch = piece == network.first_piece ? work_out_whole(&step, patch.network, &sums) : (Patch){0};
     const long3 momentum = commit_patch(&step, patch);
+#if SCHEME == SCHEME_CHAIN_KICK
+    leave_heat(&step, heat_space); /* in the row that `advance` has left empty */
+#endif
     if (IS_DYNAMICS && work.removes_drift)
         leave_momentum(status, work.momentum_slot, momentum, &space);
 }
@@ -84,11 +92,7 @@ KERNEL(PATCH_SIZE) settle_pieces(STEP_PARAMETERS) {
 #endif
 
 INLINE long3 move_loose_atom(const Step *step, int atom) {
-    if (IS_GAP(atom))
-        return 0;
-    Outcome outcome = {load_atom(step, atom), first_value(step, atom)};
-    outcome.rest = displace(step, atom, &outcome.value);
-    return commit(step, atom, outcome);
+    return IS_GAP(atom) || rides(step, atom) ? 0 : commit(step, atom, free_outcome(step, atom));
 }
 
 INLINE long3 move_own_atoms(const Step *step, int item) {
@@ -118,7 +122,14 @@ advance(STEP_PARAMETERS, __global int *cleared0, __global int *cleared1, __globa
 #if HAS_PATCHES
     __local SumSpace sums;
 #endif
+#if HAS_CHAINS
+    __local mixed heat_space[HEAT_SPACE];
+#endif
     DECLARE_STEP(step);
+#if SCHEME == SCHEME_CHAIN_MOVE
+    if (work.bath.is_propagated_by_each)
+        propagate_subsystem(&step, 0, get_group_id(0) == 0, heat_space);
+#endif
     const int group = (int)get_group_id(0), patch_groups = work.counts.pieces + work.counts.patches;
 #if SITE_KINDS
     if (work.spreads_sites) {
@@ -138,6 +149,10 @@ advance(STEP_PARAMETERS, __global int *cleared0, __global int *cleared1, __globa
         if (group >= work.counts.pieces)
             momentum = commit_patch(&step, patch);
     }
+#endif
+#if SCHEME == SCHEME_CHAIN_KICK
+    leave_heat(&step, heat_space);
+    copy_beads(&step);
 #endif
     if (!IS_DYNAMICS)
         return;

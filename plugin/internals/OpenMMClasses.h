@@ -28,7 +28,7 @@ struct ClassFacts {
     } runner;
     bool readsList;        // OpenMM's neighbour list
     bool addsFloatForces;  // to the floating-point buffers, which then need a reduction
-    bool actsBetweenSteps; // reads forces or changes velocities there, other than as the CMMotionRemover
+    bool actsBetweenSteps; // reads forces or changes velocities there, other than through the engine
 };
 
 // With its namespace, unless that is OpenMM's.

@@ -15,6 +15,7 @@ using Wrap = OpenMM::KernelImpl *(OpenMM::KernelImpl *stock, OpenMM::ContextImpl
 Wrap wrapForcesAndEnergy, wrapState;
 Wrap wrapNonbonded, wrapCustomNonbonded, wrapBonded;
 Wrap wrapVerlet, wrapLangevinMiddle, wrapCustomIntegrator, wrapConstraints, wrapMotionRemover;
+Wrap wrapBrownian, wrapNoseHoover, wrapAndersen;
 Wrap wrapSites, chooseMinimizer;
 
 // In any Context that uses the engine, unless CLUSTERPAIR_STEP=0 took its step away.

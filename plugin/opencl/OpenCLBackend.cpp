@@ -27,6 +27,7 @@ std::vector<cp_description> describeOnDevices(const PairForce &force) {
 
 const std::map<std::string, Wrap *> &wrappedKernels() {
     static const std::map<std::string, Wrap *> table = {
+        {ApplyAndersenThermostatKernel::Name(), wrapAndersen},
         {ApplyConstraintsKernel::Name(), wrapConstraints},
         {CalcCMAPTorsionForceKernel::Name(), wrapBonded},
         {CalcCustomAngleForceKernel::Name(), wrapBonded},
@@ -41,8 +42,10 @@ const std::map<std::string, Wrap *> &wrappedKernels() {
         {CalcNonbondedForceKernel::Name(), wrapNonbonded},
         {CalcPeriodicTorsionForceKernel::Name(), wrapBonded},
         {CalcRBTorsionForceKernel::Name(), wrapBonded},
+        {IntegrateBrownianStepKernel::Name(), wrapBrownian},
         {IntegrateCustomStepKernel::Name(), wrapCustomIntegrator},
         {IntegrateLangevinMiddleStepKernel::Name(), wrapLangevinMiddle},
+        {IntegrateNoseHooverStepKernel::Name(), wrapNoseHoover},
         {IntegrateVerletStepKernel::Name(), wrapVerlet},
         {MinimizeKernel::Name(), chooseMinimizer},
         {RemoveCMMotionKernel::Name(), wrapMotionRemover},

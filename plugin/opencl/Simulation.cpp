@@ -82,8 +82,6 @@ Simulation::Simulation(ContextImpl &context, bool heedsShortcuts)
     cp_simulation *created = nullptr;
     callEngine(cp_simulation_create, &setup, &created);
     handle.reset(created);
-    if (isStepping && allowsFusedSteps(context))
-        cp_simulation_take_whole_steps(created);
 }
 
 Simulation &Simulation::attachTo(ContextImpl &context, bool heedsShortcuts) {

@@ -134,7 +134,7 @@ def test_a_new_state_forgets_the_failure(make_integrator, has_raised, remedy):
 @pytest.mark.parametrize("variable", ["", "0"])
 def test_openmms_own_integrators_raise_as_soon(variable, monkeypatch):
     monkeypatch.setenv("CLUSTERPAIR_STEP", variable)
-    integrator = langevin() if variable else openmm.NoseHooverIntegrator(300, 10, 0.002)
+    integrator = langevin() if variable else openmm.VariableLangevinIntegrator(300, 10, 0.001)
     context = step_context(explosive_waters(), integrator)
     assert step_engines(context) == {"openmm"}
     start = motion_of(context)[0]

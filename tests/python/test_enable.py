@@ -56,7 +56,7 @@ def test_describe_everything(platform):
     holder.addCollectiveVariable("born", generalized_born(len(positions)))
     system.addForce(holder)
     integrator = openmm.CompoundIntegrator()
-    integrator.addIntegrator(openmm.BrownianIntegrator(300, 1, 0.001))
+    integrator.addIntegrator(openmm.VariableLangevinIntegrator(300, 1, 0.001))
     integrator.addIntegrator(openmm.VariableVerletIntegrator(0.001))
     clusterpair.enable()
     context = create_context(system, positions, platform, integrator)
@@ -68,7 +68,7 @@ def test_describe_everything(platform):
         ("GBSAOBCForce", 2, "openmm"),
         *on_opencl * [("GBSAOBCForce", None, "openmm")],
         ("LocalEnergyMinimizer", None, "clusterpair" if on_opencl else "openmm"),
-        ("BrownianIntegrator", None, "openmm"),
+        ("VariableLangevinIntegrator", None, "openmm"),
         ("VariableVerletIntegrator", None, "openmm"),
     ]
     for entry in (entry for entry in entries if entry["engine"] == "openmm"):

@@ -111,7 +111,7 @@ def test_a_bad_driver_is_refused_without_a_pair_force_or_a_step(monkeypatch):
     system.removeForce(0)
     add_bonds(system)
     with pytest.raises(openmm.OpenMMException, match="POCL_WORK_GROUP_METHOD=cbs"):
-        create_context(system, positions, "OpenCL", openmm.BrownianIntegrator(300, 1, 0.001))
+        create_context(system, positions, "OpenCL", openmm.VariableVerletIntegrator(0.001))
 
 
 @pytest.mark.skipif(HAS_GPU, reason="needs PoCL to be the device")

@@ -8,7 +8,10 @@
 #define SCHEME_DISPLACEMENTS 2
 #define SCHEME_VELOCITIES 3
 #define SCHEME_POSITIONS 4
-#define SCHEME_COUNT 5
+#define SCHEME_COLLIDING_VERLET 5
+#define SCHEME_LANGEVIN_LEAP 6 /* Drude's, and without inertia Brownian motion */
+#define SCHEME_CHAIN_KICK 7    /* the two launches of a Nose-Hoover step */
+#define SCHEME_CHAIN_MOVE 8
 
 /* The most atoms, and the most constraints, of a patch. It is also the size of its work-group. */
 #define PATCH_SIZE 192
@@ -82,8 +85,16 @@ typedef struct {
     Offset values, pushes, axes, knots, ties; /* the workspace of the networks as wholes */
 } StepSections;
 
+/* See baths.h and chains.cl. */
+typedef struct {
+    Offset chains, beads, old_beads, energies, scales;
+    int subsystem_count, row_count;
+    int is_propagated_by_each; /* work-group of the move, which spares a launch */
+} BathWork;
+
 typedef struct {
     StepSections sections;
+    BathWork bath;
     StepCounts counts;
     int atom_count, force_stride, first_random;
     int removes_drift, momentum_slot, clears_forces, cleared_words[CLEARED_BUFFERS];
@@ -94,6 +105,7 @@ typedef struct {
     REALS_FOLLOW;           /* here of the type `mixed` */
     mixed shift_time;       /* SCHEME_VELOCITIES only: how long the forces act first */
     mixed total_mass;
+    mixed collision_range, collision_energy; /* see cp_collisions */
     mixed length_tolerance, rate_tolerance;
     mixed last_miss; /* a small shape's relative miss, below which one more Newton step is the last */
 } StepWork;

@@ -1,107 +1,78 @@
 // The integrators of one move, the CMMotionRemover and the constraints.
-#include "Directory.h"
 #include "Environment.h"
 #include "Kernels.h"
-#include "Simulation.h"
+#include "Mover.h"
 #include "StockKernels.h"
 
 #include "openmm/reference/SimTKOpenMMRealType.h"
-
-#include <optional>
 
 using namespace OpenMM;
 
 namespace clusterpair {
 namespace {
 
-constexpr double shiftedVelocityTolerance = 1e-4; // OpenMM's
-
-// What differs between the two integrators.
+// What differs between the integrators.
 struct Verlet {
     using Integrator = VerletIntegrator;
     using Interface = IntegrateVerletStepKernel;
     using Stock = CommonIntegrateVerletStepKernel;
+    static constexpr cp_scheme scheme = CP_VERLET;
     static constexpr double velocityLag = 0.5; // in steps, behind the positions
-
-    static void prepare(const Integrator &, OpenCLContext &) {}
-    static void read(const Integrator &, cp_integrator &settings) { settings.scheme = CP_VERLET; }
 };
 
 struct LangevinMiddle {
     using Integrator = LangevinMiddleIntegrator;
     using Interface = IntegrateLangevinMiddleStepKernel;
     using Stock = CommonIntegrateLangevinMiddleStepKernel;
+    static constexpr cp_scheme scheme = CP_LANGEVIN_MIDDLE;
     static constexpr double velocityLag = 0;
-
-    static void prepare(const Integrator &integrator, OpenCLContext &device) {
-        device.getIntegrationUtilities().initRandomNumberGenerator(integrator.getRandomNumberSeed());
-    }
-
-    static void read(const Integrator &integrator, cp_integrator &settings) {
-        settings.scheme = CP_LANGEVIN_MIDDLE;
-        settings.friction = integrator.getFriction();
-        settings.thermal_energy = BOLTZ * integrator.getTemperature();
-    }
 };
 
-template <class Scheme> class FusedKernel : public Scheme::Interface {
+struct Brownian {
+    using Integrator = BrownianIntegrator;
+    using Interface = IntegrateBrownianStepKernel;
+    using Stock = CommonIntegrateBrownianStepKernel;
+    static constexpr cp_scheme scheme = CP_BROWNIAN;
+    static constexpr double velocityLag = 0;
+};
+
+template <class Scheme> class MoveKernel : public Scheme::Interface {
 public:
     using Integrator = typename Scheme::Integrator;
+    using Interface = typename Scheme::Interface;
 
-    explicit FusedKernel(Simulation &simulation)
-        : Scheme::Interface(Scheme::Interface::Name(), simulation.context.getPlatform()),
-          simulation(simulation), device(simulation.device) {}
+    MoveKernel(Interface *stock, ContextImpl &context)
+        : Interface(Interface::Name(), context.getPlatform()), stock(stock), mover(*this, context) {}
 
-    void initialize(const System &, const Integrator &integrator) override {
-        device.initializeContexts();
-        Scheme::prepare(integrator, device);
-        listing.emplace(*this, simulation.context, integrator, true, "");
+    void initialize(const System &system, const Integrator &integrator) override {
+        if (!mover.takeOver(integrator))
+            return stock->initialize(system, integrator);
+        if constexpr (hasThermostat)
+            mover.seed(integrator.getRandomNumberSeed());
     }
 
-    void execute(ContextImpl &, const Integrator &integrator) override {
+    void execute(ContextImpl &context, const Integrator &integrator) override {
+        if (!mover.isOnEngine())
+            return stock->execute(context, integrator);
         cp_integrator settings{};
-        Scheme::read(integrator, settings);
-        settings.step_size = integrator.getStepSize();
-        settings.tolerance = integrator.getConstraintTolerance();
-        // AndersenThermostat and the variable integrators read it.
-        device.getIntegrationUtilities().setNextStepSize(settings.step_size);
-        recordThatEngineRan();
-        simulation.call(cp_simulation_move, &settings);
+        settings.scheme = Scheme::scheme;
+        if constexpr (hasThermostat) {
+            settings.friction = integrator.getFriction();
+            settings.thermal_energy = BOLTZ * integrator.getTemperature();
+        }
+        mover.move(integrator, settings);
     }
 
-    double computeKineticEnergy(ContextImpl &, const Integrator &integrator) override {
-        OpenCLIntegrationUtilities &integration = device.getIntegrationUtilities();
-        const double timeShift = Scheme::velocityLag * integrator.getStepSize();
-        if (timeShift == 0)
-            return integration.computeKineticEnergy(0);
-        device.getVelm().copyTo(integration.getPosDelta());
-        simulation.call(cp_simulation_shift_velocities, timeShift, shiftedVelocityTolerance);
-        const double energy = integration.computeKineticEnergy(0);
-        integration.getPosDelta().copyTo(device.getVelm());
-        return energy;
+    double computeKineticEnergy(ContextImpl &context, const Integrator &integrator) override {
+        return mover.isOnEngine() ? mover.kineticEnergy(Scheme::velocityLag * integrator.getStepSize())
+                                  : stock->computeKineticEnergy(context, integrator);
     }
 
 private:
-    Simulation &simulation;
-    OpenCLContext &device;
-    std::optional<Listing> listing;
-};
+    static constexpr bool hasThermostat = Scheme::scheme != CP_VERLET;
 
-// OpenMM's kernel, with the reason for describe().
-template <class Scheme> class ExplainedKernel : public Scheme::Stock {
-public:
-    explicit ExplainedKernel(ContextImpl &context)
-        : Scheme::Stock(Scheme::Interface::Name(), context.getPlatform(), firstDeviceOf(context)),
-          context(context) {}
-
-    void initialize(const System &system, const typename Scheme::Integrator &integrator) override {
-        Scheme::Stock::initialize(system, integrator);
-        listing.emplace(*this, context, integrator, false, whyStepIsOpenMMs(context));
-    }
-
-private:
-    ContextImpl &context;
-    std::optional<Listing> listing;
+    std::unique_ptr<Interface> stock;
+    Mover mover;
 };
 
 template <class Scheme> KernelImpl *wrapIntegrator(KernelImpl *stock, ContextImpl &context) {
@@ -110,9 +81,7 @@ template <class Scheme> KernelImpl *wrapIntegrator(KernelImpl *stock, ContextImp
         return owned.release();
     if (!isExactly<typename Scheme::Stock>(*stock))
         fail("this OpenMM integrates with a kernel that the plugin does not know");
-    if (Simulation *simulation = Simulation::findStepping(context))
-        return new FusedKernel<Scheme>(*simulation);
-    return new ExplainedKernel<Scheme>(context);
+    return new MoveKernel<Scheme>(static_cast<typename Scheme::Interface *>(owned.release()), context);
 }
 
 // OpenMM's kernel for this platform ignores the frequency. This one counts steps as the Reference platform
@@ -123,19 +92,20 @@ public:
         : RemoveCMMotionKernel(Name(), context.getPlatform()), device(firstDeviceOf(context)),
           simulation(Simulation::findStepping(context)), stock(stock) {}
 
-    void initialize(const System &system, const CMMotionRemover &force) override {
+    void initialize(const System &, const CMMotionRemover &force) override {
         frequency = force.getFrequency();
-        if (!isFused())
-            stock->initialize(system, force);
     }
 
     void execute(ContextImpl &context) override {
         if (frequency != 0 && device.getStepCount() % frequency != 0)
             return;
         if (isFused())
-            cp_simulation_remove_drift_in_next_move(simulation->get());
-        else
-            stock->execute(context);
+            return cp_simulation_remove_drift_in_next_move(simulation->get());
+        // Only the integrator's kernel, which is made later, settles whether OpenMM's is needed.
+        if (!isStockReady)
+            stock->initialize(context.getSystem(), CMMotionRemover(frequency));
+        isStockReady = true;
+        stock->execute(context);
     }
 
 private:
@@ -146,6 +116,7 @@ private:
     OpenCLContext &device;
     Simulation *const simulation; // null if the step is OpenMM's
     std::unique_ptr<RemoveCMMotionKernel> stock;
+    bool isStockReady = false;
     int frequency = 1;
 };
 
@@ -181,6 +152,10 @@ KernelImpl *wrapVerlet(KernelImpl *stock, ContextImpl &context) {
 
 KernelImpl *wrapLangevinMiddle(KernelImpl *stock, ContextImpl &context) {
     return wrapIntegrator<LangevinMiddle>(stock, context);
+}
+
+KernelImpl *wrapBrownian(KernelImpl *stock, ContextImpl &context) {
+    return wrapIntegrator<Brownian>(stock, context);
 }
 
 KernelImpl *wrapMotionRemover(KernelImpl *stock, ContextImpl &context) {

@@ -128,6 +128,22 @@ cp_status cp_simulation_catch_up(cp_simulation *run, cp_error *error);
 bool cp_simulation_takes_whole_steps(const cp_simulation *run);
 void cp_simulation_remove_drift_in_next_move(cp_simulation *run);
 
+/* Each atom of a pair needs a mass and no other pair, and one of the two must have neither constraints nor
+ * virtual sites. Otherwise the status is CP_UNSUPPORTED. */
+cp_status cp_simulation_check_pairs(cp_simulation *run, const cp_atom_pair *pairs, int count,
+                                    cp_error *error);
+/* The simulation owns the bath, and keeps no pointer into the layout. */
+cp_status cp_simulation_add_bath(cp_simulation *run, const cp_bath_layout *layout, cp_bath **bath,
+                                 cp_error *error);
+
+/* Numbers the groups of atoms that collide together, from 0. Constraints should not join two of them. */
+cp_status cp_simulation_set_collision_groups(cp_simulation *run, const int *group_of_atom, cp_error *error);
+cp_status cp_simulation_collide(cp_simulation *run, const cp_collisions *collisions, cp_error *error);
+/* The same, for a host whose next use of the velocities is cp_simulation_move. CP_VERLET then needs no launch
+ * for it. */
+cp_status cp_simulation_collide_in_next_move(cp_simulation *run, const cp_collisions *collisions,
+                                             cp_error *error);
+
 /* Barostats are numbered as they are added. One moves molecules as wholes, which `molecule_of_atom` numbers
  * from 0. Its first trials suit the present box. */
 cp_status cp_simulation_add_barostat(cp_simulation *run, const cp_barostat *settings,

@@ -1,5 +1,7 @@
 #include "dynamics/run.h"
 
+#include "dynamics/schemes.h"
+
 #include <string.h>
 
 /* The step has about a work-item for every three atoms. More than this is cleared sooner by a launch of its
@@ -103,14 +105,19 @@ cp_status cp_simulation_move(Run *run, const cp_integrator *integrator, cp_error
                     .force_stride = buffers_of(run)->force_stride,
                     .friction = integrator->friction,
                     .thermal_energy = integrator->thermal_energy,
-                    .removes_drift = run->owes_drift_removal,
+                    .relative_friction = integrator->relative_friction,
+                    .relative_thermal_energy = integrator->relative_thermal_energy,
+                    .wall_distance = integrator->wall_distance,
+                    .bath = integrator->bath,
                     .clears_forces = clearing->is_possible};
     memcpy(move.cleared, clearing->others, sizeof move.cleared);
+    TRY(cp_collider_join_move(run, &move, error));
+    move.removes_drift = run->owes_drift_removal;
     run->owes_drift_removal = false;
     TRY(cp_sites_hand_over(run, &move.spreads_sites, error));
-    /* As many as OpenMM's kernel draws, so that seeds and checkpoints keep their meaning. */
-    if (move.scheme == CP_LANGEVIN_MIDDLE)
-        TRY(cp_run_reserve_gaussians(run, move.force_stride, &move.random, &move.first_random, error));
+    if (cp_scheme_draws(move.scheme) || move.collision_groups != NULL)
+        TRY(cp_run_reserve_gaussians(run, cp_scheme_count_gaussians(&move), &move.random, &move.first_random,
+                                     error));
     if (run->device_step_count != run->moment.step_count)
         TRY(cp_state_set_step_count(run->solver.state, run->moment.step_count, error));
     run->device_step_count = -1; /* in doubt, if the launch fails */

@@ -6,6 +6,7 @@
 #include "clusterpair/simulation.h"
 #include "dynamics/ahead.h"
 #include "dynamics/barostat.h"
+#include "dynamics/collisions.h"
 #include "dynamics/health.h"
 #include "dynamics/minimizer/minimizer.h"
 #include "dynamics/sites/launches.h"
@@ -35,6 +36,8 @@ struct cp_simulation {
     Barostat *barostats;
     int barostat_count;
     BoxMove box_move;
+    cp_bath *baths; /* a list */
+    Collider collider;
 
     Clearing clearing;
     bool heeds_shortcuts, takes_whole_steps;

@@ -1,16 +1,17 @@
+#include "dynamics/bath.h"
 #include "dynamics/constraints/solver.h"
 #include "dynamics/constraints/upload.h"
+#include "dynamics/schemes.h"
 #include "dynamics/sites/launches.h"
 
 #include <string.h>
 
-_Static_assert(CP_MAX_CLEARED == CLEARED_BUFFERS && CP_VERLET == SCHEME_VERLET &&
-                   CP_LANGEVIN_MIDDLE == SCHEME_LANGEVIN_MIDDLE,
-               "the interface and the kernels must agree");
+_Static_assert(CP_MAX_CLEARED == CLEARED_BUFFERS, "the interface and the kernels must agree");
 
 /* The buffers of a launch that are not the atoms'. */
 typedef struct {
-    cl_mem displacements, forces, random, cleared[CLEARED_BUFFERS];
+    cl_mem own; /* the scheme's displacements, bath or groups */
+    cl_mem forces, random, cleared[CLEARED_BUFFERS];
 } Extras;
 
 static cp_status upload_plan(cp_step *step, Pool *scratch, cp_error *error) {
@@ -40,27 +41,43 @@ cp_status cp_step_plan(cp_step *step, cp_error *error) {
     return cp_pool_release_after(&scratch, upload_plan(step, &scratch, error));
 }
 
-static cp_status build_kernels(cp_step *step, int scheme) {
-    SchemeKernels *kernels = &step->kernels[scheme];
-    if (kernels->advance.handle != NULL)
-        return CP_OK;
+static cp_status build_kernels(cp_step *step, SchemeKernels *kernels) {
+    const StepVariant variant = kernels->variant;
     const StepCounts counts = step->constants.counts;
-    const bool has_networks = counts.networks > 0, has_patches = has_networks || counts.patches > 0;
+    const bool has_networks = counts.networks > 0;
     const char *const sources[] = {
-        cp_source_dynamics_positions,  cp_source_constraints_tables, cp_source_dynamics_schemes,
+        cp_source_dynamics_positions,  cp_source_constraints_tables, cp_source_dynamics_baths,
+        cp_source_dynamics_schemes,    cp_source_dynamics_pairs,     cp_source_dynamics_chains,
         cp_source_constraints_shapes,  cp_source_constraints_misses, cp_source_constraints_patches,
         cp_source_constraints_patches, cp_source_dynamics_momentum,  SITE_SOURCES,
         cp_source_dynamics_advance};
-    const Define defines[] = {{"SCHEME", scheme},
-                              {"HAS_PATCHES", has_patches},
+    const Define defines[] = {{"SCHEME", variant.scheme},
+                              {"HAS_PAIRS", variant.has_pairs},
+                              {"LONGEST_CHAIN", variant.longest_chain},
+                              {"HAS_PATCHES", has_networks || counts.patches > 0},
                               {"HAS_NETWORKS", has_networks},
                               {"SITE_KINDS", counts.site_kinds},
                               {"STEP_GROUP_SIZE", step_group_size(counts)}};
-    const Export exports[] = {{"advance", &kernels->advance},
-                              {"measure_momentum", &kernels->measure_momentum},
-                              {"settle_pieces", &kernels->settle_pieces}};
-    return cp_build(step->atoms.runtime,
-                    (Recipe){ITEMS(sources), ITEMS(defines), exports, COUNT_OF(exports) - !has_networks});
+    Export exports[4] = {{"advance", &kernels->advance}, {"measure_momentum", &kernels->measure_momentum}};
+    size_t count = 2;
+    if (has_networks)
+        exports[count++] = (Export){"settle_pieces", &kernels->settle_pieces};
+    if (variant.longest_chain > 0)
+        exports[count++] = (Export){variant.scheme == SCHEME_CHAIN_KICK ? "measure_heat" : "propagate_chains",
+                                    &kernels->serve_chains};
+    return cp_build(step->atoms.runtime, (Recipe){ITEMS(sources), ITEMS(defines), exports, count});
+}
+
+static cp_status find_kernels(cp_step *step, StepVariant variant, const SchemeKernels **found) {
+    SchemeKernels **link = &step->kernels;
+    while (*link != NULL && memcmp(&(*link)->variant, &variant, sizeof variant) != 0)
+        link = &(*link)->next;
+    if (*link == NULL) {
+        TRY(ALLOCATE_FOR(step->atoms.runtime, *link, 1));
+        (*link)->variant = variant;
+    }
+    *found = *link;
+    return (*link)->advance.handle != NULL ? CP_OK : build_kernels(step, *link);
 }
 
 static cp_status count_launch(cp_step *step) {
@@ -71,13 +88,12 @@ static bool has_constraints(StepCounts counts) {
     return counts.pieces + counts.patches + counts.triangles + counts.stars > 0;
 }
 
-static cp_status launch(cp_step *step, int scheme, const StepWork *work, Extras extras) {
-    const SchemeKernels *kernels = &step->kernels[scheme];
+static cp_status launch(cp_step *step, const SchemeKernels *kernels, const StepWork *work, Extras extras) {
     const Kernel *advance = &kernels->advance;
     const StepCounts counts = work->counts;
 #define STEP_ARGUMENTS                                                                                       \
     step_scalars(step->atoms.runtime, work), BUFFER(step->tables), POSITIONS(&step->atoms),                  \
-        MEMORY(step->atoms.buffers.velocities), MEMORY(extras.displacements), MEMORY(extras.forces),         \
+        MEMORY(step->atoms.buffers.velocities), MEMORY(extras.own), MEMORY(extras.forces),                   \
         MEMORY(extras.random), BUFFER(step->state->blocks)
     const int groups = step_groups(counts);
     TRY(LAUNCH_AHEAD(&step->atoms.runtime->queue, advance, groups, STEP_ARGUMENTS, MEMORY(extras.cleared[0]),
@@ -108,56 +124,90 @@ static void turn_momentum_slots(cp_step *step, StepWork *work) {
     step->knows_momentum = true;
 }
 
-static cp_status read_move(const cp_move *move, StepWork *work, Thermostat *thermostat, Extras *extras,
-                           cp_error *error) {
-    const bool is_langevin = move->scheme == CP_LANGEVIN_MIDDLE;
-    REQUIRE(is_langevin || move->scheme == CP_VERLET, "unknown scheme %d", (int)move->scheme);
+static cp_status read_move(const cp_move *move, StepWork *work, Extras *extras, cp_error *error) {
+    const bool draws = cp_scheme_draws(move->scheme) || move->collision_groups != NULL;
     REQUIRE(move->forces != NULL && move->force_stride >= work->atom_count &&
-                (!is_langevin || move->random != NULL),
+                (!draws || move->random != NULL),
             "the buffer of forces or random numbers is NULL or too short");
-    REQUIRE(isfinite(move->step_size), "the step size must be finite, but it is %g", move->step_size);
-    *extras = (Extras){.forces = move->forces, .random = is_langevin ? move->random : NULL};
+    *extras = (Extras){
+        .own = move->collision_groups, .forces = move->forces, .random = draws ? move->random : NULL};
+    if (cp_scheme_has_bath(move->scheme)) {
+        extras->own = move->bath->buffer.memory;
+        work->bath = move->bath->work;
+    }
+    work->first_random = move->first_random;
+    work->collision_range = move->collisions.range;
+    work->collision_energy = move->collisions.thermal_energy;
     work->force_stride = move->force_stride;
-    *thermostat = (Thermostat){.step_size = move->step_size,
-                               .inverse_step_size = move->step_size != 0 ? 1 / move->step_size : 0};
     work->removes_drift = move->removes_drift;
     work->clears_forces = move->clears_forces;
     for (int i = 0; i < CLEARED_BUFFERS && move->clears_forces; i++) {
         extras->cleared[i] = move->cleared[i].memory;
         work->cleared_words[i] = move->cleared[i].memory != NULL ? move->cleared[i].words : 0;
     }
-    if (!is_langevin)
-        return CP_OK;
-    work->first_random = move->first_random;
-    thermostat->decay = exp(-move->friction * move->step_size);
-    thermostat->noise = sqrt(move->thermal_energy * (1 - square(thermostat->decay)));
-    /* The solve for the lengths mends all but (1 - decay) / 2 of what the one for the velocities leaves. */
-    work->rate_tolerance = move->tolerance * 2 / fmax(fabs(1 - thermostat->decay), 1e-6);
     return CP_OK;
+}
+
+/* What precedes the launch that moves the atoms. */
+static cp_status kick_chains(cp_step *step, const SchemeKernels *movers, StepWork *work, Extras extras) {
+    Runtime *runtime = step->atoms.runtime;
+    BathWork *bath = &work->bath;
+    bath->row_count = step_groups(work->counts);
+    /* A small system waits for the launches, and a large one for the device. */
+    bath->is_propagated_by_each =
+        bath->subsystem_count == 1 && bath->row_count <= 2 * (int)runtime->device.compute_units;
+    StepVariant variant = movers->variant;
+    variant.scheme = SCHEME_CHAIN_KICK;
+    const SchemeKernels *kickers;
+    TRY(find_kernels(step, variant, &kickers));
+    TRY(launch(step, kickers, work, extras));
+    work->spreads_sites = 0;
+    if (bath->is_propagated_by_each || bath->subsystem_count == 0)
+        return CP_OK;
+    return LAUNCH_AHEAD(&runtime->queue, &movers->serve_chains, bath->subsystem_count,
+                        step_scalars(runtime, work), MEMORY(extras.own), BUFFER(step->state->blocks));
 }
 
 cp_status cp_step_advance(cp_step *step, const cp_move *move, cp_error *error) {
     StepWork work;
-    Thermostat thermostat;
+    Scheme scheme;
     Extras extras;
+    const SchemeKernels *kernels;
     TRY(prepare(step, move->tolerance, &work, error));
-    TRY(read_move(move, &work, &thermostat, &extras, error));
-    TRY(cp_state_set_thermostat(step->state, &thermostat, error));
-    TRY(build_kernels(step, (int)move->scheme));
+    TRY(cp_scheme_read(move, &scheme, error));
+    TRY(read_move(move, &work, &extras, error));
+    work.rate_tolerance = scheme.rate_tolerance;
+    TRY(cp_state_set_thermostat(step->state, &scheme.thermostat, error));
+    TRY(find_kernels(step, scheme.variant, &kernels));
     work.momentum_slot = step->momentum_slot;
     if (move->removes_drift && !step->knows_momentum) {
-        const Kernel *measure = &step->kernels[move->scheme].measure_momentum;
+        const Kernel *measure = &kernels->measure_momentum;
         TRY(LAUNCH_AHEAD(&step->atoms.runtime->queue, measure, groups_for(measure, work.atom_count),
                          step_scalars(step->atoms.runtime, &work), BUFFER(step->tables),
                          MEMORY(step->atoms.buffers.velocities), BUFFER(step->state->blocks)));
         turn_momentum_slots(step, &work);
     }
     work.spreads_sites = move->spreads_sites;
-    TRY(launch(step, (int)move->scheme, &work, extras));
+    if (move->scheme == CP_NOSE_HOOVER)
+        TRY(kick_chains(step, kernels, &work, extras));
+    TRY(launch(step, kernels, &work, extras));
     step->knows_momentum = false;
     if (move->removes_drift)
         turn_momentum_slots(step, &work);
     return count_launch(step);
+}
+
+cp_status cp_step_measure_heat(cp_step *step, const cp_bath *bath, int *row_count, cp_error *error) {
+    StepWork work;
+    const SchemeKernels *kernels;
+    TRY(prepare(step, 0, &work, error));
+    TRY(find_kernels(step, (StepVariant){SCHEME_CHAIN_KICK, bath->pair_count > 0, bath->longest_chain},
+                     &kernels));
+    work.bath = bath->work;
+    *row_count = groups_for(&kernels->serve_chains, work.atom_count);
+    return LAUNCH(&step->atoms.runtime->queue, &kernels->serve_chains, *row_count,
+                  step_scalars(step->atoms.runtime, &work), BUFFER(bath->buffer),
+                  MEMORY(step->atoms.buffers.velocities));
 }
 
 /* Loose atoms take part only if forces act. */
@@ -167,8 +217,9 @@ static cp_status constrain(cp_step *step, int scheme, StepWork work, Extras extr
             return CP_OK;
         work.counts.loose_atoms = 0;
     }
-    TRY(build_kernels(step, scheme));
-    TRY(launch(step, scheme, &work, extras));
+    const SchemeKernels *kernels;
+    TRY(find_kernels(step, (StepVariant){.scheme = scheme}, &kernels));
+    TRY(launch(step, kernels, &work, extras));
     return count_launch(step);
 }
 
@@ -178,7 +229,7 @@ cp_status cp_step_constrain_displacements(cp_step *step, cl_mem displacements, d
     REQUIRE(displacements != NULL, "the buffer of displacements is NULL");
     TRY(prepare(step, tolerance, &work, error));
     work.keeps_broken_moves = keeps_broken_moves;
-    return constrain(step, SCHEME_DISPLACEMENTS, work, (Extras){.displacements = displacements});
+    return constrain(step, SCHEME_DISPLACEMENTS, work, (Extras){.own = displacements});
 }
 
 cp_status cp_step_constrain_velocities(cp_step *step, double tolerance, bool keeps_broken_moves,

@@ -16,10 +16,17 @@ typedef struct {
     cl_mem forces;    /* long[3][force_stride], scaled by 2^32 */
     int force_stride;
 
-    /* CP_LANGEVIN_MIDDLE only. Atom i takes the xyz of the float4 random[first_random + i]. */
-    double friction, thermal_energy;
+    /* As in a cp_integrator. */
+    double friction, thermal_energy, relative_friction, relative_thermal_energy, wall_distance;
+    cp_bath *bath;
+    /* Atom i takes the xyz of the float4 random[first_random + i]. The bath says which a pair takes. */
     cl_mem random;
     int first_random;
+
+    /* CP_VERLET only, unless this is NULL. The group of each atom, which collides after the drift is removed.
+     * Group g takes the w of its random number. */
+    cl_mem collision_groups;
+    cp_collisions collisions;
 
     /* First spreads the forces on virtual sites. It places those anyway. Strays are left to the caller. */
     int spreads_sites;
@@ -40,10 +47,13 @@ typedef struct {
 /* Checks the topology and puts its tables on the device, unless that is done. The other calls do so too. */
 cp_status cp_step_plan(cp_step *step, cp_error *error);
 
-/* The next five order their work on the host's queue, and do not wait for it. With `keeps_broken_moves`,
+/* The next six order their work on the host's queue, and do not wait for it. With `keeps_broken_moves`,
  * broken constraints make nothing NaN. That is for a caller who takes bad moves back, perhaps by arithmetic.
  */
 cp_status cp_step_advance(cp_step *step, const cp_move *move, cp_error *error);
+
+/* Leaves rows of kinetic energies in the bath, as many as it says. */
+cp_status cp_step_measure_heat(cp_step *step, const cp_bath *bath, int *row_count, cp_error *error);
 
 /* Corrects `displacements` (laid out like the velocities; w is overwritten) along the present directions of
  * the constraints, so that the positions plus them satisfy those. The positions do not change. */

@@ -2,6 +2,7 @@
 #include "dynamics/run.h"
 
 #include "device/state.h"
+#include "dynamics/bath.h"
 
 static cp_status copy_topology(Pool *pool, const cp_topology *given, cp_topology *copy, cp_error *error) {
     REQUIRE(given->atom_count >= 1 && given->masses != NULL && given->constraint_count >= 0 &&
@@ -98,8 +99,10 @@ static cp_status zero_velocities(cp_simulation *run, cp_error *error) {
 cp_status cp_simulation_set_positions(cp_simulation *run, const double *values, cp_error *error) {
     bool lacks_velocities;
     TRY(cp_health_forget(&run->health, &lacks_velocities, error));
-    if (lacks_velocities)
+    if (lacks_velocities) {
         TRY(zero_velocities(run, error));
+        TRY(cp_baths_rest(run->baths, error));
+    }
     cp_simulation_expect_jump(run);
     return cp_transfers_set_positions(&run->transfers, values, error);
 }
@@ -124,5 +127,6 @@ cp_status cp_simulation_sum_kinetic_energy(cp_simulation *run, cl_mem total, cp_
 
 cp_status cp_simulation_prepare_load(cp_simulation *run, cp_error *error) {
     bool lacks_velocities;
+    run->collider.is_owed = false;
     return cp_health_forget(&run->health, &lacks_velocities, error);
 }

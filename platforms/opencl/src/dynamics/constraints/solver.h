@@ -6,8 +6,16 @@
 #include "dynamics/constraints/watch.h"
 #include "dynamics/coordinates.h"
 
+/* What tells one program of the step from another. */
 typedef struct {
+    int scheme, has_pairs, longest_chain;
+} StepVariant;
+
+typedef struct SchemeKernels {
+    StepVariant variant;
     Kernel advance, measure_momentum, settle_pieces;
+    Kernel serve_chains; /* measure_heat or propagate_chains, if the scheme has one */
+    struct SchemeKernels *next;
 } SchemeKernels;
 
 /* It starts with its first three members. Kernels are compiled when they are first needed. */
@@ -18,8 +26,8 @@ struct cp_step {
 
     bool is_planned;
     Buffer tables;
-    StepWork constants; /* what every launch starts from */
-    SchemeKernels kernels[SCHEME_COUNT];
+    StepWork constants;     /* what every launch starts from */
+    SchemeKernels *kernels; /* a list */
     Watch watch;
     int momentum_slot;
     /* A move that removes the drift leaves the momentum for the next. Whoever else changes the velocities

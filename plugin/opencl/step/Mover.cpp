@@ -1,0 +1,57 @@
+#include "Mover.h"
+
+#include "Environment.h"
+#include "OpenMMClasses.h"
+
+using namespace OpenMM;
+
+namespace clusterpair {
+
+bool Mover::takeOver(const Integrator &integrator, const std::vector<cp_atom_pair> &pairs) {
+    ContextImpl &context = simulation.context;
+    std::string reason = whyStepIsOpenMMs(context);
+    if (reason.empty()) {
+        cp_error error;
+        const cp_status status =
+            cp_simulation_check_pairs(simulation.get(), pairs.data(), static_cast<int>(pairs.size()), &error);
+        if (status == CP_UNSUPPORTED)
+            reason = error.message;
+        else
+            simulation.check(status, error);
+    }
+    if (reason.empty()) {
+        simulation.device.initializeContexts();
+        if (allowsFusedSteps(context))
+            cp_simulation_take_whole_steps(simulation.get());
+    }
+    listing.emplace(kernel, context, integrator, reason.empty(), reason);
+    return isOnEngine();
+}
+
+void Mover::seed(int seed) {
+    simulation.device.getIntegrationUtilities().initRandomNumberGenerator(seed);
+}
+
+void Mover::move(const Integrator &integrator, cp_integrator settings) {
+    settings.step_size = integrator.getStepSize();
+    settings.tolerance = integrator.getConstraintTolerance();
+    // The variable integrators of a CompoundIntegrator read it.
+    simulation.device.getIntegrationUtilities().setNextStepSize(settings.step_size);
+    recordThatEngineRan();
+    simulation.call(cp_simulation_move, &settings);
+}
+
+double Mover::kineticEnergy(double timeShift) {
+    constexpr double tolerance = 1e-4; // OpenMM's
+    OpenCLContext &device = simulation.device;
+    OpenCLIntegrationUtilities &integration = device.getIntegrationUtilities();
+    if (timeShift == 0)
+        return integration.computeKineticEnergy(0);
+    device.getVelm().copyTo(integration.getPosDelta());
+    simulation.call(cp_simulation_shift_velocities, timeShift, tolerance);
+    const double energy = integration.computeKineticEnergy(0);
+    integration.getPosDelta().copyTo(device.getVelm());
+    return energy;
+}
+
+} // namespace clusterpair
