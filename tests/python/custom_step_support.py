@@ -13,6 +13,10 @@ def small_shapes():
     molecules = Molecules()
     for _ in range(25):
         molecules.add_small_shapes()
+    return in_a_field(molecules)
+
+
+def in_a_field(molecules):
     field = openmm.CustomExternalForce("strength*sin(9*x + 5*y)")
     field.addGlobalParameter("strength", 20)
     field.setForceGroup(1)

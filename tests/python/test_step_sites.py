@@ -4,9 +4,10 @@ import numpy as np
 import openmm
 import pytest
 
-from custom_step_support import baoab, multiple_steps
+from custom_step_support import baoab, in_a_field, multiple_steps
 from step_support import Molecules, assert_in_step, both_steps, motion_of, step_context, step_engines, verlet
 from support import create_context, plain
+from test_queued_steps import CASES, STEPS, count, hot_gas, run, start
 
 BOX = [[4, 0, 0], [0, 4.5, 0], [-1.5, 0, 5]]
 
@@ -118,13 +119,7 @@ def test_reads_between_steps_change_no_bit(make_integrator):
 def water_with_sites():
     molecules = Molecules()
     add_every_kind(molecules, *molecules.add_water())
-    field = openmm.CustomExternalForce("20*sin(9*x + 5*y)")
-    field.setForceGroup(1)
-    for atom in range(len(molecules.positions)):
-        field.addParticle(atom)
-    molecules.system.addForce(field)
-    molecules.system.addForce(openmm.CMMotionRemover())
-    return molecules
+    return in_a_field(molecules)
 
 
 def test_kept_forces_of_a_group_have_reached_the_parents():
@@ -140,3 +135,21 @@ def test_integrator_that_stays_openmms():
 
     ours, stock = (step_context(water_with_sites(), variable_verlet(), enabled) for enabled in (True, False))
     assert_in_step(ours, stock, 10)
+
+
+@pytest.mark.parametrize("case", ["langevin", pytest.param("mts", marks=pytest.mark.exhaustive)])
+def test_halts_change_no_bit(case):
+    """With timers, every evaluation waits for its verdict."""
+    system, positions = hot_gas()
+    force = system.getForce(0)
+    for first in range(0, len(positions), 2):
+        site = system.addParticle(0)
+        system.setVirtualSite(site, openmm.TwoParticleAverageSite(first, first + 1, 0.7, 0.3))
+        positions.append(0.7 * positions[first] + 0.3 * positions[first + 1])
+        force.addParticle(0, 0.22, 0.3)
+        for parent in first, first + 1:
+            force.addException(site, parent, 0, 1, 0)
+    waiting = start((system, positions), CASES[case](), CLUSTERPAIR_TIMERS="1")
+    ahead = start((system, positions), CASES[case]())
+    assert np.array_equal(run(ahead, [STEPS]), run(waiting, [STEPS]))
+    assert count(ahead, "halts") > 0 == count(waiting, "halts")
