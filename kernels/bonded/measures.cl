@@ -30,9 +30,9 @@ INLINE real angle_of(const real3 *arms) {
 
 INLINE void push_angle(const real3 *arms, real slope, real3 *forces) {
     const real3 normal = cross(arms[1], arms[0]);
-    const real area = sqrt(squared_length(normal));
-    forces[0] = cross(arms[0], normal) * (slope * inverse_or_zero(area * squared_length(arms[0])));
-    forces[2] = cross(arms[1], normal) * (slope * inverse_or_zero(area * squared_length(arms[1])));
+    const real area = sqrt(squared_length(normal)), torque = area == 0 ? 0 : slope;
+    forces[0] = cross(arms[0], normal) * (torque * inverse_or_zero(area * squared_length(arms[0])));
+    forces[2] = cross(arms[1], normal) * (torque * inverse_or_zero(area * squared_length(arms[1])));
     forces[1] = -forces[0] - forces[2];
 }
 

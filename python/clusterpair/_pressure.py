@@ -18,7 +18,7 @@ def pressure_tensor(context: openmm.Context, center_of_mass: bool = False) -> un
 
     Element [a, b] is the flow of momentum along a through a face normal to b. A molecule's centre is its mean
     position, as in OpenMM's barostats, or else its centre of mass. The two agree on average, and the mean is
-    the barostats' pressure, with each potential's step at its cutoff. If a force that is not on the engine
+    the barostats' pressure, with each potential's step at its cutoff. If any but the engine's pair forces
     would add to the pressure, this raises an exception that names it.
     """
     rows = np.empty((3, 3))

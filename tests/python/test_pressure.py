@@ -273,7 +273,7 @@ def test_refusals():
     refuse(angles, "'HarmonicAngleForce' acts between the molecules of the particles 0 and 4")
     wall = openmm.CustomExternalForce("z^2")
     wall.addParticle(0)
-    refuse(wall, "'CustomExternalForce' is not on the engine, and it depends on where the molecules are")
+    refuse(wall, "'CustomExternalForce' is no pair force of the engine's, and it depends on where the")
     refuse(openmm.CustomVolumeForce("v"), "a CustomVolumeForce may act between molecules")
     system, _, positions = chains_and_ions(openmm.NonbondedForce.NoCutoff)
     with pytest.raises(openmm.OpenMMException, match="needs a periodic box"):

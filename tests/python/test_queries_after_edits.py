@@ -120,7 +120,7 @@ def test_a_force_that_has_left_the_system_is_still_refused():
     system.addForce(wall)
     context = engine_context(system, positions)
     system.removeForce(2)
-    with pytest.raises(openmm.OpenMMException, match="'CustomExternalForce' is not on the engine"):
+    with pytest.raises(openmm.OpenMMException, match="'CustomExternalForce' is no pair force"):
         clusterpair.pressure_tensor(context)
 
 

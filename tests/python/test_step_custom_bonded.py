@@ -1,14 +1,16 @@
-"""The custom bonded forces, CMAP and Ryckaert-Bellemans torsions on the engine, against the Reference platform."""
+"""Custom bonded forces, CMAP and Ryckaert-Bellemans torsions on the engine, against Reference."""
 
 import numpy as np
 import openmm
 import pytest
 
-from step_support import integrator_entry
+from host_support import STEPS_TO_REORDER, approach_reordering, atom_order, moving_system
+from step_support import integrator_entry, langevin
 from support import (
     assert_agree,
     assert_same_bits,
     create_context,
+    engine_context,
     evaluate,
     on_gpu,
     plain,
@@ -16,10 +18,11 @@ from support import (
     reference_context,
     reference_for,
 )
+from test_queued_steps import STEPS, count, hot_gas, run, start
 
 ATOMS, TERMS = 60, 150
 BOX = np.array([[1.5, 0, 0], [0.25, 1.25, 0], [-0.5, 0.375, 1.75]])
-# In double precision the limit is that OpenMM's kernels, and so the engine, hold a map's coefficients as floats.
+# OpenMM's kernels, and so the engine, hold a map's coefficients as floats in every precision.
 MAP_TOLERANCE = 1e-6
 
 
@@ -67,9 +70,10 @@ def every_kind(periodic=False):
     random = np.random.default_rng(2)
     compound = openmm.CustomCompoundBondForce(
         5,
-        "a*g*(distance(p1, p5) - b)^2 + h*cos(angle(p2, p1, p3))*wave(dihedral(p1, p2, p3, p4)) + grid(1, b)*z5^2"
-        " + pointdistance(x1, y1, z1, (x2 + x3)/2, g*y2, distance(p3, p4))"
-        " + sin(pointangle(x1, y1, z1, a, b, h, x4, y4, z4))*cos(pointdihedral(x1, y1, z1, 0, 0, 0, x2, y2, g, x5, y5, z5))",
+        "a*g*(distance(p1, p5) - b)^2 + h*cos(angle(p2, p1, p3))*wave(dihedral(p1, p2, p3, p4))"
+        " + grid(1, b)*z5^2 + pointdistance(x1, y1, z1, (x2 + x3)/2, g*y2, distance(p3, p4))"
+        " + sin(pointangle(x1, y1, z1, a, b, h, x4, y4, z4))"
+        "*cos(pointdihedral(x1, y1, z1, 0, 0, 0, x2, y2, g, x5, y5, z5))",
     )
     compound.addTabulatedFunction(
         "wave", openmm.Continuous1DFunction([1, 3, -2, 0.5, 1], -np.pi, np.pi, True)
@@ -203,6 +207,39 @@ def test_an_integrator_switches_a_global_and_reads_the_derivative():
         results.append((integrator.getGlobalVariable(0), positions_of(context) - positions))
     assert results[0][0] == pytest.approx(results[1][0], rel=1e-8)
     np.testing.assert_allclose(results[0][1], results[1][1], rtol=0, atol=1e-8)
+
+
+def test_halts_change_no_bit_of_custom_terms():
+    system, positions = hot_gas()
+    restraints = openmm.CustomExternalForce("k*periodicdistance(x, y, z, 1, 1, 1)^2")
+    restraints.addGlobalParameter("k", 1)
+    for atom in range(0, len(positions), 3):
+        restraints.addParticle(atom, [])
+    system.addForce(restraints)
+    waiting, ahead = (start((system, positions), langevin(), CLUSTERPAIR_TIMERS=timers) for timers in "10")
+    for k in 1, 20:
+        for context in waiting, ahead:
+            context.setParameter("k", k)
+        assert np.array_equal(run(ahead, [STEPS // 2]), run(waiting, [STEPS // 2]))
+    assert count(waiting, "halts") == 0 < count(ahead, "halts")
+
+
+def test_molecules_with_different_restraints_keep_their_places():
+    system, _, positions = moving_system()
+    restraints = openmm.CustomExternalForce("k*periodicdistance(x, y, z, 1, 1, 1)^2")
+    restraints.addPerParticleParameter("k")
+    for atom in range(len(positions)):
+        restraints.addParticle(atom, [1])
+    restraints.setForceGroup(7)
+    system.addForce(restraints)
+    context = engine_context(system, positions, "mixed")
+    assert atom_order(context)[0] != 0
+    restraints.setParticleParameters(0, 0, [50])
+    restraints.updateParametersInContext(context)
+    approach_reordering(context)
+    context.getIntegrator().step(STEPS_TO_REORDER)
+    assert atom_order(context)[0] == 0
+    assert_agree(evaluate(context, {7}), reference_for(context, {7}))
 
 
 def test_undefined_directions_give_no_force():

@@ -88,13 +88,13 @@ MoleculeSurvey::OtherForce MoleculeSurvey::examine(const Force &force) const {
         for (size_t i = 1; i < atoms.size() && own.objection.empty(); i++) {
             if (moleculeOfAtom.at(atoms[i]) != moleculeOfAtom.at(atoms[0]))
                 own.objection = "acts between the molecules of the particles " + std::to_string(atoms[0]) +
-                                " and " + std::to_string(atoms[i]) + ", and is not on the engine";
+                                " and " + std::to_string(atoms[i]) + ", and is no pair force of the engine's";
             if (force.usesPeriodicBoundaryConditions())
                 own.ties.push_back({atoms[i - 1], atoms[i]});
         }
     });
     if (own.objection.empty() && !doubt.empty())
-        own.objection = "is not on the engine, and " + doubt;
+        own.objection = "is no pair force of the engine's, and " + doubt;
     return own;
 }
 
