@@ -14,9 +14,9 @@ def plain(quantity: unit.Quantity) -> float:
 
 
 def degrees_of_freedom(system: openmm.System) -> int:
-    """For a System whose particles all have mass."""
     removes_motion = any(isinstance(force, openmm.CMMotionRemover) for force in system.getForces())
-    return int(3 * system.getNumParticles() - system.getNumConstraints() - 3 * removes_motion)
+    moving = sum(plain(system.getParticleMass(i)) > 0 for i in range(system.getNumParticles()))
+    return int(3 * moving - system.getNumConstraints() - 3 * removes_motion)
 
 
 def mean_and_error(independent: Sequence[float]) -> tuple[float, float]:

@@ -313,6 +313,30 @@ static void write_sites(const target *t) {
     CHECK_OK(p->rig, WATCHED(p->rig, cp_simulation_place_sites(p->host->simulation, &p->rig->error)));
 }
 
+static void write_thermostats(const target *t) {
+    molecules *m = molecules_new();
+    const cp_atom_pair pair = {add_atom(m, 0.4, -1, (vec3){0}), add_atom(m, 12, -1, (vec3){0})};
+    for (int has_networks = 0; has_networks < 2; has_networks++) {
+        has_networks ? add_polymer(m, 300) : add_small_shapes(m, 1);
+        simulation_rig *s =
+            simulation_rig_on(dry_step_rig(t, has_networks ? "thermostats, all bonds" : "thermostats", m), m);
+        const int *zeros = test_alloc(m->atom_count, sizeof *zeros);
+        const cp_collisions collisions = {0};
+        cp_integrator integrator = {.friction = 1};
+        CHECK_OK(s->rig, simulation_rig_start(s));
+        CHECK_OK(s->rig, SIMULATE(s, add_bath, &(cp_bath_layout){&pair, 1, zeros, 1, 3}, &integrator.bath));
+        for (integrator.scheme = CP_DRUDE_LANGEVIN; integrator.scheme <= CP_NOSE_HOOVER; integrator.scheme++)
+            CHECK_OK(s->rig, SIMULATE(s, move, &integrator));
+        if (has_networks)
+            continue;
+        CHECK_OK(s->rig, SIMULATE(s, move, &(cp_integrator){.scheme = CP_BROWNIAN, .friction = 1}));
+        CHECK_OK(s->rig, SIMULATE(s, set_collision_groups, zeros));
+        CHECK_OK(s->rig, SIMULATE(s, collide, &collisions));
+        CHECK_OK(s->rig, SIMULATE(s, collide_in_next_move, &collisions));
+        CHECK_OK(s->rig, SIMULATE(s, move, &(cp_integrator){.scheme = CP_VERLET}));
+    }
+}
+
 /* A dry search would never end, so this one is refused once its kernels are built. */
 static void write_minimizer(const target *t) {
     molecules *m = molecules_new();
@@ -342,6 +366,7 @@ TEST_CASES(Programs, AreWrittenFor, CARD_COUNT, name_card) {
         write_rest_of_step(&t);
         write_bonded(&t);
         write_sites(&t);
+        write_thermostats(&t);
         write_minimizer(&t);
     }
 }

@@ -8,7 +8,7 @@ import pytest
 
 import clusterpair
 from custom_step_support import DRIFT, KICK, custom
-from host_support import STEPS_TO_REORDER, approach_reordering, atom_order, moving_system
+from host_support import STEPS_TO_REORDER, approach_reordering, atom_order
 from step_support import (
     Molecules,
     assert_in_step,
@@ -22,6 +22,7 @@ from step_support import (
     verlet,
 )
 from support import create_context, plain
+from test_queued_steps import STEPS, count, hot_gas, run, start
 
 WALL = 0.004  # nm; so near that pairs hit it all the time
 
@@ -235,14 +236,11 @@ def test_chains_pass_to_and_from_stock(precision):
 
 
 def test_subsystems_keep_their_particles_when_openmm_swaps_molecules():
-    system, _, positions = moving_system()
-    half = system.getNumParticles() // 8 * 4
-    integrator = openmm.NoseHooverIntegrator(0.0005)
-    integrator.addSubsystemThermostat(list(range(half)), [], 300, 10, 300, 10)
-    clusterpair.enable()
-    context = create_context(system, positions, "OpenCL", integrator, Precision="mixed")
-    assert step_engines(context) == {"clusterpair"}
-    context.setVelocitiesToTemperature(300, 1)
+    system, positions = hot_gas()
+    half = system.getNumParticles() // 4 * 2
+    integrator = openmm.NoseHooverIntegrator(0.002)
+    integrator.addSubsystemThermostat(list(range(half)), [], 600, 10, 600, 10)
+    context = start((system, positions), integrator)
     approach_reordering(context)
     integrator.step(STEPS_TO_REORDER + 2)
     assert set(atom_order(context)[:half]) != set(range(half))
@@ -319,6 +317,39 @@ def test_members_of_a_compound_integrator_keep_their_own_chains():
         for context in ours, reference:
             context.getIntegrator().setCurrentIntegrator(member)
         assert_follows(ours, reference, 3)
+
+
+def paired_chains():
+    """For hot_gas(), whose pairs with a bond become thermostated ones."""
+    integrator = openmm.NoseHooverIntegrator(0.002)
+    singles = [atom for atom in range(250) if atom // 2 % 2]
+    integrator.addSubsystemThermostat(singles, [(i, i + 1) for i in range(0, 250, 4)], 600, 10, 50, 50)
+    return integrator
+
+
+@pytest.mark.parametrize(
+    ("make_integrator", "collides"),
+    [
+        (paired_chains, False),
+        (verlet, True),
+        pytest.param(langevin, True, marks=pytest.mark.gpu),
+        pytest.param(lambda: tight(openmm.BrownianIntegrator(600, 200, 0.001)), False, marks=pytest.mark.gpu),
+    ],
+)
+def test_halts_change_no_bit(make_integrator, collides):
+    """With timers, every evaluation waits for its verdict."""
+    sample = hot_gas()
+    if collides:
+        thermostat = openmm.AndersenThermostat(600, 20)
+        thermostat.setRandomNumberSeed(7)
+        sample[0].addForce(thermostat)
+    waiting, ahead = (
+        start(sample, make_integrator(), CLUSTERPAIR_TIMERS="1"),
+        start(sample, make_integrator()),
+    )
+    assert np.array_equal(run(ahead, [STEPS]), run(waiting, [STEPS]))
+    assert count(ahead, "unwaited_evaluations") > 0.7 * STEPS
+    assert count(ahead, "halts") > 0
 
 
 def leapfrog():
