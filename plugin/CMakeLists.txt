@@ -13,8 +13,18 @@ target_compile_definitions(clusterpair_plugin_common PUBLIC
     CLUSTERPAIR_VERSION="${PROJECT_VERSION}" CL_TARGET_OPENCL_VERSION=120)
 target_link_libraries(clusterpair_plugin_common PUBLIC clusterpair_engine OpenMM::OpenMM Threads::Threads)
 
+# OpenMM may have been built without its Drude plugin.
+function(drop_drude_if_absent sources)
+    if(NOT EXISTS "${OPENMM_DIR}/include/openmm/DrudeKernels.h")
+        list(FILTER ${sources} EXCLUDE REGEX "/Drude[A-Za-z]*\\.cpp$")
+        set(${sources} "${${sources}}" PARENT_SCOPE)
+        add_compile_definitions(CLUSTERPAIR_WITHOUT_DRUDE)
+    endif()
+endfunction()
+
 # Every reliance on OpenMM's private parts. A library takes only the objects that it calls.
 file(GLOB internals_sources CONFIGURE_DEPENDS internals/*.cpp)
+drop_drude_if_absent(internals_sources)
 add_library(clusterpair_internals STATIC ${internals_sources})
 target_include_directories(clusterpair_internals PUBLIC internals)
 target_compile_options(clusterpair_internals PRIVATE -include "${CMAKE_CURRENT_SOURCE_DIR}/opencl/StableOpenCL.h")
@@ -38,6 +48,7 @@ set_target_properties(OpenMMClusterPair PROPERTIES EXPORT_NAME ClusterPair)
 
 # Opened once OpenMM has loaded its OpenCL platform, and with it everything else that this links to.
 file(GLOB_RECURSE opencl_sources CONFIGURE_DEPENDS opencl/*.cpp)
+drop_drude_if_absent(opencl_sources)
 add_library(OpenMMClusterPairOpenCL MODULE ${opencl_sources})
 target_include_directories(OpenMMClusterPairOpenCL PRIVATE activation force opencl)
 target_precompile_headers(OpenMMClusterPairOpenCL PRIVATE

@@ -5,6 +5,7 @@
 #include "Environment.h"
 #include "Kernels.h"
 #include "Simulation.h"
+#include "drude/DrudeKernels.h"
 #include "queries/Queries.h"
 
 #include "openmm/opencl/OpenCLKernelFactory.h"
@@ -73,10 +74,13 @@ public:
     void registerWith(Platform &platform) const override {
         for (const auto &row : wrappedKernels())
             platform.registerKernelFactory(row.first, new Factory);
+        wrapDrudeFactory(platform);
     }
 
     KernelImpl *wrapKernel(KernelImpl *stock, ContextImpl &context) const override {
         kernelsWrapped++;
+        if (stock->getName() == CalcForcesAndEnergyKernel::Name()) // a Context's first
+            wrapDrudeFactory(context.getPlatform());
         const auto row = wrappedKernels().find(stock->getName());
         return row == wrappedKernels().end() ? stock : row->second(stock, context);
     }

@@ -216,11 +216,11 @@ static step_rig *dry_step_rig(const target *t, const char *label, const molecule
     return r;
 }
 
-/* Each action and each operand, with two groups' forces. */
+/* Each action and each operand, with one group's forces and a total of two parts. */
 static void write_integrator_program(step_rig *r, const molecules *m) {
     const cp_instruction instructions[] = {
         {.action = CP_UPDATE_STATE},
-        PER_DOF(CP_SET_PER_DOF, CP_VELOCITY, 0, KICK, VELOCITY, FORCE, MASS),
+        PER_DOF(CP_SET_PER_DOF, CP_VELOCITY, -1, KICK, VELOCITY, FORCE, MASS),
         {.action = CP_CONSTRAIN_VELOCITIES},
         PER_DOF(CP_SET_PER_DOF, CP_FIRST_VARIABLE, 1, KICK, GAUSSIANS, FORCE, MASS),
         PER_DOF(CP_SET_PER_DOF, CP_POSITION, -1, DRIFT, POSITION, VELOCITY, MASS),

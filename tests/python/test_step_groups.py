@@ -5,10 +5,11 @@ import openmm
 import pytest
 
 import clusterpair
-from custom_step_support import KICK, assert_same_variables, custom
+from custom_step_support import DRIFT, KICK, assert_same_variables, custom
 from host_support import moving_system
 from step_support import Molecules, assert_in_step, motion_of, step_context, step_engines
 from support import create_context, engine_context, on_gpu, plain
+from test_queued_steps import count, hot_gas, run, start
 
 MOVE = ("x", "x + dt*v")
 
@@ -129,3 +130,13 @@ def test_pairs_are_evaluated_once_with_the_same_bits_however_the_steps_are_divid
         divided.getIntegrator().step(steps)
         divided.getState(forces=True, groups={2})
     assert np.array_equal(motion_of(divided), motion_of(straight))
+
+
+def test_halts_change_no_bit_of_a_total_that_is_added_up():
+    def make():
+        return custom(("v", "v - dt*f1/m/9"), KICK, *DRIFT, variables=["old"])
+
+    waiting, ahead = (start(hot_gas(), make(), CLUSTERPAIR_TIMERS=timers) for timers in "10")
+    assert np.array_equal(run(ahead, [160]), run(waiting, [160]))
+    assert count(ahead, "halts") > count(waiting, "unwaited_evaluations") == 0
+    assert count(ahead, "evaluations") == 160
