@@ -34,7 +34,7 @@ def test_waters_get_out_of_a_peptide_and_leave_its_hands(precision):
 
 
 @pytest.mark.parametrize("precision", PRECISIONS)
-def test_a_clash_in_openmms_own_kernel_whose_sums_wrap_round(precision):
+def test_a_clash_in_a_bonded_force_whose_sums_wrap_round(precision):
     system, walls = openmm.System(), openmm.CustomBondForce("(0.3/r)^12 + 10*r^2")
     for pair in range(30):
         walls.addBond(system.addParticle(1), system.addParticle(1))

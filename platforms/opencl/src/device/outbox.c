@@ -1,20 +1,36 @@
 #include "device/outbox.h"
 
+#include <string.h>
+
 /* A value must last until the queue has copied it, so each is staged behind the one before. Only when the
  * ring is spent does the CPU make sure that they have all left. */
 enum { MIN_RING_BYTES = 1 << 16, MIN_SENDS_A_RING = 64 };
 
-cp_status cp_outbox_send(const Queue *queue, Outbox *outbox, const Buffer *buffer, size_t offset,
-                         size_t count, size_t size, const double *values) {
-    const size_t bytes = count * size;
+static cp_status take_room(const Queue *queue, Outbox *outbox, size_t bytes, void **room) {
+    TRY(cp_queue_catch_up(queue)); /* first, because a replay may send too */
     if (outbox->used_bytes + bytes > outbox->ring.bytes) {
         if (outbox->used_bytes > 0)
             TRY(cp_queue_finish(queue));
         outbox->used_bytes = 0;
-        TRY(cp_pinned_reserve(queue, &outbox->ring, MIN_RING_BYTES + MIN_SENDS_A_RING * bytes));
+        if (MIN_SENDS_A_RING * bytes > outbox->ring.bytes)
+            TRY(cp_pinned_reserve(queue, &outbox->ring, MIN_RING_BYTES + MIN_SENDS_A_RING * bytes));
     }
-    void *staged = (char *)outbox->ring.data + outbox->used_bytes;
-    cp_narrow(values, count, size, staged);
+    *room = (char *)outbox->ring.data + outbox->used_bytes;
     outbox->used_bytes += (bytes + sizeof(double) - 1) / sizeof(double) * sizeof(double);
-    return cp_buffer_send(queue, buffer, offset, bytes, staged);
+    return CP_OK;
+}
+
+cp_status cp_outbox_send_bytes(const Queue *queue, Outbox *outbox, const Buffer *buffer, size_t offset,
+                               size_t bytes, const void *data) {
+    void *room = NULL;
+    TRY(take_room(queue, outbox, bytes, &room));
+    return cp_buffer_send(queue, buffer, offset, bytes, memcpy(room, data, bytes));
+}
+
+cp_status cp_outbox_send(const Queue *queue, Outbox *outbox, const Buffer *buffer, size_t offset,
+                         size_t count, size_t size, const double *values) {
+    void *room = NULL;
+    TRY(take_room(queue, outbox, count * size, &room));
+    cp_narrow(values, count, size, room);
+    return cp_buffer_send(queue, buffer, offset, count * size, room);
 }

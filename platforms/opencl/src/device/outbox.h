@@ -9,7 +9,9 @@ typedef struct {
     size_t used_bytes;
 } Outbox;
 
-/* The caller may change the values at once. They travel as numbers of `size` bytes. */
+/* The caller may change the data at once. The second narrows its values to numbers of `size` bytes. */
+cp_status cp_outbox_send_bytes(const Queue *queue, Outbox *outbox, const Buffer *buffer, size_t offset,
+                               size_t bytes, const void *data);
 cp_status cp_outbox_send(const Queue *queue, Outbox *outbox, const Buffer *buffer, size_t offset,
                          size_t count, size_t size, const double *values);
 

@@ -2,10 +2,6 @@
 
 #include <string.h>
 
-/* A value must last until the queue has copied it, so each is staged behind the one before. Only when this
- * room is spent, after a thousand boxes or more, does the CPU make sure that they have all left. */
-enum { STAGING_BYTES = 1024 * sizeof(Box) };
-
 /* Places in a block, whose numbers have the device's precision. */
 enum { THERMOSTAT_PLACE = offsetof(StateBlock, thermostat) };
 
@@ -18,13 +14,7 @@ static size_t box_place(const Runtime *runtime) {
 }
 
 static cp_status send(cp_state *state, size_t place, const void *value, size_t bytes) {
-    if (state->staged_bytes + bytes > STAGING_BYTES) {
-        TRY(cp_queue_finish(&state->runtime->queue));
-        state->staged_bytes = 0;
-    }
-    void *staged = memcpy((char *)state->staging.data + state->staged_bytes, value, bytes);
-    state->staged_bytes += bytes;
-    return cp_buffer_send(&state->runtime->queue, &state->blocks, place, bytes, staged);
+    return cp_outbox_send_bytes(&state->runtime->queue, &state->outbox, &state->blocks, place, bytes, value);
 }
 
 /* `mirror` and `values` are structures of doubles. */
@@ -32,9 +22,8 @@ static cp_status update(cp_state *state, size_t place, size_t number_size, void 
                         size_t bytes) {
     if (memcmp(mirror, values, bytes) == 0)
         return CP_OK;
-    float narrowed[sizeof(StateBlock) / sizeof(float)];
-    cp_narrow(values, bytes / sizeof(double), number_size, narrowed);
-    TRY(send(state, place, narrowed, narrowed_bytes(bytes, number_size)));
+    TRY(cp_outbox_send(&state->runtime->queue, &state->outbox, &state->blocks, place, bytes / sizeof(double),
+                       number_size, values));
     memcpy(mirror, values, bytes);
     return CP_OK;
 }
@@ -63,7 +52,6 @@ cp_status cp_state_end_halt(cp_state *state, cp_error *error) {
 cp_status cp_state_create(Runtime *runtime, cp_state **state) {
     TRY(ALLOCATE_FOR(runtime, *state, 1));
     (*state)->runtime = runtime;
-    TRY(cp_pinned_reserve(&runtime->queue, &(*state)->staging, STAGING_BYTES));
     TRY(cp_buffer_reserve_zeroed(&runtime->queue, &(*state)->blocks,
                                  box_place(runtime) + narrowed_bytes(sizeof(Box), runtime->real_size)));
     return cp_state_set_box(*state, &(Box){IDENTITY, IDENTITY}, runtime->error);

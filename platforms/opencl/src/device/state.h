@@ -4,14 +4,13 @@
 #ifndef CLUSTERPAIR_DEVICE_STATE_H
 #define CLUSTERPAIR_DEVICE_STATE_H
 
-#include "device/pinned.h"
+#include "device/outbox.h"
 
 struct cp_state {
     Runtime *runtime;
     Buffer
         blocks; /* for a kernel's state_of(); only work that is ordered with the host's queue may read them */
-    Pinned staging;
-    size_t staged_bytes;
+    Outbox outbox;
     /* As last sent or noted. The device may change the step count, which therefore has no mirror. */
     Thermostat thermostat;
     Box box;
