@@ -88,8 +88,10 @@ refresh(RefreshScalars in, __global const real4 *restrict host_positions,
     if (slot == SHIFT_COUNT) {
         *SECTION(Box, slots, in.sections.box) = box;
         *SECTION(Frame, slots, in.sections.frame) = frame;
-        if (sets_anchors)
+        if (sets_anchors) {
             *sort_box = sorted;
+            status[STATUS_HALTED_TICKET] = state_of(states)->halt = 0;
+        }
         status[STATUS_PASS] = *pass_number(sums) = pass;
     }
 

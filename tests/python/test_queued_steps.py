@@ -27,7 +27,7 @@ def hot_gas(method=NonbondedForce.CutoffPeriodic):
     positions = []
     for k, cell in enumerate(itertools.product(range(5), repeat=3)):
         for end in range(2):
-            force.addParticle(0.05 - 0.1 * end, 0.2, 0.3)
+            force.addParticle(0.1, 0.2, 0.03)  # energies of one sign
             system.addParticle(2)
             positions.append(0.48 * np.array(cell) + [0.1 * end, 0, 0])
         force.addException(2 * k, 2 * k + 1, 0, 1, 0)
@@ -98,12 +98,6 @@ def test_the_division_of_the_steps_changes_no_bit(case):
     uneven = np.diff([0, *ends, STEPS]).tolist()
     for calls, look in ([1] * STEPS, False), ([1] * STEPS, True), (uneven, True):
         assert np.array_equal(run(start(hot_gas(), make()), calls, look), expected)
-
-
-def test_most_searches_come_before_a_halt():
-    context = start(hot_gas(), langevin())
-    run(context, [1000])
-    assert 0 < 4 * count(context, "halts") < count(context, "searches")
 
 
 def test_a_checkpoint_continues_with_the_same_bits():

@@ -89,8 +89,6 @@ typedef enum {
 
 /* How an evaluation stands in a run. If all is zero, it waits for the verdict on its lists. */
 typedef struct {
-    long long move_count; /* how often an integrator has moved the atoms */
-    bool searches_early;  /* shortly before the lists are likely to be stale */
     /* If not 0, it does not wait, and stale lists halt the run; see evaluation/verdict.h. */
     unsigned ticket;
     bool looks;     /* with a ticket: it starts a look */

@@ -26,7 +26,6 @@ cp_status cp_state_check(const cp_state *state, const Runtime *runtime, cp_error
  * costs nothing. */
 cp_status cp_state_set_box(cp_state *state, const Box *box, cp_error *error);
 cp_status cp_state_set_thermostat(cp_state *state, const Thermostat *thermostat, cp_error *error);
-cp_status cp_state_end_halt(cp_state *state, cp_error *error);
 cp_status cp_state_set_step_count(cp_state *state, long long step_count, cp_error *error);
 
 /* Tells the mirror that a kernel sets this box. */

@@ -1,6 +1,5 @@
 #include "dynamics/run.h"
 
-#include "device/state.h"
 #include "evaluation/verdict.h"
 
 #include <limits.h>
@@ -10,19 +9,27 @@
 enum { ATOMS_BETWEEN_LOOKS = 400000 };
 enum { WARY_STEPS = 3, NO_HALT = INT_MAX };
 
+#define TUNE(name, usual)                                                                                    \
+    ({                                                                                                       \
+        static int v;                                                                                        \
+        if (!v)                                                                                              \
+            v = getenv("CP_" name) ? atoi(getenv("CP_" name)) : usual;                                       \
+        v;                                                                                                   \
+    })
 #define FOR_ENGINES(engine, run)                                                                             \
     for (int family = 0; family < (run)->potential.pairs.family_count; family++)                             \
         for (cp_engine * (engine) = (run)->potential.pairs.engines[0][family]; (engine) != NULL;             \
              (engine) = NULL)
 
+/* A halt wastes the steps that were queued behind it, and a look costs the CPU as much as a launch. So it
+ * looks seldom at young lists, and at old ones as often as it can spare the time. */
 static int look_interval(const Run *run) {
-    return larger(1, smaller(MAX_LOOK_INTERVAL, ATOMS_BETWEEN_LOOKS / run->atoms.buffers.atom_count));
-}
-
-/* Where each evaluation looks, a halt wastes too little to be worth a search before its time. */
-static cp_pace pace_at(const Run *run, long long move_count) {
-    return (cp_pace){.move_count = move_count,
-                     .searches_early = run->ahead.promised_steps > 0 && look_interval(run) > 1};
+    int interval = smaller(TUNE("K", MAX_LOOK_INTERVAL), ATOMS_BETWEEN_LOOKS / run->atoms.buffers.atom_count);
+    FOR_ENGINES(engine, run) {
+        if (cp_verdict_is_in_doubt(engine))
+            interval = smaller(interval, run->ahead.outruns_device ? TUNE("G", 1) : TUNE("C", 2));
+    }
+    return larger(interval, 1);
 }
 
 static void confirm(Ahead *ahead, int count) {
@@ -39,10 +46,9 @@ static void confirm(Ahead *ahead, int count) {
 static cp_status evaluate_again(Run *run, const Unconfirmed *own, cp_error *error) {
     double energy = 0;
     const double *derivatives;
-    run->potential.pace = pace_at(run, own->move_count);
-    run->potential.pace.is_repeat = true;
+    run->potential.pace = (cp_pace){.is_repeat = true};
     run->potential.begun_evaluation = -1;
-    TRY(cp_sums_clear(run->potential.pairs.devices, error));
+    TRY(cp_sums_clear(run->potential.pairs.devices, own->evaluation.want, error));
     TRY(cp_simulation_begin_forces(run, own->evaluation, &energy, error));
     return cp_run_finish_forces(run, own->evaluation, &energy, &derivatives, error);
 }
@@ -52,9 +58,8 @@ static cp_status replay(Run *run, unsigned ticket, cp_error *error) {
     Ahead *ahead = &run->ahead;
     const int first = (int)(ticket - ahead->tickets_spent) - 1;
     FOR_ENGINES(engine, run) {
-        TRY(cp_verdict_resume(engine, ticket, ahead->evaluations[first].move_count, error));
+        TRY(cp_verdict_resume(engine, ticket, ahead->count - 1 - first, error));
     }
-    TRY(cp_state_end_halt(run->solver.state, error));
     for (int k = first; k < ahead->count; k++) {
         const Unconfirmed *own = &ahead->evaluations[k];
         TRY(evaluate_again(run, own, error));
@@ -108,10 +113,10 @@ static cp_status interrupt(void *owner, cp_error *error) {
     return cp_simulation_catch_up(run, error);
 }
 
-static bool can_wait(const Run *run, long long move_count) {
+static bool can_wait(const Run *run) {
     bool can = !run->health.is_suspect && run->ahead.tickets_spent < NO_HALT / 2;
     FOR_ENGINES(engine, run) {
-        can &= cp_verdict_can_wait(engine, move_count);
+        can &= cp_verdict_can_wait(engine);
     }
     return can;
 }
@@ -121,36 +126,35 @@ static bool can_wait(const Run *run, long long move_count) {
 static bool must_look(const Run *run) {
     const Ahead *ahead = &run->ahead;
     return ahead->count - ahead->looked + 1 >= look_interval(run) || ahead->promised_steps == 1 ||
-           ahead->wary_steps > 0 || !can_wait(run, run->move_count + 1);
+           ahead->wary_steps > 0;
 }
 
 static cp_status take_look_if_due(Run *run, cp_error *error) {
     bool has_arrived = true;
     if (run->ahead.looked == 0)
         return CP_OK;
-    const bool must_wait = must_look(run);
     FOR_ENGINES(engine, run) {
-        if (!must_wait)
-            TRY(cp_verdict_poll(engine, &has_arrived, error));
+        TRY(cp_verdict_poll(engine, &has_arrived, error));
     }
-    return has_arrived ? take_look(run, error) : CP_OK;
+    if (!has_arrived && !must_look(run))
+        return CP_OK;
+    run->ahead.outruns_device = !has_arrived;
+    return take_look(run, error);
 }
 
 cp_status cp_ahead_open(Run *run, cp_evaluation evaluation, cp_error *error) {
     Ahead *ahead = &run->ahead;
-    const long long move_count = run->move_count;
-    cp_pace pace = pace_at(run, move_count);
+    cp_pace pace = {0};
     queue_for(run->atoms.runtime, error)->journal = NULL;
     TRY(take_look_if_due(run, error));
     if (evaluation.want != CP_WANT_FORCES && ahead->count > 0) {
         TRY(interrupt(run, error));
-    } else if (evaluation.want != CP_WANT_FORCES || ahead->promised_steps == 0 ||
-               !can_wait(run, move_count)) {
+    } else if (evaluation.want != CP_WANT_FORCES || ahead->promised_steps == 0 || !can_wait(run)) {
         TRY(cp_simulation_catch_up(run, error));
     } else {
         pace.looks = must_look(run);
         ahead->evaluations[ahead->count++] =
-            (Unconfirmed){evaluation, move_count, ahead->reservations, ahead->journal.end};
+            (Unconfirmed){evaluation, ahead->reservations, ahead->journal.end};
         pace.ticket = ahead->tickets_spent + ahead->count;
     }
     run->potential.pace = pace;

@@ -16,15 +16,15 @@ enum { MAX_LOOK_INTERVAL = 8 };
 /* An evaluation that may have to be queued again. */
 typedef struct {
     cp_evaluation evaluation;
-    long long move_count;
     long long reservations; /* of Gaussians, before it */
     size_t place;           /* of the journal's launches that follow it */
 } Unconfirmed;
 
 /* A zeroed one waits in every evaluation. */
 typedef struct {
-    int promised_steps; /* that are left */
-    int wary_steps;     /* in which every evaluation looks, because something has needed to catch up */
+    int promised_steps;  /* that are left */
+    int wary_steps;      /* in which every evaluation looks, because something has needed to catch up */
+    bool outruns_device; /* the last look was still on its way when it was due */
     Journal journal;
     Unconfirmed evaluations[2 * MAX_LOOK_INTERVAL];
     int count;

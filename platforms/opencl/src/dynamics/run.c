@@ -46,7 +46,7 @@ cp_status cp_run_evaluate(Run *run, cp_evaluation evaluation, double *energy, cp
     TRY(cp_simulation_open_evaluation(run, evaluation, &needs_clearing, error));
     run->moment.evaluation_count++;
     if (needs_clearing)
-        TRY(cp_sums_clear(run->potential.pairs.devices, error));
+        TRY(cp_sums_clear(run->potential.pairs.devices, evaluation.want, error));
     TRY(cp_simulation_begin_forces(run, evaluation, energy, error));
     TRY(cp_simulation_finish_forces(run, evaluation, energy, &derivatives, error));
     TRY(cp_simulation_spread_forces(run, evaluation, error));
@@ -124,7 +124,6 @@ cp_status cp_simulation_move(Run *run, const cp_integrator *integrator, cp_error
     TRY(cp_step_advance(&run->solver, &move, error));
     run->device_step_count = run->moment.step_count + 1;
     run->has_cleared_forces = move.clears_forces;
-    run->move_count++;
     TRY(cp_sites_place(run, STRAY_SITES, error));
     return cp_run_end_step(run, move.step_size, error);
 }

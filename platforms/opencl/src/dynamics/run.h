@@ -26,7 +26,6 @@ struct cp_simulation {
     cp_callbacks callbacks;
     cp_moment moment;
     long long device_step_count; /* as its state block has it */
-    long long move_count;        /* as in a cp_pace */
     Ahead ahead;
     Health health;
     Transfers transfers;

@@ -98,7 +98,6 @@ cp_status cp_engine_update(cp_engine *engine, int force, cp_force model, const c
 
 void cp_engine_forget_list(cp_engine *engine) {
     engine->forces.atoms.is_forgotten = true;
-    engine->lifespan.moves = 0;
 }
 
 void cp_engine_expect_jump(cp_engine *engine) {

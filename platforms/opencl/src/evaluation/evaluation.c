@@ -51,22 +51,14 @@ static cp_status enqueue_lists(cp_engine *engine) {
     return pace->looks ? cp_verdict_look(engine, engine->runtime.error) : CP_OK;
 }
 
-/* A jump or a query says nothing of how long lists last in a run. */
-static void note_end_of_lists(cp_engine *engine) {
-    if (!engine->request.is_aside && !engine->expects_jump)
-        cp_lifespan_learn(&engine->lifespan, engine->request.pace.move_count);
-}
-
 /* Afterwards the atoms are sorted if the pass holds. If not, the next pass builds lists that do. */
 static cp_status review_lists(cp_engine *engine) {
     Forces *forces = &engine->forces;
     TRY(cp_pinned_await(&engine->runtime, &engine->monitor.words));
     const cl_ulong *words = engine->monitor.words.data;
     TRY(cp_atoms_review(&engine->runtime, &forces->atoms, &engine->pass, words));
-    if (!engine->has_searched && !forces->atoms.is_sorted)
-        note_end_of_lists(engine);
     if (engine->has_searched && !engine->request.is_aside)
-        engine->lifespan.birth = engine->request.pace.move_count;
+        engine->searched_pass = engine->pass.number;
     for (int k = 0; engine->has_searched && k < forces->list_count; k++)
         TRY(cp_list_review(&engine->runtime, &forces->lists[k], &forces->atoms,
                            (size_t)words[STATUS_LIST_SIZES + k]));
@@ -134,18 +126,14 @@ static cp_status enqueue_forces(cp_engine *engine) {
 }
 
 static cp_status enqueue_first_pass(cp_engine *engine) {
-    const cp_pace *pace = &engine->request.pace;
-    if (pace->searches_early && is_over(&engine->lifespan, pace->move_count)) {
-        note_end_of_lists(engine);
-        engine->forces.atoms.is_sorted = false;
-    }
+    const bool doubts_lists = engine->expects_jump;
+    engine->expects_jump = false;
     TRY(enqueue_lists(engine));
-    if (engine->expects_jump && !engine->has_searched) {
+    if (doubts_lists && !engine->has_searched) {
         TRY(review_lists(engine));
         if (!engine->forces.atoms.is_sorted)
             TRY(enqueue_lists(engine));
     }
-    engine->expects_jump = false;
     return enqueue_forces(engine);
 }
 

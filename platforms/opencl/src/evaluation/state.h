@@ -4,7 +4,6 @@
 
 #include "device/state.h"
 #include "evaluation/aside.h"
-#include "evaluation/lifespan.h"
 #include "evaluation/monitor.h"
 #include "evaluation/view.h"
 
@@ -35,7 +34,8 @@ struct cp_engine {
     bool is_unsettled; /* the queues may hold work that no finish has accounted for */
     long long searches;
 
-    Lifespan lifespan;
+    cl_ulong searched_pass;
+    double safe_age;        /* in passes since that one; few lists go stale sooner */
     bool has_unseen_pass;   /* with a ticket, since the last look */
     unsigned halted_ticket; /* as that found it */
     long long unwaited_evaluations, halts;

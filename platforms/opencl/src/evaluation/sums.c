@@ -13,12 +13,13 @@ static cp_status clear_derivatives(DeviceShare *device, cp_error *error) {
                 error);
 }
 
-cp_status cp_sums_clear(DeviceShare *device, cp_error *error) {
+cp_status cp_sums_clear(DeviceShare *device, unsigned want, cp_error *error) {
     const cp_buffers *buffers = &device->buffers;
     REQUIRE(buffers->forces != NULL && buffers->energies != NULL,
             "the simulation has no buffers for its sums");
     TRY(zero(device, buffers->forces, 3 * sizeof(cl_long) * buffers->force_stride, error));
-    TRY(zero(device, buffers->energies, column_bytes(device), error));
+    if (want & CP_WANT_ENERGY)
+        TRY(zero(device, buffers->energies, column_bytes(device), error));
     return clear_derivatives(device, error);
 }
 

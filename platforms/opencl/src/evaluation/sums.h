@@ -11,7 +11,7 @@ typedef struct {
     cp_buffers buffers;
 } DeviceShare;
 
-cp_status cp_sums_clear(DeviceShare *device, cp_error *error);
+cp_status cp_sums_clear(DeviceShare *device, unsigned want, cp_error *error);
 
 /* Both wait for the device, and add to the caller's sums. The second leaves zeros behind. */
 cp_status cp_sums_read_energy(DeviceShare *device, double *energy, cp_error *error);

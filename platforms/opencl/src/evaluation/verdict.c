@@ -2,10 +2,25 @@
 
 #include "evaluation/state.h"
 
-bool cp_verdict_can_wait(const cp_engine *engine, long long move_count) {
+bool cp_verdict_can_wait(const cp_engine *engine) {
     const Atoms *atoms = &engine->forces.atoms;
     return atoms->is_sorted && !atoms->is_forgotten && !engine->expects_jump && !engine->is_unsettled &&
-           !engine->options.timers && !is_over(&engine->lifespan, move_count);
+           !engine->options.timers;
+}
+
+static double age_of_lists(const cp_engine *engine) {
+    return (double)(engine->pass.number - engine->searched_pass);
+}
+
+bool cp_verdict_is_in_doubt(const cp_engine *engine) {
+    return engine->forces.atoms.longest_cutoff < MAX_COORDINATE && age_of_lists(engine) >= engine->safe_age;
+}
+
+/* Lists in water last from half to twice their mean. With these factors one in twenty ends before its time.
+ */
+static void learn_age(cp_engine *engine, double age) {
+    const double most = 0.9 * age;
+    engine->safe_age = engine->safe_age > 0 ? fmin(most, 1.01 * engine->safe_age + 0.1) : most / 2;
 }
 
 bool cp_verdict_is_open(const cp_engine *engine) {
@@ -42,16 +57,19 @@ cp_status cp_verdict_await(cp_engine *engine, unsigned *ticket, cp_error *error)
     return CP_OK;
 }
 
-cp_status cp_verdict_resume(cp_engine *engine, unsigned ticket, long long move_count, cp_error *error) {
+/* The refresh of a search ends the halt, and clears its own engine's ticket. */
+cp_status cp_verdict_resume(cp_engine *engine, unsigned ticket, int later, cp_error *error) {
     static const cl_ulong none = 0;
+    const unsigned own = engine->halted_ticket;
     engine->runtime.error = error;
-    if (engine->halted_ticket == ticket) {
-        cp_lifespan_learn(&engine->lifespan, move_count);
+    engine->halted_ticket = 0;
+    if (own == ticket) {
+        learn_age(engine, fmax(age_of_lists(engine) - later, 0));
         engine->forces.atoms.is_sorted = false;
         engine->halts++;
+    } else if (own != 0) {
+        TRY(cp_buffer_send(&engine->main_queue, &engine->monitor.status, STATUS_HALTED_TICKET * sizeof none,
+                           sizeof none, &none));
     }
-    engine->halted_ticket = 0;
-    engine->has_unseen_pass = false;
-    return cp_buffer_send(&engine->main_queue, &engine->monitor.status, STATUS_HALTED_TICKET * sizeof none,
-                          sizeof none, &none);
+    return CP_OK;
 }

@@ -4,9 +4,10 @@
 
 #include "clusterpair/evaluation.h"
 
-/* Whether a pass after so many moves would find nothing for the CPU to do but launches. Otherwise it must
- * wait. */
-bool cp_verdict_can_wait(const cp_engine *engine, long long move_count);
+/* Whether the next pass can do without its verdict, because the CPU has nothing to do for it but launches. */
+bool cp_verdict_can_wait(const cp_engine *engine);
+/* Whether the lists are old enough to go stale any time. It decides no bits. */
+bool cp_verdict_is_in_doubt(const cp_engine *engine);
 /* Whether a pass still lacks its verdict. */
 bool cp_verdict_is_open(const cp_engine *engine);
 
@@ -16,7 +17,8 @@ cp_status cp_verdict_look(cp_engine *engine, cp_error *error);
 cp_status cp_verdict_poll(const cp_engine *engine, bool *has_arrived, cp_error *error);
 /* Waits for the last look. If a pass has halted, lowers `ticket` to its. */
 cp_status cp_verdict_await(cp_engine *engine, unsigned *ticket, cp_error *error);
-/* After a halt at this ticket, whether here or in another engine. Its pass is to be queued again. */
-cp_status cp_verdict_resume(cp_engine *engine, unsigned ticket, long long move_count, cp_error *error);
+/* After a halt at this ticket, whether here or in another engine. Its pass and `later` ones are to be queued
+ * again. */
+cp_status cp_verdict_resume(cp_engine *engine, unsigned ticket, int later, cp_error *error);
 
 #endif

@@ -219,7 +219,6 @@ cp_status cp_pending_flush(cp_program *program, bool precedes_evaluation, cp_err
     pending->launch.work.leaves_momentum = !precedes_evaluation && program->has_removed_drift;
     TRY(finish_launch(program, error));
     run->has_cleared_forces |= clears;
-    run->move_count += pending->outdates_forces;
     cp_pending_drop(program);
     return moves_sites ? cp_sites_place(run, unplaced, error) : CP_OK;
 }
