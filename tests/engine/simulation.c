@@ -154,6 +154,39 @@ TEST(Simulation, GivesTheSameBitsHoweverTheStepsAreDivided) {
     check_vectors("velocity", FLUID_ATOMS, ends[0].atoms->velocities, ends[1].atoms->velocities, 0);
 }
 
+/* The lists of the first two go stale at different steps, and the third's never. */
+TEST(Simulation, HaltsOfSeveralEnginesChangeNoBit) {
+    const cp_method methods[] = {CP_CUTOFF_PERIODIC, CP_CUTOFF_NONPERIODIC, CP_NO_CUTOFF};
+    fluid ends[2];
+    for (int waits = 0; waits < 2; waits++) {
+        fluid *f = &ends[waits];
+        *f = fluid_of(CP_CUTOFF_PERIODIC, FLUID_ATOMS);
+        simulation_rig *s = open_fluid(f, CP_MIXED, 0);
+        cp_model models[3];
+        cp_pair_force forces[3];
+        for (int k = 0; k < 3; k++) {
+            models[k] = f->sample.model;
+            models[k].method = methods[k];
+            models[k].cutoff = 0.3 + 0.05 * k;
+            forces[k] = (cp_pair_force){{.nonbonded = &models[k]}, PAIR_GROUP, 0, false};
+        }
+        cp_integrator hot = LANGEVIN;
+        hot.thermal_energy = 20 * THERMAL_ENERGY;
+        CHECK_OK(s->rig,
+                 SIMULATE(s, set_pair_forces, forces, 3, CP_ALL_FORCES, &(cp_options){.timers = waits}));
+        CHECK_OK(s->rig, SIMULATE(s, run, &hot, 150));
+        step_rig_read(s->rig, f->atoms);
+        for (int k = 0; k < 3; k++) {
+            cp_description description;
+            cp_simulation_describe_pair_force(s->simulation, k, 0, &description);
+            CHECK_EQUAL(description.halts > 1, !waits && methods[k] != CP_NO_CUTOFF);
+            CHECK_EQUAL(description.evaluations, 150);
+        }
+    }
+    check_vectors("position", FLUID_ATOMS, ends[0].atoms->positions, ends[1].atoms->positions, 0);
+    check_vectors("velocity", FLUID_ATOMS, ends[0].atoms->velocities, ends[1].atoms->velocities, 0);
+}
+
 static void name_barostat(int index, char *name, size_t capacity) {
     (void)snprintf(name, capacity, "%s", (const char *[]){"isotropic", "anisotropic", "membrane"}[index]);
 }

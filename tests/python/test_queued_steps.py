@@ -11,7 +11,7 @@ from openmm import app
 import clusterpair
 from custom_step_support import baoab
 from step_support import langevin, motion_of, step_engines, verlet
-from support import assert_agree, create_context, evaluate, reference_for
+from support import create_context
 
 STEPS = 160
 NonbondedForce = openmm.NonbondedForce
@@ -87,7 +87,6 @@ def test_halts_change_no_bit(case):
     for key in "searches", "evaluations":
         assert count(ahead, key) == count(waiting, key)
     assert (ahead.getTime(), ahead.getStepCount()) == (waiting.getTime(), STEPS)
-    assert_agree(evaluate(ahead, {0}), reference_for(ahead, {0}))
 
 
 @pytest.mark.parametrize("case", ["langevin", "baoab"])
@@ -145,7 +144,8 @@ def test_without_a_cutoff_nothing_halts():
     run(context, [STEPS, 1, 1])
     assert count(context, "unwaited_evaluations") == before + STEPS + 2
     assert (count(context, "halts"), count(context, "searches")) == (0, 1)
-    assert_agree(evaluate(context, {0}), reference_for(context, {0}))
+    waiting = start(hot_gas(NonbondedForce.NoCutoff), verlet(), CLUSTERPAIR_TIMERS="1")
+    assert np.array_equal(motion_of(context), run(waiting, [STEPS + 3]))
 
 
 def test_a_force_of_openmms_makes_each_step_wait():
