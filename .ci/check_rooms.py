@@ -12,7 +12,7 @@ from pathlib import Path
 # The folders of the engine's src/ and of kernels/. Each may use itself and those before it.
 ROOMS = [
     *("device", "model", "formula"),
-    *("atoms", "list", "terms", "pairs", "mesh", "bonded"),
+    *("atoms", "list", "terms", "pairs", "mesh", "bonded", "collective"),
     *("evaluation", "dynamics", "queries", "simulation", "self_check"),
 ]
 # A public header belongs to the room of its name, or to the one given here. The others serve every room.

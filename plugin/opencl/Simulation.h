@@ -10,6 +10,7 @@
 #include "clusterpair/simulation.h"
 
 #include <exception>
+#include <functional>
 #include <utility>
 
 namespace clusterpair {
@@ -59,6 +60,13 @@ public:
     void spreadForces(bool wantsForces, bool wantsEnergy, int groups);
 
     void execute() override;
+
+    // A CustomCVForce on the engine computes the forces of its inner Context itself, and so must hear of
+    // their updates. It copies its own Context's state there only when somebody looks.
+    struct Holder {
+        std::function<void(const OpenMM::Force &)> noteUpdate = [](const OpenMM::Force &) {};
+        std::function<void()> shareState = [] {};
+    } holder;
 
     OpenMM::ContextImpl &context;
     OpenMM::OpenCLContext &device; // the first

@@ -2,6 +2,7 @@
  * compile. A kernel file that none of them reaches fails that script. */
 #include "bonded_sets.h"
 #include "check.h"
+#include "collective_sample.h"
 #include "device.h"
 #include "flavour.h"
 #include "parts.h"
@@ -270,6 +271,16 @@ static void write_bonded(const target *t) {
     }
 }
 
+static void write_collective(const target *t) {
+    molecules *m = molecules_new();
+    add_polymer(m, 20);
+    simulation_rig *s = simulation_rig_on(dry_step_rig(t, "collective", m), m);
+    CHECK_OK(s->rig, simulation_rig_start(s));
+    const cp_collective force = collective_sample(s, m);
+    CHECK_OK(s->rig, SIMULATE(s, add_collective, &force, &(int){0}));
+    CHECK_OK(s->rig, SIMULATE(s, evaluate, (cp_evaluation){CP_WANT_FORCES, 1}, &(double){0}));
+}
+
 static void write_rest_of_step(const target *t) {
     molecules *m = molecules_new();
     add_small_shapes(m, 1);
@@ -365,6 +376,7 @@ TEST_CASES(Programs, AreWrittenFor, CARD_COUNT, name_card) {
         write_steps(&t);
         write_rest_of_step(&t);
         write_bonded(&t);
+        write_collective(&t);
         write_sites(&t);
         write_thermostats(&t);
         write_minimizer(&t);

@@ -28,6 +28,7 @@ public:
 
     void copyParametersToContext(ContextImpl &, const Class &force, Range... range) override {
         set->update(force, range...);
+        simulation.holder.noteUpdate(force);
     }
 
 private:

@@ -10,6 +10,8 @@ namespace clusterpair {
 namespace {
 
 Terms knownTermsOf(const Force &force) {
+    if (const auto *holder = dynamic_cast<const CustomCVForce *>(&force))
+        return functionOf(*holder);
     std::optional<Terms> terms = termsOf(force);
     if (!terms)
         fail("'", force.getName(), "' is not a bonded force");

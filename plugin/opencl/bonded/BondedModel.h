@@ -9,7 +9,8 @@ namespace clusterpair {
 // A snapshot: the force may change or go away. A copy is a model of its own.
 class BondedModel {
 public:
-    // Takes any force that termsOf() knows. Like OpenMM, it does not read the expression of an empty one.
+    // Takes any force that termsOf() or functionOf() knows. Like OpenMM, it does not read the expression of
+    // an empty one.
     BondedModel(const OpenMM::Force &force, const DerivativeOutputs &outputOf);
 
     // Valid until the model changes or moves. The engine refuses that of an empty custom force.

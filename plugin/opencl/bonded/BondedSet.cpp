@@ -42,17 +42,20 @@ int declareDerivative(OpenCLContext &device, const std::string &name) {
 
 } // namespace
 
-BondedSet::BondedSet(Simulation &simulation, const Force &force)
+BondedSet::BondedSet(Simulation &simulation, const Force &force, Use use)
     : simulation(simulation),
       model(force, [&](const std::string &name) { return declareDerivative(simulation.device, name); }),
       globals(model.getGlobalNames()) {
     if (model.getTermCount() == 0)
         return;
-    simulation.call(cp_simulation_add_bonded_set, &model.view(), &number);
+    cp_bonded_set set = model.view();
+    set.group = use == Alone ? set.group : CP_NO_GROUP;
+    simulation.call(cp_simulation_add_bonded_set, &set, &number);
     model.dropTerms();
     simulation.hasBondedTerms = true;
     kept = cp_simulation_bonded_set(simulation.get(), number);
-    simulation.device.addForce(info = new TermsInfo(*kept));
+    if (use != WithoutAtoms)
+        simulation.device.addForce(info = new TermsInfo(*kept));
 }
 
 void BondedSet::refreshGlobals() {
@@ -75,7 +78,8 @@ void BondedSet::update(const Force &force, int first, int last) {
         std::memcmp(values.data(), parametersOf(*kept, first), values.size() * sizeof(double)) == 0)
         return;
     simulation.call(cp_simulation_update_bonded_terms, number, first, end - first, values.data());
-    simulation.device.invalidateMolecules(info, false, true);
+    if (info != nullptr)
+        simulation.device.invalidateMolecules(info, false, true);
 }
 
 } // namespace clusterpair

@@ -13,8 +13,12 @@ namespace clusterpair {
 // It keeps no reference to the force.
 class BondedSet {
 public:
+    // The last two are for the parts of a collective force, whose points need not be atoms.
+    enum Use { Alone, InCollective, WithoutAtoms };
+
     // For a kernel's initialize(). Tells OpenMM of the derivatives, and which molecules are identical.
-    BondedSet(Simulation &simulation, const OpenMM::Force &force);
+    BondedSet(Simulation &simulation, const OpenMM::Force &force, Use use = Alone);
+    int getNumber() const { return number; }
 
     // For its execute().
     void refreshGlobals();

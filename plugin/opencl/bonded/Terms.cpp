@@ -144,6 +144,13 @@ Terms describe(const CustomExternalForce &f) {
     return terms;
 }
 
+template <class Class> NamedTables tablesOf(const Class &force) {
+    NamedTables tables;
+    for (int i = 0; i < force.getNumTabulatedFunctions(); i++)
+        tables.emplace_back(force.getTabulatedFunctionName(i), &force.getTabulatedFunction(i));
+    return tables;
+}
+
 // OpenMM checks the names of these two classes, and turns distance(p1, p2) into pointdistance(x1, y1, ...).
 template <class Impl, class Class> Terms describeCompound(const Class &f, int pointCount) {
     Terms terms =
@@ -157,8 +164,7 @@ template <class Impl, class Class> Terms describeCompound(const Class &f, int po
         };
         for (int k = 0; k < 3 * terms.pointCount; k++)
             text.coordinates.push_back("xyz"[k % 3] + std::to_string(k / 3 + 1));
-        for (int i = 0; i < f.getNumTabulatedFunctions(); i++)
-            text.tables.emplace_back(f.getTabulatedFunctionName(i), &f.getTabulatedFunction(i));
+        text.tables = tablesOf(f);
         return text;
     };
     return terms;
@@ -186,6 +192,22 @@ std::optional<Terms> termsOf(const Force &force) {
     return describeAsOneOf<HarmonicBondForce, HarmonicAngleForce, PeriodicTorsionForce, RBTorsionForce,
                            CMAPTorsionForce, CustomBondForce, CustomAngleForce, CustomTorsionForce,
                            CustomExternalForce, CustomCompoundBondForce, CustomCentroidBondForce>(force);
+}
+
+Terms functionOf(const CustomCVForce &force) {
+    const int count = force.getNumCollectiveVariables();
+    Terms terms = makeTerms(CP_FORMULA_TERMS, "functions", 1, std::max((count + 2) / 3, 1), 0,
+                            [](int, Points &, Values &) {});
+    terms.readFormula = [terms, count, &force] {
+        FormulaText text = textOf<CustomCVForce>(force, terms, nullptr);
+        text.coordinates = namesOf(force, count, &CustomCVForce::getCollectiveVariableName);
+        text.tables = tablesOf(force);
+        for (const std::string &name : text.coordinates)
+            if (lastIndexOf(text.globals, name) >= 0)
+                throw OpenMMException("A variable and a global parameter are both called " + name);
+        return text;
+    };
+    return terms;
 }
 
 } // namespace clusterpair

@@ -4,7 +4,7 @@
 
 #include "TermFormula.h"
 
-#include "openmm/Force.h"
+#include "openmm/CustomCVForce.h"
 
 #include <optional>
 
@@ -22,6 +22,8 @@ struct Terms {
 
 // Nothing for any other class.
 std::optional<Terms> termsOf(const OpenMM::Force &force);
+// Its expression as one term, whose coordinates are the variables.
+Terms functionOf(const OpenMM::CustomCVForce &force);
 
 } // namespace clusterpair
 

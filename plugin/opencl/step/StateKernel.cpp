@@ -67,7 +67,14 @@ public:
 
     void initialize(const System &) override {} // OpenMM's prepares only for the two setters below
 
+    // Every getState() begins with this.
+    double getTime(const ContextImpl &context) const override {
+        simulation.holder.shareState();
+        return StateKernel::getTime(context);
+    }
+
     void setPositions(ContextImpl &context, const std::vector<Vec3> &positions) override {
+        simulation.holder.shareState();
         simulation.call(cp_simulation_set_positions, flatten(positions));
         if (isAnyAtomWrapped(device))
             forgetWrapping(device);
@@ -130,6 +137,7 @@ public:
     }
 
     void setPeriodicBoxVectors(ContextImpl &context, const Vec3 &a, const Vec3 &b, const Vec3 &c) override {
+        simulation.holder.shareState();
         if (!device.getBoxIsTriclinic() && (b[0] != 0 || c[0] != 0 || c[1] != 0))
             StateKernel::setPeriodicBoxVectors(context, a, b, c); // which refuses, in OpenMM's words
         if (isAnyAtomWrapped(device))

@@ -46,9 +46,12 @@ typedef struct {
     const double *global_defaults;
 } cp_term_formula;
 
+/* For a set that counts only as a part of a collective force, which says what its points are. */
+#define CP_NO_GROUP (-1)
+
 typedef struct {
     cp_bonded_kind kind;
-    int group;        /* from 0 to 31 */
+    int group;        /* from 0 to 31, or CP_NO_GROUP */
     bool is_periodic; /* as for a measure; a formula heeds only its measures' own */
     int term_count, point_count, parameter_count;
     const int *points;        /* atoms, term by term */

@@ -6,6 +6,7 @@
 
 #include "clusterpair/barostat.h"
 #include "clusterpair/bonded.h"
+#include "clusterpair/collective.h"
 #include "clusterpair/coordinates.h"
 #include "clusterpair/host.h"
 #include "clusterpair/integrator.h"
@@ -69,6 +70,12 @@ cp_status cp_simulation_set_bonded_globals(cp_simulation *run, int number, const
                                            cp_error *error);
 /* The simulation's copy of the terms, which stays in place and follows the updates. NULL if there is none. */
 const cp_bonded_set *cp_simulation_bonded_set(const cp_simulation *run, int number);
+
+/* Collective forces too are copied, and numbered as they are added. A refusal changes nothing. */
+cp_status cp_simulation_add_collective(cp_simulation *run, const cp_collective *force, int *number,
+                                       cp_error *error);
+cp_status cp_simulation_update_rmsd(cp_simulation *run, int force, int variable, const cp_rmsd *rmsd,
+                                    cp_error *error);
 
 /* A whole evaluation, through the host's `evaluate` if there is one. If the state has blown up, the energy is
  * NaN and the pair forces are left out. */

@@ -11,6 +11,8 @@ static cp_status begin_change(Bonded *bonded, cp_error *error) {
 }
 
 static void note_new_function(Bonded *bonded, const BondedSet *set) {
+    if (!has_group(set))
+        return;
     bonded->periodic_groups |=
         set->model.is_periodic && set->model.term_count > 0 ? 1U << set->model.group : 0;
     bonded->are_tiles_laid &= !fits_tiles(set);
@@ -36,7 +38,7 @@ cp_status cp_bonded_update_terms(Bonded *bonded, int number, int first, int coun
     BondedSet *set = bonded->sets[number];
     TRY(cp_set_update_terms(set, first, count, parameters, error));
     bool *is_laid = fits_tiles(set) ? &bonded->are_tiles_laid : &bonded->are_strips_laid;
-    if (!*is_laid)
+    if (!*is_laid || !has_group(set))
         return CP_OK;
     const cp_status status =
         fits_tiles(set) ? cp_tiles_update(&bonded->tiles, bonded->runtime, set, number, first, count)
@@ -119,6 +121,19 @@ static BondedWork plan_work(const Bonded *bonded, const BondedRequest *request) 
                         .groups = request->groups};
 }
 
+cp_status cp_bonded_check_request(const Bonded *bonded, const BondedRequest *request, bool needs_box,
+                                  int derivative_count, cp_error *error) {
+    const bool wants_energy = (request->want & CP_WANT_ENERGY) != 0;
+    REQUIRE(request->positions != NULL && (!needs_box || request->states != NULL) &&
+                (!(request->want & CP_WANT_FORCES) ||
+                 (request->forces != NULL && request->force_stride >= bonded->atom_count)) &&
+                (!wants_energy || request->energies != NULL) &&
+                (!(wants_energy || derivative_count > 0) || request->energy_count >= 1) &&
+                request->derivative_count >= derivative_count,
+            "the buffer of positions, states, forces, energies or derivatives is NULL or too short");
+    return CP_OK;
+}
+
 cp_status cp_bonded_evaluate(Bonded *bonded, const BondedRequest *request, cp_error *error) {
     Queue *queue = queue_for(bonded->runtime, error);
     TRY(lay(bonded));
@@ -129,13 +144,8 @@ cp_status cp_bonded_evaluate(Bonded *bonded, const BondedRequest *request, cp_er
     const bool wants_derivatives = work.derivative_stride > 0,
                tallies = work.wants_energy || wants_derivatives;
     const bool needs_box = (request->groups & bonded->periodic_groups) != 0;
-    REQUIRE(request->positions != NULL && (!needs_box || request->states != NULL) &&
-                (!work.wants_forces ||
-                 (request->forces != NULL && request->force_stride >= bonded->atom_count)) &&
-                (!work.wants_energy || request->energies != NULL) &&
-                (!tallies || request->energy_count >= 1) &&
-                (!wants_derivatives || request->derivative_count >= bonded->strips.derivative_count),
-            "the buffer of positions, states, forces, energies or derivatives is NULL or too short");
+    TRY(cp_bonded_check_request(bonded, request, needs_box,
+                                wants_derivatives ? bonded->strips.derivative_count : 0, error));
     TRY(build_kernel(bonded));
     TRY(cp_strips_send_globals(&bonded->strips, bonded->runtime));
     return LAUNCH(queue, &bonded->kernel, tallies ? smaller(jobs, request->energy_count) : jobs, AS_IS(work),

@@ -38,6 +38,10 @@ cp_status cp_bonded_update_terms(Bonded *bonded, int number, int first, int coun
 cp_status cp_bonded_update_functions(Bonded *bonded, int number, const cp_bonded_set *set, cp_error *error);
 cp_status cp_bonded_set_globals(Bonded *bonded, int number, const double *values, cp_error *error);
 
+/* For a launch that adds to so many derivatives. */
+cp_status cp_bonded_check_request(const Bonded *bonded, const BondedRequest *request, bool needs_box,
+                                  int derivative_count, cp_error *error);
+
 /* Adds to the request's buffers, and does not wait for the device. */
 cp_status cp_bonded_evaluate(Bonded *bonded, const BondedRequest *request, cp_error *error);
 

@@ -20,7 +20,7 @@ static const struct {
     [CP_MAPPED_TORSIONS] = {8, 1, 2, "mapped_torsions(arms, data, forces)"}};
 
 static cp_status check_counts(const cp_bonded_set *m, cp_error *error) {
-    REQUIRE(is_within((int)m->kind, 0, CP_FORMULA_TERMS) && is_within(m->group, 0, 31),
+    REQUIRE(is_within((int)m->kind, 0, CP_FORMULA_TERMS) && is_within(m->group, CP_NO_GROUP, 31),
             "bonded terms must have a known kind and a group from 0 to 31, not %d and %d", (int)m->kind,
             m->group);
     REQUIRE(m->kind == CP_FORMULA_TERMS ? is_within(m->point_count, 1, MAX_POINTS) && m->parameter_count >= 0
@@ -35,7 +35,7 @@ static cp_status check_counts(const cp_bonded_set *m, cp_error *error) {
     return CP_OK;
 }
 
-static cp_status check_points(const cp_bonded_set *model, int limit, cp_error *error) {
+cp_status cp_set_check_points(const cp_bonded_set *model, int limit, cp_error *error) {
     for (size_t k = 0; k < (size_t)model->term_count * model->point_count; k++)
         REQUIRE(is_within(model->points[k], 0, limit - 1), "bonded term %zu names particle %d of %d",
                 k / model->point_count, model->points[k], limit);
@@ -135,7 +135,8 @@ cp_status cp_set_create(Pool *owner, const cp_bonded_set *model, int point_limit
                         cp_error *error) {
     BondedSet *created = NULL;
     TRY(check_counts(model, error));
-    TRY(check_points(model, point_limit, error));
+    if (model->group != CP_NO_GROUP)
+        TRY(cp_set_check_points(model, point_limit, error));
     TRY(ALLOCATE(error, created, 0));
     TRY(cp_pool_hold(owner, release, NULL, created, error));
     const cp_status status = fill(created, model, error);
@@ -157,6 +158,7 @@ cp_status cp_set_update_terms(BondedSet *set, int first, int count, const double
     REQUIRE(parameters != NULL, "the parameters of the bonded terms are missing");
     TRY(check_parameters(model, count, parameters, error));
     memmove(set->parameters + first * each, parameters, count * each * sizeof *parameters);
+    set->revision++;
     return CP_OK;
 }
 
@@ -174,6 +176,7 @@ cp_status cp_set_update_functions(BondedSet *set, const cp_bonded_set *model, cp
     TRY(status);
     set->function = function;
     set->maps = maps;
+    set->revision++;
     set->model.is_periodic = takes_images(&merged);
     return CP_OK;
 }
@@ -188,6 +191,7 @@ cp_status cp_set_take_globals(BondedSet *set, const double *values, cp_error *er
     TRY(cp_check_hidden_globals(&set->function.formula, set->function.energy, values, count, error));
     for (int k = 0; k < count; k++)
         set->globals[k] = values[k];
+    set->globals_revision++;
     return CP_OK;
 }
 

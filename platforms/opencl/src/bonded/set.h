@@ -16,12 +16,15 @@ typedef struct {
     double *globals;
     int (*maps)[2]; /* each one's first cell in the table, and its size */
     TermFunction function;
+    long long revision, globals_revision; /* count the updates, and the changes of the globals */
     Pool memory;
 } BondedSet;
 
-/* A term's points must be under `point_limit`. The pool owns the set. */
+/* A term's points must be under `point_limit`, if the set has a group. The pool owns the set. */
 cp_status cp_set_create(Pool *owner, const cp_bonded_set *model, int point_limit, BondedSet **set,
                         cp_error *error);
+
+cp_status cp_set_check_points(const cp_bonded_set *model, int limit, cp_error *error);
 
 /* As the functions of cp_simulation. A refusal changes nothing. */
 cp_status cp_set_update_terms(BondedSet *set, int first, int count, const double *parameters,
@@ -42,8 +45,12 @@ int cp_set_packed_count(const BondedSet *set);
 void cp_set_pack_term(const BondedSet *set, int term, double *packed);
 void cp_set_pack_uniforms(const BondedSet *set, double *uniforms);
 
+static inline bool has_group(const BondedSet *set) {
+    return set->model.group != CP_NO_GROUP;
+}
+
 static inline bool fits_tiles(const BondedSet *set) {
-    return set->model.kind <= CP_PERIODIC_TORSIONS;
+    return has_group(set) && set->model.kind <= CP_PERIODIC_TORSIONS;
 }
 
 #endif

@@ -14,7 +14,7 @@ typedef struct {
 } Image;
 
 static bool has_strips(const BondedSet *set) {
-    return !fits_tiles(set) && set->model.term_count > 0;
+    return has_group(set) && !fits_tiles(set) && set->model.term_count > 0;
 }
 
 static cp_status write_shapes(Strips *strips, BondedSet *const *sets, int set_count, Image *image,

@@ -61,7 +61,8 @@ cp_status cp_potential_add_bonded(Potential *potential, const cp_moment *moment,
                                   cp_error *error) {
     const cp_buffers *buffers = &potential->pairs.devices[0].buffers;
     cp_state *state = potential->pairs.devices[0].host.state;
-    if (evaluation.groups & potential->bonded.periodic_groups) {
+    if ((evaluation.groups & potential->bonded.periodic_groups) ||
+        cp_collective_needs_box(potential->collective, evaluation.groups)) {
         Box box;
         TRY(cp_box_from_vectors(true, 0, moment->box, &box, error));
         TRY(cp_state_set_box(state, &box, error));
@@ -70,7 +71,8 @@ cp_status cp_potential_add_bonded(Potential *potential, const cp_moment *moment,
                                    buffers->forces,          buffers->energies,    buffers->force_stride,
                                    buffers->energy_count,    state->blocks.memory, buffers->derivatives,
                                    buffers->derivative_count};
-    return cp_bonded_evaluate(&potential->bonded, &request, error);
+    TRY(cp_bonded_evaluate(&potential->bonded, &request, error));
+    return cp_collective_evaluate(potential->collective, &request, error);
 }
 
 static cp_status finish_family(Potential *potential, int family, double *energy, cp_error *error) {

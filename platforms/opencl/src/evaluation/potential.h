@@ -2,12 +2,13 @@
 #ifndef CLUSTERPAIR_EVALUATION_POTENTIAL_H
 #define CLUSTERPAIR_EVALUATION_POTENTIAL_H
 
-#include "bonded/bonded.h"
+#include "collective/collective.h"
 #include "evaluation/pair_forces.h"
 
 typedef struct {
     PairForces pairs;
-    Bonded bonded; /* on the first device */
+    Bonded bonded; /* these two on the first device */
+    Collective *collective;
 
     cp_pace pace;               /* of the present evaluation */
     long long begun_evaluation; /* by the moment's count, or -1 */
@@ -15,7 +16,8 @@ typedef struct {
     Storage derivatives; /* doubles: what the first device's buffer lacks */
 } Potential;
 
-/* As the functions of cp_simulation. The bonded terms come between the other two. */
+/* As the functions of cp_simulation. The bonded terms and the collective forces come between the other two.
+ */
 cp_status cp_potential_begin(Potential *potential, const cp_moment *moment, cp_evaluation evaluation,
                              cp_error *error);
 cp_status cp_potential_add_bonded(Potential *potential, const cp_moment *moment, cp_evaluation evaluation,

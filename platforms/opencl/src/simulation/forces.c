@@ -58,6 +58,16 @@ const cp_bonded_set *cp_simulation_bonded_set(const cp_simulation *run, int numb
     return number >= 0 && number < bonded->set_count ? &bonded->sets[number]->model : NULL;
 }
 
+cp_status cp_simulation_add_collective(cp_simulation *run, const cp_collective *force, int *number,
+                                       cp_error *error) {
+    return cp_collective_add(&run->potential.collective, &run->potential.bonded, force, number, error);
+}
+
+cp_status cp_simulation_update_rmsd(cp_simulation *run, int force, int variable, const cp_rmsd *rmsd,
+                                    cp_error *error) {
+    return cp_collective_update_rmsd(run->potential.collective, force, variable, rmsd, error);
+}
+
 bool cp_simulation_needs_energy_sum(const cp_simulation *run) {
     return !run->leaves_energy_on_device;
 }
