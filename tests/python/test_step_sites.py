@@ -8,6 +8,14 @@ from custom_step_support import baoab, in_a_field, multiple_steps
 from step_support import Molecules, assert_in_step, both_steps, motion_of, step_context, step_engines, verlet
 from support import create_context, plain
 from test_queued_steps import CASES, STEPS, count, hot_gas, run, start
+from test_step_thermostats import (
+    assert_follows,
+    brownian,
+    drude_langevin,
+    drude_nose_hoover,
+    nose_hoover,
+    polarized,
+)
 
 BOX = [[4, 0, 0], [0, 4.5, 0], [-1.5, 0, 5]]
 
@@ -124,6 +132,36 @@ def water_with_sites():
 
 def test_kept_forces_of_a_group_have_reached_the_parents():
     assert_in_step(*both_steps(water_with_sites(), multiple_steps), 5)
+
+
+def lone_pairs():
+    """On a water, on loose atoms and a star, and on a Drude particle."""
+
+    def make():
+        molecules = Molecules()
+        add_site(molecules, local_frame(molecules.random, molecules.add_water()))
+        carbon = molecules.add(12)
+        molecules.attach(2, carbon, [0.1, 0, 0])
+        add_site(molecules, local_frame(molecules.random, [carbon, *add_near(molecules, carbon, 2)]))
+        molecules.add(23)
+        return molecules
+
+    molecules = polarized(make)
+    last_drude, ion = molecules.system.getForces()[-1].getParticleParameters(4)[:2]
+    add_site(molecules, openmm.TwoParticleAverageSite(last_drude, ion - 2, 0.9, 0.1))
+    return molecules
+
+
+@pytest.mark.parametrize(
+    "make_integrator",
+    [
+        drude_langevin,
+        nose_hoover,
+        *(pytest.param(each, marks=pytest.mark.exhaustive) for each in (brownian, drude_nose_hoover)),
+    ],
+)
+def test_thermostats(make_integrator):
+    assert_follows(*both_steps(lone_pairs(), make_integrator), 10)
 
 
 def test_integrator_that_stays_openmms():
