@@ -32,13 +32,21 @@ typedef struct {
     Box box;
 } Scaling;
 
+/* What a move's evaluations leave in the host's buffers. */
 typedef struct {
-    int atom_count, cell_count, part_count, is_trial;
+    int atom_count;
+    int force_stride;           /* 0 if there are no forces */
+    int cell_count, part_count; /* of the energy */
+} Results;
+
+typedef struct {
+    Results results;
+    int is_trial;
 } Weighing;
 
 /* Metropolis' rule. A move's cost is in units of kT. */
 typedef struct {
-    int atom_count, part_count;
+    Results results;
     Offset number;
     REALS_FOLLOW;
     mixed thermal_energy;

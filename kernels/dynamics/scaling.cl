@@ -1,27 +1,44 @@
 /* A barostat's move: each molecule follows its centre, the mean of its positions, into the new box. The two
  * energies then decide whether the positions and the box stay, or come back. */
 
+/* `saved` holds all the positions, then any corrections, then any forces. */
+INLINE __global long *saved_forces(__global real4 *saved, int atom_count) {
+    return (__global long *)(saved + (HAS_CORRECTIONS ? 2 : 1) * (size_t)atom_count);
+}
+
+INLINE void copy_force(int atom, __global const long *from, int from_stride, __global long *to,
+                       int to_stride) {
+    const long3 force = (long3)(from[atom], from[from_stride + atom], from[2 * from_stride + atom]);
+    to[atom] = force.x;
+    to[to_stride + atom] = force.y;
+    to[2 * to_stride + atom] = force.z;
+}
+
 /* Follows each evaluation: the first work-groups add up a part of the energy each. Before the trial it also
- * saves the box, and in `saved` all the positions and then all the corrections. */
+ * saves all that a rejection brings back. */
 KERNEL(GROUP_SIZE)
-weigh_state(Weighing work, __global const mixed *restrict cells, __global const real4 *restrict positions,
-            __global const real4 *restrict corrections, __global real4 *restrict saved,
-            __global MoveRecord *restrict record, __global StateBlock *restrict states) {
+weigh_state(Weighing work, __global const mixed *restrict cells, __global const long *restrict forces,
+            __global const real4 *restrict positions, __global const real4 *restrict corrections,
+            __global real4 *restrict saved, __global MoveRecord *restrict record,
+            __global StateBlock *restrict states) {
     __local mixed scratch[GROUP_SIZE];
     if (is_halted(states))
         return;
+    const Results in = work.results;
     const int item = (int)get_global_id(0), part = (int)get_group_id(0);
-    if (!work.is_trial && item < work.atom_count) {
+    if (!work.is_trial && item < in.atom_count) {
         saved[item] = positions[item];
         if (HAS_CORRECTIONS)
-            saved[work.atom_count + item] = corrections[item];
+            saved[in.atom_count + item] = corrections[item];
+        if (in.force_stride > 0)
+            copy_force(item, forces, in.force_stride, saved_forces(saved, in.atom_count), in.atom_count);
         if (item == 0)
             record->old_box = state_of(states)->box;
     }
-    if (part >= work.part_count)
+    if (part >= in.part_count)
         return;
     mixed sum = 0;
-    for (int cell = item; cell < work.cell_count; cell += work.part_count * GROUP_SIZE)
+    for (int cell = item; cell < in.cell_count; cell += in.part_count * GROUP_SIZE)
         sum += cells[cell];
     sum = group_sum(sum, scratch, GROUP_SIZE);
     if (get_local_id(0) == 0)
@@ -101,14 +118,15 @@ scale_molecules(Scaling work, __global const int *restrict table, __global real4
  * they are added, which keeps more digits. NaN is accepted, as in OpenMM, so that the failure shows in the
  * next step. */
 KERNEL(GROUP_SIZE)
-judge_move(Rule rule, __global real4 *restrict positions, __global real4 *restrict corrections,
-           __global const real4 *restrict saved, __global MoveRecord *restrict record,
-           __global StateBlock *restrict states) {
+judge_move(Rule rule, __global long *restrict forces, __global real4 *restrict positions,
+           __global real4 *restrict corrections, __global real4 *restrict saved,
+           __global MoveRecord *restrict record, __global StateBlock *restrict states) {
     __local mixed scratch[GROUP_SIZE];
     if (is_halted(states))
         return;
+    const Results in = rule.results;
     const int atom = (int)get_global_id(0), part = (int)get_local_id(0);
-    const mixed change = part < rule.part_count ? record->energies[1][part] - record->energies[0][part] : 0;
+    const mixed change = part < in.part_count ? record->energies[1][part] - record->energies[0][part] : 0;
     const mixed cost = group_sum(change, scratch, GROUP_SIZE) / rule.thermal_energy + rule.known_cost;
     const bool is_rejected = cost > rule.highest_cost;
     if (atom == 0) {
@@ -116,9 +134,11 @@ judge_move(Rule rule, __global real4 *restrict positions, __global real4 *restri
         if (is_rejected)
             state_of(states)->box = record->old_box;
     }
-    if (!is_rejected || atom >= rule.atom_count)
+    if (!is_rejected || atom >= in.atom_count)
         return;
     vstore3(saved[atom].xyz, 0, (__global real *)(positions + atom));
     if (HAS_CORRECTIONS)
-        corrections[atom] = saved[rule.atom_count + atom];
+        corrections[atom] = saved[in.atom_count + atom];
+    if (in.force_stride > 0)
+        copy_force(atom, saved_forces(saved, in.atom_count), in.atom_count, forces, in.force_stride);
 }

@@ -56,7 +56,7 @@ static cp_status transfer_and_scale(scene *s) {
     STEP(cp_transfers_unwrap(&s->transfers, s->cells[0], BOX, &r->error));
     STEP(cp_scaling_create(&s->transfers.atoms, r->host.state, s->molecule_of_atom, MOLECULES, &s->scaler,
                            &r->error));
-    STEP(cp_scaling_save(&s->scaler, (EnergyCells){0}, &r->error));
+    STEP(cp_scaling_save(&s->scaler, &(cp_buffers){0}, &r->error));
     STEP(cp_scaling_apply(&s->scaler, &(Box){IDENTITY, IDENTITY}, FACTORS, &r->error));
     return status;
 }
@@ -93,7 +93,7 @@ static void check_scene(cp_precision precision, double rounding) {
     /* A centre is the mean of positions without their corrections. */
     check_vectors("scaled position", ATOMS, s->atoms->positions, scaled, fmax(rounding, 1e-8));
     const Rule too_costly = {.thermal_energy = 1, .known_cost = 2, .highest_cost = 1};
-    CHECK_OK(r, WATCHED(r, cp_scaling_judge(&s->scaler, (EnergyCells){0}, too_costly, &r->error)));
+    CHECK_OK(r, WATCHED(r, cp_scaling_judge(&s->scaler, &(cp_buffers){0}, too_costly, &r->error)));
     step_rig_read(r, s->atoms);
     check_vectors("restored position", ATOMS, s->atoms->positions, unwrapped, rounding);
 }

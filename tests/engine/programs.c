@@ -294,7 +294,7 @@ static void write_rest_of_step(const target *t) {
     driver_watch(&r->driver);
     const bool failed = cp_transfers_set_positions(transfers, m->positions[0], &r->error) ||
                         cp_scaling_create(&atoms, r->host.state, molecule_of_atom, 1, &scaler, &r->error) ||
-                        cp_scaling_save(&scaler, (EnergyCells){0}, &r->error) ||
+                        cp_scaling_save(&scaler, &(cp_buffers){0}, &r->error) ||
                         cp_scaling_apply(&scaler, &(Box){IDENTITY, IDENTITY}, (double[]){1, 1, 1}, &r->error);
     cp_runtime_release(r->runtime);
     driver_watch(NULL);

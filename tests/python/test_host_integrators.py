@@ -134,4 +134,4 @@ def test_atoms_are_reordered_among_rejected_barostat_moves():
         ours.getIntegrator().step(1)
         assert_matches_stock(ours, stock)
     assert atom_order(ours) != order
-    assert describe(ours)[0]["evaluations"] > 1.5 * STEPS_TO_REORDER
+    assert describe(ours)[0]["evaluations"] > 1.3 * STEPS_TO_REORDER

@@ -123,9 +123,9 @@ def test_frequency_takes_effect_and_the_pressure_can_still_be_measured():
     assert changes[::2].any() and not changes[1::2].any()
 
 
-def test_move_takes_two_evaluations_and_a_barostat_with_no_free_axis_takes_none():
+def test_move_adds_one_evaluation_and_a_barostat_with_no_free_axis_adds_none():
     for barostat, expected in (
-        (BAROSTATS["isotropic"](), 3),
+        (BAROSTATS["isotropic"](), 2),
         (ANISOTROPIC([1] * 3, 300, False, False, False), 1),
     ):
         context = engine_context(*pressed_system(barostat))

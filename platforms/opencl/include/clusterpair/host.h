@@ -37,7 +37,7 @@ typedef struct {
     double (*peek_uniform)(void *user); /* the number that the next draw will give */
 
     /* A barostat is about to scale the positions into this box. If it then restores them, it takes the box
-     * back. */
+     * back: in promised steps, only at its next move or when it catches up. */
     cp_status (*try_box)(void *user, const double box[3][3], cp_error *error);
     cp_status (*take_back_box)(void *user, const double old_box[3][3], cp_error *error);
 

@@ -130,7 +130,8 @@ void cp_simulation_take_whole_steps(cp_simulation *run);
  * touches the buffers or a global. After a failure it promises 0. Without `evaluate` and `update_state`,
  * cp_simulation_run promises by itself. */
 cp_status cp_simulation_promise_steps(cp_simulation *run, int step_count, cp_error *error);
-/* Makes up for any halt, so that the host's queue holds all the steps so far. */
+/* Makes up for any halt, so that the host's queue holds all the steps so far, and brings the box up to date.
+ */
 cp_status cp_simulation_catch_up(cp_simulation *run, cp_error *error);
 bool cp_simulation_takes_whole_steps(const cp_simulation *run);
 void cp_simulation_remove_drift_in_next_move(cp_simulation *run);
@@ -156,7 +157,8 @@ cp_status cp_simulation_collide_in_next_move(cp_simulation *run, const cp_collis
 cp_status cp_simulation_add_barostat(cp_simulation *run, const cp_barostat *settings,
                                      const int *molecule_of_atom, int molecule_count, int *barostat,
                                      cp_error *error);
-/* Takes new settings, counts a step, and tries a move if one is due. That sets `spoils_forces`. */
+/* Takes new settings, counts a step, and tries a move if one is due. That sets `spoils_forces`. In promised
+ * steps the box is the trial's until the simulation catches up. */
 cp_status cp_simulation_apply_barostat(cp_simulation *run, int barostat, const cp_barostat *settings,
                                        bool *spoils_forces, cp_error *error);
 

@@ -95,7 +95,7 @@ static cp_status take_look(Run *run, cp_error *error) {
     return status;
 }
 
-cp_status cp_simulation_catch_up(Run *run, cp_error *error) {
+static cp_status confirm_all(Run *run, cp_error *error) {
     queue_for(run->atoms.runtime, error)->journal = NULL;
     if (run->ahead.count == 0)
         return CP_OK;
@@ -105,6 +105,11 @@ cp_status cp_simulation_catch_up(Run *run, cp_error *error) {
         return CP_OK;
     TRY(start_look(run, error));
     return take_look(run, error);
+}
+
+cp_status cp_simulation_catch_up(Run *run, cp_error *error) {
+    TRY(confirm_all(run, error));
+    return cp_barostat_settle(run, error);
 }
 
 static cp_status interrupt(void *owner, cp_error *error) {
@@ -147,9 +152,10 @@ cp_status cp_ahead_open(Run *run, cp_evaluation evaluation, cp_error *error) {
     cp_pace pace = {0};
     queue_for(run->atoms.runtime, error)->journal = NULL;
     TRY(take_look_if_due(run, error));
-    if (evaluation.want != CP_WANT_FORCES && ahead->count > 0) {
+    const bool serves_cpu = evaluation.want != CP_WANT_FORCES && !run->leaves_energy_on_device;
+    if (serves_cpu && ahead->count > 0) {
         TRY(interrupt(run, error));
-    } else if (evaluation.want != CP_WANT_FORCES || ahead->promised_steps == 0 || !can_wait(run)) {
+    } else if (serves_cpu || ahead->promised_steps == 0 || !can_wait(run)) {
         TRY(cp_simulation_catch_up(run, error));
     } else {
         pace.looks = must_look(run);
@@ -195,6 +201,7 @@ cp_status cp_ahead_end_step(Run *run, cp_error *error) {
 
 cp_status cp_simulation_promise_steps(Run *run, int step_count, cp_error *error) {
     Ahead *ahead = &run->ahead;
+    run->left_by_barostat = (cp_evaluation){0};
     const cp_status status = cp_simulation_catch_up(run, error);
     const bool is_possible =
         run->heeds_shortcuts && run->takes_whole_steps && run->potential.pairs.device_count == 1;

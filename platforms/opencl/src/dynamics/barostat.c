@@ -30,14 +30,14 @@ static cp_status request_outcome(Run *run, cp_error *error) {
 static cp_status await_outcome(Run *run, cp_error *error) {
     BoxMove *move = &run->box_move;
     const MoveOutcome *outcome = move->outcome.data;
-    const Queue *queue = queue_for(run->atoms.runtime, error);
-    TRY(cp_pinned_await(queue->runtime, &move->outcome));
+    const Runtime *runtime = queue_for(run->atoms.runtime, error)->runtime;
+    TRY(cp_pinned_await(runtime, &move->outcome));
     if (outcome->number == move->number)
         return CP_OK;
     /* The device had halted before the move. */
-    TRY(cp_queue_catch_up(queue));
+    TRY(cp_simulation_catch_up(run, error));
     TRY(request_outcome(run, error));
-    TRY(cp_pinned_await(queue->runtime, &move->outcome));
+    TRY(cp_pinned_await(runtime, &move->outcome));
     REQUIRE(outcome->number == move->number, "a barostat's move was cut short by an earlier failure");
     return CP_OK;
 }
@@ -64,23 +64,40 @@ cp_status cp_barostat_settle(Run *run, cp_error *error) {
     return CALL_HOST(run, take_back_box, move->old_vectors, error);
 }
 
+/* In promised steps the host adds no force and changes no position. A program may do anything next. */
+static bool precedes_own_step(const Run *run) {
+    return run->ahead.promised_steps > 0 && !run->is_in_program;
+}
+
+/* The step's forces are those of one of the move's two states, and cost little beside its energy. */
+static cp_evaluation evaluation_for(const Barostat *barostat, const Run *run) {
+    return (cp_evaluation){CP_WANT_ENERGY | (precedes_own_step(run) ? CP_WANT_FORCES : 0),
+                           barostat->settings.groups};
+}
+
 /* A host that heeds no shortcuts adds up the whole energy itself. */
-static EnergyCells energy_on_device(const Run *run) {
-    const cp_buffers *buffers = buffers_of(run);
-    return run->heeds_shortcuts ? (EnergyCells){buffers->energies, buffers->energy_count} : (EnergyCells){0};
+static cp_buffers sums_of(const Run *run, cp_evaluation evaluation) {
+    cp_buffers sums = *buffers_of(run);
+    if (!run->heeds_shortcuts)
+        sums.energy_count = 0;
+    if (!(evaluation.want & CP_WANT_FORCES))
+        sums.force_stride = 0;
+    return sums;
 }
 
 /* `rest` is the energy that is not left on the device. */
-static cp_status evaluate(const Barostat *barostat, Run *run, double *rest, cp_error *error) {
+static cp_status evaluate(Run *run, cp_evaluation evaluation, double *rest, cp_error *error) {
     run->leaves_energy_on_device = run->heeds_shortcuts;
-    const cp_status status =
-        cp_simulation_evaluate(run, (cp_evaluation){CP_WANT_ENERGY, barostat->settings.groups}, rest, error);
+    const cp_status status = cp_run_evaluate(run, evaluation, rest, error);
     run->leaves_energy_on_device = false;
     return status;
 }
 
 static cp_status enter_trial(Barostat *barostat, Run *run, const BoxTrial *trial, cp_error *error) {
     Box box;
+    /* The trial's evaluation will fail, and so would a replay of the steps before it. */
+    if (!cp_pair_forces_fit(&run->potential.pairs, trial->box))
+        TRY(cp_simulation_catch_up(run, error));
     TRY(CALL_HOST(run, try_box, trial->box, error));
     TRY(cp_box_from_vectors(true, 0, trial->box, &box, error));
     memcpy(run->moment.box, trial->box, sizeof trial->box);
@@ -111,13 +128,15 @@ static cp_status open_move(Barostat *barostat, Run *run, cp_error *error) {
     TRY(cp_box_from_vectors(true, 0, move->old_vectors, &move->old_box, error));
     TRY(cp_state_set_box(run->solver.state, &move->old_box, error));
 
+    const cp_evaluation evaluation = evaluation_for(barostat, run);
+    const cp_buffers sums = sums_of(run, evaluation);
     double before, after;
-    TRY(evaluate(barostat, run, &before, error));
-    TRY(cp_scaling_save(&barostat->scaler, energy_on_device(run), error));
+    TRY(evaluate(run, evaluation, &before, error));
+    TRY(cp_scaling_save(&barostat->scaler, &sums, error));
     TRY(enter_trial(barostat, run, &move->trial, error));
-    TRY(evaluate(barostat, run, &after, error));
-    TRY(cp_scaling_judge(&barostat->scaler, energy_on_device(run), rule_for(barostat, run, after - before),
-                         error));
+    TRY(evaluate(run, evaluation, &after, error));
+    TRY(cp_scaling_judge(&barostat->scaler, &sums, rule_for(barostat, run, after - before), error));
+    run->left_by_barostat = (cp_evaluation){evaluation.want & CP_WANT_FORCES, evaluation.groups};
     move->is_open = true;
     return request_outcome(run, error);
 }
@@ -137,7 +156,8 @@ cp_status cp_barostat_count_step(Barostat *barostat, Run *run, bool *spoils_forc
     *spoils_forces = true; /* an energy clears them, whatever comes of the move */
     TRY(cp_barostat_settle(run, error));
     TRY(open_move(barostat, run, error));
-    return cp_barostat_settle(run, error);
+    /* A program draws from the same random numbers, and its derivatives depend on the CPU's box. */
+    return precedes_own_step(run) ? CP_OK : cp_barostat_settle(run, error);
 }
 
 cp_status cp_simulation_apply_barostat(Run *run, int barostat, const cp_barostat *settings,

@@ -9,6 +9,8 @@
 enum { MAX_CLEARED_WORDS_PER_ATOM = 16 };
 
 cp_status cp_simulation_begin_forces(Run *run, cp_evaluation evaluation, double *energy, cp_error *error) {
+    if (run->is_spared && !run->potential.pace.is_repeat)
+        return CP_OK;
     const cp_status status = cp_potential_begin(&run->potential, &run->moment, evaluation, error);
     return cp_health_excuse(&run->health, status, evaluation.want, energy, error);
 }
@@ -23,16 +25,22 @@ cp_status cp_run_finish_forces(Run *run, cp_evaluation evaluation, double *energ
 
 cp_status cp_simulation_finish_forces(Run *run, cp_evaluation evaluation, double *energy,
                                       const double **derivatives, cp_error *error) {
+    *derivatives = NULL;
+    if (run->is_spared)
+        return CP_OK;
     TRY(cp_run_finish_forces(run, evaluation, energy, derivatives, error));
     return cp_ahead_close(run, error);
 }
 
 cp_status cp_simulation_open_evaluation(Run *run, cp_evaluation evaluation, bool *needs_clearing,
                                         cp_error *error) {
+    const cp_evaluation left = run->left_by_barostat;
+    run->is_spared = left.want != 0 && evaluation.want == left.want && evaluation.groups == left.groups;
+    run->left_by_barostat = (cp_evaluation){0};
     /* A move leaves the energies as they are. Nothing reads those unless they are wanted. */
-    *needs_clearing = !run->has_cleared_forces || (evaluation.want & CP_WANT_ENERGY);
+    *needs_clearing = !run->is_spared && (!run->has_cleared_forces || (evaluation.want & CP_WANT_ENERGY));
     run->has_cleared_forces = false;
-    return cp_ahead_open(run, evaluation, error);
+    return run->is_spared ? CP_OK : cp_ahead_open(run, evaluation, error);
 }
 
 cp_status cp_run_evaluate(Run *run, cp_evaluation evaluation, double *energy, cp_error *error) {

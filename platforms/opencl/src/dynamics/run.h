@@ -35,7 +35,8 @@ struct cp_simulation {
     Barostat *barostats;
     int barostat_count;
     BoxMove box_move;
-    cp_bath *baths; /* a list */
+    cp_evaluation left_by_barostat; /* which the sums already hold, if it wants anything */
+    cp_bath *baths;                 /* a list */
     Collider collider;
 
     Clearing clearing;
@@ -43,6 +44,8 @@ struct cp_simulation {
     bool owes_drift_removal;      /* to the next move */
     bool has_cleared_forces;      /* the last move has, and nothing has been evaluated since */
     bool leaves_energy_on_device; /* in the present evaluation */
+    bool is_spared;               /* the present evaluation, because a barostat has left its forces */
+    bool is_in_program;           /* the update of the state is a program's */
 };
 
 /* CP_OK if the host has no such function. */

@@ -28,32 +28,34 @@ static cp_status prepare(Scaler *scaler) {
     const Export exports[] = {
         {"weigh_state", &scaler->weigh}, {"scale_molecules", &scaler->scale}, {"judge_move", &scaler->judge}};
     /* A position and its correction together are as long as a `mixed` one. */
-    TRY(cp_buffer_reserve(runtime, &scaler->saved,
-                          (size_t)atoms->buffers.atom_count * 4 * runtime->mixed_size));
+    const size_t atom_bytes = 4 * runtime->mixed_size + 3 * sizeof(cl_long);
+    TRY(cp_buffer_reserve(runtime, &scaler->saved, (size_t)atoms->buffers.atom_count * atom_bytes));
     TRY(cp_buffer_reserve_zeroed(&runtime->queue, &scaler->record, sizeof(MoveRecord)));
     return cp_coordinates_build(atoms, cp_source_dynamics_scaling, ITEMS(exports));
 }
 
-static int count_parts(EnergyCells energy) {
-    return smaller(divide_up(energy.count, GROUP_SIZE), GROUP_SIZE);
+static Results results_in(const Scaler *scaler, const cp_buffers *sums) {
+    return (Results){scaler->atoms.buffers.atom_count, sums->force_stride, sums->energy_count,
+                     smaller(divide_up(sums->energy_count, GROUP_SIZE), GROUP_SIZE)};
 }
 
-static cp_status weigh(Scaler *scaler, EnergyCells energy, bool is_trial) {
+static cp_status weigh(Scaler *scaler, const cp_buffers *sums, bool is_trial) {
     const Coordinates *atoms = &scaler->atoms;
-    const Weighing work = {atoms->buffers.atom_count, energy.count, count_parts(energy), is_trial};
-    const int groups = larger(work.part_count, is_trial ? 0 : groups_for(&scaler->weigh, work.atom_count));
+    const Weighing work = {results_in(scaler, sums), is_trial};
+    const int groups =
+        larger(work.results.part_count, is_trial ? 0 : groups_for(&scaler->weigh, work.results.atom_count));
     if (groups == 0)
         return CP_OK;
-    return LAUNCH_AHEAD(&atoms->runtime->queue, &scaler->weigh, groups, AS_IS(work), MEMORY(energy.cells),
-                        POSITIONS(atoms), BUFFER(scaler->saved), BUFFER(scaler->record),
+    return LAUNCH_AHEAD(&atoms->runtime->queue, &scaler->weigh, groups, AS_IS(work), MEMORY(sums->energies),
+                        MEMORY(sums->forces), POSITIONS(atoms), BUFFER(scaler->saved), BUFFER(scaler->record),
                         BUFFER(scaler->state->blocks));
 }
 
-cp_status cp_scaling_save(Scaler *scaler, EnergyCells energy, cp_error *error) {
+cp_status cp_scaling_save(Scaler *scaler, const cp_buffers *sums, cp_error *error) {
     scaler->atoms.runtime->error = error;
     if (scaler->weigh.handle == NULL)
         TRY(prepare(scaler));
-    return weigh(scaler, energy, false);
+    return weigh(scaler, sums, false);
 }
 
 cp_status cp_scaling_apply(Scaler *scaler, const Box *box, const double factors[3], cp_error *error) {
@@ -72,13 +74,13 @@ cp_status cp_scaling_apply(Scaler *scaler, const Box *box, const double factors[
     return CP_OK;
 }
 
-cp_status cp_scaling_judge(Scaler *scaler, EnergyCells energy, Rule rule, cp_error *error) {
+cp_status cp_scaling_judge(Scaler *scaler, const cp_buffers *sums, Rule rule, cp_error *error) {
     const Coordinates *atoms = &scaler->atoms;
     atoms->runtime->error = error;
-    rule.atom_count = atoms->buffers.atom_count;
-    rule.part_count = count_parts(energy);
-    TRY(weigh(scaler, energy, true));
-    return LAUNCH_AHEAD(&atoms->runtime->queue, &scaler->judge, groups_for(&scaler->judge, rule.atom_count),
-                        MIXED_SCALARS(atoms->runtime, rule), POSITIONS(atoms), BUFFER(scaler->saved),
-                        BUFFER(scaler->record), BUFFER(scaler->state->blocks));
+    rule.results = results_in(scaler, sums);
+    TRY(weigh(scaler, sums, true));
+    return LAUNCH_AHEAD(&atoms->runtime->queue, &scaler->judge,
+                        groups_for(&scaler->judge, rule.results.atom_count),
+                        MIXED_SCALARS(atoms->runtime, rule), MEMORY(sums->forces), POSITIONS(atoms),
+                        BUFFER(scaler->saved), BUFFER(scaler->record), BUFFER(scaler->state->blocks));
 }

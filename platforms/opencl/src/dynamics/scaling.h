@@ -3,6 +3,7 @@
 #ifndef CLUSTERPAIR_DYNAMICS_SCALING_H
 #define CLUSTERPAIR_DYNAMICS_SCALING_H
 
+#include "clusterpair/evaluation.h"
 #include "device/state.h"
 #include "dynamics/coordinates.h"
 
@@ -15,22 +16,17 @@ typedef struct {
     int large_count, molecule_count;
 } Scaler;
 
-/* Where an evaluation has left its energy, or a share of it. There may be no cells. */
-typedef struct {
-    cl_mem cells;
-    int count;
-} EnergyCells;
-
 /* `molecule_of_atom` numbers the molecules from 0 to molecule_count - 1, for each place of the buffers. */
 cp_status cp_scaling_create(const Coordinates *atoms, cp_state *state, const int *molecule_of_atom,
                             int molecule_count, Scaler *scaler, cp_error *error);
 
-/* A move starts with this, which keeps the positions, the box and the energy. */
-cp_status cp_scaling_save(Scaler *scaler, EnergyCells energy, cp_error *error);
+/* A move starts with this, which keeps the positions, the box, and the energy and the forces in `sums`. A
+ * count or a stride of 0 there means that an evaluation leaves none. */
+cp_status cp_scaling_save(Scaler *scaler, const cp_buffers *sums, cp_error *error);
 /* Sets the box, and multiplies each molecule's centre by the factors. The molecule keeps its shape. */
 cp_status cp_scaling_apply(Scaler *scaler, const Box *box, const double factors[3], cp_error *error);
-/* Records the outcome. A rejection brings back the positions and the box, bit for bit, but the state's mirror
- * keeps the trial's box. This fills in the rule's counts. */
-cp_status cp_scaling_judge(Scaler *scaler, EnergyCells energy, Rule rule, cp_error *error);
+/* Records the outcome. A rejection brings back the positions, the box and the forces, bit for bit, but the
+ * state's mirror keeps the trial's box. This fills in the rule's results. */
+cp_status cp_scaling_judge(Scaler *scaler, const cp_buffers *sums, Rule rule, cp_error *error);
 
 #endif

@@ -1,6 +1,7 @@
 #include "evaluation/pair_forces.h"
 
-#include "evaluation/forces.h"
+#include "evaluation/state.h"
+#include "model/box.h"
 
 #include <string.h>
 
@@ -85,6 +86,16 @@ cp_status cp_pair_forces_set(PairForces *set, const cp_pair_force *forces, int c
     release_but(set, &next);
     *set = next;
     return CP_OK;
+}
+
+bool cp_pair_forces_fit(const PairForces *set, const double box[3][3]) {
+    for (int family = 0; family < set->family_count; family++) {
+        const Atoms *atoms = &set->engines[0][family]->forces.atoms;
+        if (cp_box_from_vectors(atoms->periodic, atoms->longest_cutoff, box, &(Box){0}, &(cp_error){0}) !=
+            CP_OK)
+            return false;
+    }
+    return true;
 }
 
 void cp_pair_forces_tell_engines(const PairForces *set, void (*tell)(cp_engine *engine)) {

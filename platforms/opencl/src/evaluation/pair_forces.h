@@ -45,6 +45,9 @@ bool cp_pair_forces_select(PairForces *set, int family, cp_choice choice);
 /* With those selections, and without the derivatives. */
 cp_request cp_pair_forces_request(const PairForces *set, int device, const cp_moment *moment, unsigned want);
 
+/* Whether all the forces can be evaluated in this box. */
+bool cp_pair_forces_fit(const PairForces *set, const double box[3][3]);
+
 void cp_pair_forces_tell_engines(const PairForces *set, void (*tell)(cp_engine *engine));
 /* The devices divide the pairs by their sorted order. One that fails sorts again, so the others must too. */
 cp_status cp_pair_forces_keep_together(const PairForces *set, cp_status status);

@@ -90,7 +90,10 @@ static cp_status update_state(cp_program *program, int drift_interval, cp_error 
     bool spoils_forces = false;
     TRY(flush(program, error));
     (void)host_has_changed(program); /* as it has by the program's own parameters */
-    TRY(cp_run_update_state(run, drift_interval, &spoils_forces, error));
+    run->is_in_program = true;
+    const cp_status status = cp_run_update_state(run, drift_interval, &spoils_forces, error);
+    run->is_in_program = false;
+    TRY(status);
     notice_changes(program);
     if (spoils_forces)
         outdate_forces(program);

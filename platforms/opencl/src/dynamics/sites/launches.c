@@ -52,7 +52,8 @@ static cp_status spread_if_owed(Run *run, SiteChoice choice, cp_error *error) {
 cp_status cp_simulation_spread_forces(Run *run, cp_evaluation evaluation, cp_error *error) {
     run->sites.owes_spreading = run->topology.site_count > 0 && (evaluation.want & CP_WANT_FORCES) != 0;
     /* With the energy, a host may also want a kinetic energy from the forces. */
-    const bool may_precede_move = run->takes_whole_steps && evaluation.want == CP_WANT_FORCES;
+    const bool may_precede_move =
+        run->takes_whole_steps && (evaluation.want == CP_WANT_FORCES || run->leaves_energy_on_device);
     return may_precede_move ? CP_OK : spread_if_owed(run, ALL_SITES, error);
 }
 

@@ -1,0 +1,96 @@
+"""A barostat's moves are queued ahead like the steps around them, and queued again after a halt."""
+
+import numpy as np
+import openmm
+import pytest
+
+from host_support import stock_context
+from step_support import langevin, motion_of, verlet
+from support import assert_agree, box_of, evaluate, positions_of, reference_for
+from test_queued_steps import count, hot_gas, seeded, start
+
+STEPS = 120
+PRESSURE = 2000  # bar
+MEMBRANE = openmm.MonteCarloMembraneBarostat
+
+
+def isotropic(interval):
+    return openmm.MonteCarloBarostat(PRESSURE, 600, interval)
+
+
+# With a move in every step, each halt comes in one of a move's two evaluations.
+BAROSTATS = {
+    "isotropic": lambda: [isotropic(1)],
+    "anisotropic": lambda: [
+        openmm.MonteCarloAnisotropicBarostat([PRESSURE, 0, PRESSURE], 600, True, True, True, 2)
+    ],
+    "membrane": lambda: [MEMBRANE(PRESSURE, 200, 600, MEMBRANE.XYIsotropic, MEMBRANE.ZFree, 3)],
+    "flexible": lambda: [openmm.MonteCarloFlexibleBarostat(PRESSURE, 600, 7)],
+    "two": lambda: [isotropic(2), isotropic(3)],
+}
+
+
+def pressed_gas(name):
+    system, positions = hot_gas()
+    if name == "flexible":
+        system.setDefaultPeriodicBoxVectors([2.4, 0, 0], [0.48, 2.4, 0], [0, -0.48, 2.4])
+    system.getForce(0).setUseDispersionCorrection(True)  # an energy that only the CPU has
+    for barostat in BAROSTATS[name]():
+        system.addForce(seeded(barostat))
+    return system, np.array(positions) - 1  # so that OpenMM wraps some
+
+
+def finish(context, calls):
+    """The checkpoint also holds the box, the wrapping, and the stream of the barostats' random numbers."""
+    for steps in calls:
+        context.getIntegrator().step(steps)
+    return context.createCheckpoint()
+
+
+@pytest.mark.parametrize("name", BAROSTATS)
+def test_neither_halts_nor_the_division_of_the_steps_change_a_bit(name):
+    """The Contexts run in turn, because all barostats share one stream. With timers, no evaluation is ahead."""
+    waiting = start(pressed_gas(name), langevin(), CLUSTERPAIR_TIMERS="1")
+    first_box, expected = box_of(waiting), finish(waiting, [STEPS])
+    assert count(waiting, "unwaited_evaluations") == 0
+    assert np.abs(box_of(waiting) - first_box).max() > 0.01
+    assert np.isfinite(motion_of(waiting)).all()
+    for calls in [1] * STEPS, [7, 1, STEPS - 8], [STEPS]:
+        ahead = start(pressed_gas(name), langevin())
+        assert finish(ahead, calls) == expected
+    assert count(ahead, "unwaited_evaluations") > 0.7 * count(ahead, "evaluations")
+    assert count(ahead, "halts") > 0
+    assert_agree(evaluate(ahead), reference_for(ahead))
+
+
+def test_one_call_gives_openmms_box_and_positions():
+    """So each step has used the forces of the state that its move kept."""
+    ends = []
+    for create in start, lambda sample, integrator: stock_context(*sample, "mixed", integrator):
+        context = create(pressed_gas("isotropic"), verlet())
+        context.setVelocitiesToTemperature(600, 1)
+        context.getIntegrator().step(40)
+        ends.append((box_of(context), positions_of(context)))
+    assert np.abs(ends[0][0] - ends[1][0]).max() < 1e-12
+    assert np.abs(ends[0][1] - ends[1][1]).max() < 1e-4
+
+
+def test_moves_pass_openmms_reordering_with_the_same_bits():
+    ends = []
+    for calls in [1] * 260, [260]:
+        context = start(pressed_gas("isotropic"), langevin())
+        context.setStepCount(4745)
+        ends.append(finish(context, calls))
+    assert ends[0] == ends[1]
+
+
+def test_a_box_that_gets_too_small_fails_at_the_same_step():
+    ends = []
+    for variables in {"CLUSTERPAIR_TIMERS": "1"}, {}:
+        system, positions = pressed_gas("isotropic")
+        system.getForce(0).setCutoffDistance(1.15)
+        context = start((system, positions), langevin(), **variables)
+        with pytest.raises(openmm.OpenMMException, match="less than twice the nonbonded cutoff"):
+            context.getIntegrator().step(1000)
+        ends.append((context.getStepCount(), box_of(context).tobytes(), positions_of(context).tobytes()))
+    assert ends[0] == ends[1] and ends[0][0] > 5
