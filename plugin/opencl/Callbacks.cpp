@@ -94,8 +94,10 @@ double peekUniform(void *user) {
 // A new box unwraps the atoms.
 cp_status tryBox(void *user, const double box[3][3], cp_error *) {
     return attempt(user, [&](ContextImpl &context, OpenCLContext &device) {
-        simulationOf(user).wrappingBeforeTrial =
-            isAnyAtomWrapped(device) ? device.getPosCellOffsets() : std::vector<mm_int4>();
+        Simulation &simulation = simulationOf(user);
+        simulation.isUnwrapped = simulation.isUnwrapped || !isAnyAtomWrapped(device);
+        simulation.wrappingBeforeTrial =
+            simulation.isUnwrapped ? std::vector<mm_int4>() : device.getPosCellOffsets();
         setBox(context, box);
     });
 }

@@ -165,6 +165,7 @@ void Simulation::spreadForces(bool wantsForces, bool wantsEnergy, int groups) {
 
 void Simulation::execute() {
     reorderings++;
+    isUnwrapped = false;
     cp_simulation_forget_lists(handle.get());
     cp_simulation_forget_momentum(handle.get());
 }

@@ -75,6 +75,7 @@ public:
     GaussianRing gaussians{device};
     long long reorderings = 0;
     bool hasBondedTerms = false;
+    bool isUnwrapped = false; // as a barostat has found since the last reordering, so its moves need not look
     std::vector<OpenMM::mm_int4> wrappingBeforeTrial; // of a barostat; empty if no atom was wrapped
 
 private:

@@ -98,6 +98,56 @@ static void check_scene(cp_precision precision, double rounding) {
     check_vectors("restored position", ATOMS, s->atoms->positions, unwrapped, rounding);
 }
 
+/* The energy rises by 5 kJ/mol, or 2 kT, in more cells than the parts take in one round. */
+static void check_decision(cp_precision precision, Rule rule, MoveOutcome expected) {
+    enum { CELLS = GROUP_SIZE * GROUP_SIZE + 7 };
+    const size_t size = precision == CP_SINGLE ? sizeof(float) : sizeof(double);
+    scene *s = open_scene(precision);
+    step_rig *r = s->rig;
+    const cp_buffers sums = {.forces = r->forces,
+                             .energies = device_buffer(CELLS * size),
+                             .force_stride = step_rig_move(r, CP_VERLET).force_stride,
+                             .energy_count = CELLS};
+    double *cells = test_alloc(CELLS, sizeof *cells), states[2][ATOMS][3];
+    CHECK_OK(r, transfer_and_scale(s));
+    for (int is_trial = 0; is_trial < 2; is_trial++) {
+        for (int i = 0; i < 3 * ATOMS; i++)
+            states[is_trial][i / 3][i % 3] = (i + 7 * is_trial) / 256.0;
+        memcpy(s->atoms->positions, states[is_trial], sizeof states[0]);
+        memcpy(s->atoms->forces, states[is_trial], sizeof states[0]);
+        step_rig_write(r, s->atoms);
+        for (int k = 0; k < CELLS; k++)
+            cells[k] = -300 - k % 5 + (is_trial && k % 4097 == 0);
+        write_reals(r->host.queue, sums.energies, size, CELLS, cells);
+        CHECK_OK(r, WATCHED(r, is_trial ? cp_scaling_judge(&s->scaler, &sums, rule, &r->error)
+                                        : cp_scaling_save(&s->scaler, &sums, &r->error)));
+    }
+    MoveOutcome outcome;
+    CHECK_CL(clEnqueueReadBuffer(r->host.queue, s->scaler.record.memory, CL_TRUE, 0, sizeof outcome, &outcome,
+                                 0, NULL, NULL));
+    CHECK_EQUAL(outcome.number, rule.number);
+    CHECK_EQUAL(outcome.is_uphill, expected.is_uphill);
+    CHECK_EQUAL(outcome.is_accepted, expected.is_accepted);
+    step_rig_read(r, s->atoms);
+    check_vectors("position", ATOMS, s->atoms->positions, states[expected.is_accepted], 0);
+    check_vectors("force", ATOMS, s->atoms->forces, states[expected.is_accepted], 0);
+}
+
+TEST(Coordinates, TheDeviceAppliesMetropolisRule) {
+    const struct {
+        double known_cost;
+        MoveOutcome outcome;
+    } cases[] = {{-2.01, {0, false, true}}, {-1.99, {0, true, true}},     {-1.01, {0, true, true}},
+                 {-0.99, {0, true, false}}, {INFINITY, {0, true, false}}, {NAN, {0, false, true}}};
+    for (int k = 0; k < COUNT_OF(cases); k++) {
+        test_note("known cost %g", cases[k].known_cost);
+        const Rule rule = {
+            .number = k + 1, .thermal_energy = 2.5, .known_cost = cases[k].known_cost, .highest_cost = 1};
+        check_decision(CP_SINGLE, rule, cases[k].outcome);
+        check_decision(CP_MIXED, rule, cases[k].outcome);
+    }
+}
+
 TEST(Coordinates, InSinglePrecision) {
     check_scene(CP_SINGLE, 3e-6);
 }

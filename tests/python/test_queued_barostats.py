@@ -49,7 +49,7 @@ def finish(context, calls):
 
 @pytest.mark.parametrize("name", BAROSTATS)
 def test_neither_halts_nor_the_division_of_the_steps_change_a_bit(name):
-    """The Contexts run in turn, because all barostats share one stream. With timers, no evaluation is ahead."""
+    """The Contexts run in turn, because barostats share one stream. With timers, every evaluation waits."""
     waiting = start(pressed_gas(name), langevin(), CLUSTERPAIR_TIMERS="1")
     first_box, expected = box_of(waiting), finish(waiting, [STEPS])
     assert count(waiting, "unwaited_evaluations") == 0
@@ -63,14 +63,33 @@ def test_neither_halts_nor_the_division_of_the_steps_change_a_bit(name):
     assert_agree(evaluate(ahead), reference_for(ahead))
 
 
-def test_one_call_gives_openmms_box_and_positions():
-    """So each step has used the forces of the state that its move kept."""
+def with_sites_and_periodic_bonds():
+    """Each bond reaches to the next image of its second atom."""
+    system, positions = hot_gas()
+    pairs, images = system.getForce(0), openmm.HarmonicBondForce()
+    images.setUsesPeriodicBoundaryConditions(True)
+    for k in range(0, 50, 2):
+        site = system.addParticle(0)
+        system.setVirtualSite(site, openmm.TwoParticleAverageSite(k, k + 1, 0.7, 0.3))
+        pairs.addParticle(0.2 * (-1) ** (k // 2), 0.2, 0.1)
+        for parent in k, k + 1:
+            pairs.addException(site, parent, 0, 1, 0)
+        positions.append(0.7 * positions[k] + 0.3 * positions[k + 1])
+        images.addBond(k, k + 200, 0.4, 200)
+    system.addForce(images)
+    system.addForce(seeded(isotropic(2)))
+    return system, positions
+
+
+@pytest.mark.parametrize("sample", [lambda: pressed_gas("isotropic"), with_sites_and_periodic_bonds])
+def test_one_call_gives_openmms_box_and_positions(sample):
     ends = []
     for create in start, lambda sample, integrator: stock_context(*sample, "mixed", integrator):
-        context = create(pressed_gas("isotropic"), verlet())
+        context = create(sample(), verlet())
         context.setVelocitiesToTemperature(600, 1)
         context.getIntegrator().step(40)
         ends.append((box_of(context), positions_of(context)))
+        assert create is not start or count(context, "unwaited_evaluations") > 40
     assert np.abs(ends[0][0] - ends[1][0]).max() < 1e-12
     assert np.abs(ends[0][1] - ends[1][1]).max() < 1e-4
 
@@ -94,3 +113,15 @@ def test_a_box_that_gets_too_small_fails_at_the_same_step():
             context.getIntegrator().step(1000)
         ends.append((context.getStepCount(), box_of(context).tobytes(), positions_of(context).tobytes()))
     assert ends[0] == ends[1] and ends[0][0] > 5
+
+
+@pytest.mark.filterwarnings("ignore:ClusterPair. Particle coordinate is NaN")  # of a move's energy
+def test_a_blow_up_among_queued_moves_is_reported_and_can_be_mended():
+    context = start(pressed_gas("isotropic"), langevin())
+    sound = finish(context, [10])
+    context.setVelocities(np.full((250, 3), np.nan))
+    with pytest.raises(openmm.OpenMMException, match="Particle coordinate is NaN"):
+        context.getIntegrator().step(50)
+    context.loadCheckpoint(sound)
+    finish(context, [10])
+    assert_agree(evaluate(context), reference_for(context))

@@ -74,6 +74,18 @@ def test_same_moves_as_stock(name):
     assert_same_moves(*pressed_system(BAROSTATS[name](), box))
 
 
+def test_steps_that_are_queued_behind_a_move_get_its_box_on_the_mesh_too():
+    system, positions = pressed_system(BAROSTATS["isotropic"]())
+    system.getForce(2).setFrequency(4)
+    contexts = []
+    for create in engine_context, stock_context:
+        contexts.append(create(system, positions))
+        contexts[-1].getIntegrator().step(MOVES)
+    assert clusterpair.describe(contexts[0])[0]["unwaited_evaluations"] > MOVES
+    assert np.abs(box_of(contexts[0]) - box_of(contexts[1])).max() < 1e-12
+    assert np.abs(positions_of(contexts[0]) - positions_of(contexts[1])).max() < 1e-4
+
+
 @pytest.mark.parametrize("precision", ["single", on_gpu("mixed"), on_gpu("double")])
 def test_integrator_that_keeps_its_forces_gets_new_ones_after_each_move(precision):
     def velocity_verlet():

@@ -140,7 +140,7 @@ public:
         simulation.holder.shareState();
         if (!device.getBoxIsTriclinic() && (b[0] != 0 || c[0] != 0 || c[1] != 0))
             StateKernel::setPeriodicBoxVectors(context, a, b, c); // which refuses, in OpenMM's words
-        if (isAnyAtomWrapped(device))
+        if (!simulation.isUnwrapped && isAnyAtomWrapped(device))
             unwrap();
         for (ComputeContext *each : device.getAllContexts())
             each->setPeriodicBoxVectors(a, b, c);
