@@ -109,6 +109,7 @@ def test_a_box_that_gets_too_small_fails_at_the_same_step():
         system, positions = pressed_gas("isotropic")
         system.getForce(0).setCutoffDistance(1.15)
         context = start((system, positions), langevin(), **variables)
+        context.setParameter(openmm.MonteCarloBarostat.Pressure(), 100 * PRESSURE)
         with pytest.raises(openmm.OpenMMException, match="less than twice the nonbonded cutoff"):
             context.getIntegrator().step(1000)
         ends.append((context.getStepCount(), box_of(context).tobytes(), positions_of(context).tobytes()))

@@ -66,7 +66,7 @@ static cp_status replay(Run *run, unsigned ticket, cp_error *error) {
         TRY(cp_journal_replay(&ahead->journal, queue_for(run->atoms.runtime, error), own->place,
                               k + 1 < ahead->count ? own[1].place : ahead->journal.end));
     }
-    return CP_OK;
+    return cp_barostat_ask_again(run, error);
 }
 
 static cp_status start_look(Run *run, cp_error *error) {

@@ -27,6 +27,10 @@ static cp_status request_outcome(Run *run, cp_error *error) {
                            &run->barostats[move->barostat].scaler.record, sizeof(MoveOutcome), NULL);
 }
 
+cp_status cp_barostat_ask_again(Run *run, cp_error *error) {
+    return run->box_move.is_open ? request_outcome(run, error) : CP_OK;
+}
+
 static cp_status await_outcome(Run *run, cp_error *error) {
     BoxMove *move = &run->box_move;
     const MoveOutcome *outcome = move->outcome.data;

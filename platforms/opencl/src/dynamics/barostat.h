@@ -30,6 +30,10 @@ typedef struct {
  * must come before any use of the CPU's box or of the host's uniform random numbers. */
 cp_status cp_barostat_settle(cp_simulation *run, cp_error *error);
 
+/* After a replay, which may have judged the open move later than its outcome was fetched. It does not wait.
+ */
+cp_status cp_barostat_ask_again(cp_simulation *run, cp_error *error);
+
 /* Tries a move if one is due. */
 cp_status cp_barostat_count_step(Barostat *barostat, cp_simulation *run, bool *spoils_forces,
                                  cp_error *error);
