@@ -29,7 +29,7 @@ using DerivativeOutputs = std::function<int(const std::string &name)>;
 // A snapshot: the force may change or go away.
 class TermFormula {
 public:
-    TermFormula(FormulaText text, const DerivativeOutputs &outputOf);
+    TermFormula(FormulaText given, const DerivativeOutputs &outputOf);
 
     // Valid until the formula changes or moves.
     cp_term_formula view() const;
