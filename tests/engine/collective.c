@@ -23,9 +23,9 @@ static double expected_energy(const molecules *m, double (*forces)[3]) {
     for (int axis = 0; axis < 3; axis++) {
         centre[axis] = mean(m, 0, count, axis);
         gap[axis] = mean(m, 0, FEW, axis) - mean(m, FEW, count, axis);
-        spring += STIFFNESS * square(gap[axis]) / 2;
+        spring += STIFFNESS * pow(gap[axis], 2) / 2;
         for (int i = 0; i < count; i++)
-            squares += square((SWELLING - 1) * (m->positions[i][axis] - centre[axis]));
+            squares += pow((SWELLING - 1) * (m->positions[i][axis] - centre[axis]), 2);
     }
     const double rmsd = sqrt(squares / count);
     for (int i = 0; i < count; i++) {

@@ -66,7 +66,7 @@ def test_describe_everything(platform):
     assert [(entry["kind"], entry["index"], entry["engine"]) for entry in entries] == [
         ("NonbondedForce", 0, "clusterpair" if on_opencl else "openmm"),
         ("GBSAOBCForce", 2, "openmm"),
-        *on_opencl * [("GBSAOBCForce", None, "openmm")],
+        *on_opencl * [("CustomCVForce", 3, "openmm"), ("GBSAOBCForce", None, "openmm")],
         ("LocalEnergyMinimizer", None, "clusterpair" if on_opencl else "openmm"),
         ("VariableLangevinIntegrator", None, "openmm"),
         ("VariableVerletIntegrator", None, "openmm"),

@@ -73,8 +73,8 @@ std::string whyVariablesAreOpenMMs(const CustomCVForce &force, const ContextImpl
             return listing->force == &variable && listing->onEngine;
         };
         if (!Variable::canBe(variable) || std::none_of(listings.begin(), listings.end(), isOurs))
-            return "its variable '" + force.getCollectiveVariableName(i) + "' is a " + className(variable) +
-                   ", and the engine takes only bonded forces, centroids and RMSDs as variables";
+            return "the engine takes a CustomCVForce of bonded forces, centroids and RMSDs, but '" +
+                   force.getCollectiveVariableName(i) + "' is a " + className(variable);
     }
     return "";
 }
