@@ -18,7 +18,7 @@ public:
         : CalcDrudeForceKernel(Name(), simulation.context.getPlatform()), simulation(simulation) {}
 
     void initialize(const System &, const DrudeForce &force) override {
-        original.emplace(force);
+        original = std::make_unique<DrudeTerms>(force);
         for (const std::unique_ptr<Force> &part : original->asForces())
             sets.emplace_back(simulation, *part);
         listing.emplace(*this, simulation.context, force, true, "");
@@ -37,7 +37,7 @@ public:
 
 private:
     Simulation &simulation;
-    std::optional<DrudeTerms> original;
+    std::unique_ptr<DrudeTerms> original;
     std::deque<BondedSet> sets;
     std::optional<Listing> listing;
 };
