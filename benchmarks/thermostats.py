@@ -23,7 +23,6 @@ DRUDE_TEMPERATURE = 1  # K
 SAMPLE_INTERVAL = 50  # steps
 GRAMS_PER_ML = 1.66053907e-3  # in a dalton per cubic nanometer
 CONSERVED = "drift of the conserved energy (kT/ns/dof)"
-WATERS = {"tip3p": "tip3p.pdb", "opc": "tip4pew.pdb", "swm4ndp": "swm4ndp.pdb"}
 
 Results = dict[str, tuple[float, float]]
 
@@ -58,9 +57,11 @@ CASES = {
 
 
 def build(case: Case) -> Sample:
-    """One of OpenMM's equilibrated boxes of about 900 molecules."""
-    box = app.PDBFile(str(Path(app.__file__).parent / "data" / WATERS[case.water]))
-    system = app.ForceField(f"{case.water}.xml").createSystem(box.topology, app.PME, 0.9)
+    """OpenMM's box of 895 molecules, with the water model's own extra particles."""
+    stored = app.PDBFile(str(Path(app.__file__).parent / "data/tip3p.pdb"))
+    force_field, box = app.ForceField(f"{case.water}.xml"), app.Modeller(stored.topology, stored.positions)
+    box.addExtraParticles(force_field)
+    system = force_field.createSystem(box.topology, app.PME, 0.9)
     if case.has_barostat:
         system.addForce(openmm.MonteCarloBarostat(1, TEMPERATURE, 10))
     if case.has_collisions:
@@ -73,7 +74,7 @@ def observe(context: openmm.Context, case: Case, degrees: int, mass: float) -> d
     potential, kinetic = plain(state.getPotentialEnergy()), plain(state.getKineticEnergy())
     values = {"temperature (K)": 2 * kinetic / (degrees * BOLTZMANN), "potential energy (kJ/mol)": potential}
     if isinstance(integrator, openmm.BrownianIntegrator):  # its velocities are displacements over the step
-        values["temperature (K)"] *= plain(integrator.getFriction() * integrator.getStepSize()) / 2
+        values["temperature (K)"] *= plain(integrator.getFriction()) * plain(integrator.getStepSize()) / 2
     if hasattr(integrator, "computeDrudeTemperature"):
         values["temperature (K)"] = plain(integrator.computeSystemTemperature())
         values["Drude temperature (K)"] = plain(integrator.computeDrudeTemperature())
