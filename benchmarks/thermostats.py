@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import openmm
-from openmm import app
+from openmm import app, unit
 
 import clusterpair
 from clusterpair._bench import engines
@@ -22,6 +22,7 @@ from thermodynamics import BOLTZMANN, degrees_of_freedom, format_difference, mea
 DRUDE_TEMPERATURE = 1  # K
 SAMPLE_INTERVAL = 50  # steps
 GRAMS_PER_ML = 1.66053907e-3  # in a dalton per cubic nanometer
+PRECISION = {"Precision": "mixed"}
 CONSERVED = "drift of the conserved energy (kT/ns/dof)"
 
 Results = dict[str, tuple[float, float]]
@@ -51,7 +52,7 @@ CASES = {
         has_barostat=True,
     ),
     "drude-nose-hoover": Case(
-        "swm4ndp", lambda: openmm.DrudeNoseHooverIntegrator(TEMPERATURE, 10, DRUDE_TEMPERATURE, 200, 0.001)
+        "swm4ndp", lambda: openmm.DrudeNoseHooverIntegrator(TEMPERATURE, 10, DRUDE_TEMPERATURE, 100, 0.001)
     ),
 }
 
@@ -69,6 +70,17 @@ def build(case: Case) -> Sample:
     return system, in_nanometers(box.positions)
 
 
+def settle_drude_particles(engine: str, context: openmm.Context) -> None:
+    """They start on their parents, and the heat of their fall would upset a chain at 1 K."""
+    integrator = openmm.DrudeLangevinIntegrator(TEMPERATURE, 50, DRUDE_TEMPERATURE, 500, 0.001)
+    state = context.getState(positions=True, velocities=True)
+    positions = in_nanometers(state.getPositions())
+    other = engines.create_context(engine, context.getSystem(), positions, integrator, PRECISION)
+    other.setState(state)
+    integrator.step(SAMPLE_INTERVAL * 4)
+    context.setState(other.getState(positions=True, velocities=True))
+
+
 def observe(context: openmm.Context, case: Case, degrees: int, mass: float) -> dict[str, float]:
     integrator, state = context.getIntegrator(), context.getState(energy=True)
     potential, kinetic = plain(state.getPotentialEnergy()), plain(state.getKineticEnergy())
@@ -82,7 +94,7 @@ def observe(context: openmm.Context, case: Case, degrees: int, mass: float) -> d
         values["density (g/mL)"] = GRAMS_PER_ML * mass / plain(state.getPeriodicBoxVolume())
     elif hasattr(integrator, "computeHeatBathEnergy"):
         if isinstance(integrator, openmm.DrudeNoseHooverIntegrator):
-            kinetic = plain(integrator.computeTotalKineticEnergy())
+            kinetic = plain(unit.Quantity(integrator.computeTotalKineticEnergy()))  # it may lack a unit
         total = potential + kinetic + plain(integrator.computeHeatBathEnergy())
         values[CONSERVED] = total / (degrees * BOLTZMANN * TEMPERATURE)
     return values
@@ -92,12 +104,14 @@ def measure(name: str, engine: str, arguments: argparse.Namespace) -> tuple[str,
     case = CASES[name]
     system, positions = build(case)
     integrator = case.create_integrator()
-    context = engines.create_context(engine, system, positions, integrator, {"Precision": "mixed"})
+    context = engines.create_context(engine, system, positions, integrator, PRECISION)
     for entry in clusterpair.describe(context, everything=True) if engine == "clusterpair" else []:
         if entry["engine"] != engine:
             raise SystemExit(f"{entry['kind']} would be OpenMM's: {entry['reason']}.")
     context.applyConstraints(1e-8)
     context.setVelocitiesToTemperature(TEMPERATURE)
+    if isinstance(integrator, openmm.DrudeNoseHooverIntegrator):
+        settle_drude_particles(engine, context)
     integrator.step(arguments.warm_up)
     degrees = degrees_of_freedom(system)
     mass = sum(plain(system.getParticleMass(i)) for i in range(system.getNumParticles()))
