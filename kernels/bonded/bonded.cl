@@ -1,6 +1,11 @@
 /* All the bonded terms. The strips come first, because they take longest. */
 #define TILE_SLOTS (TERM_ATOMS * TILE_TERMS)
 
+/* Three jobs add an atom's force, one for each axis. A job beyond the tile's last gets the last atom. */
+INLINE TileAtom target_of(__global const TileAtom *atoms, int2 range, int job) {
+    return atoms[min(range.x + job / 3, range.y - 1)];
+}
+
 /* Returns the energy of this work-item's term. */
 INLINE real run_tile(BondedWork work, __global const TileTerm *restrict terms, int tile,
                      __global const real4 *restrict positions, __global const Box *box,
@@ -12,6 +17,9 @@ INLINE real run_tile(BondedWork work, __global const TileTerm *restrict terms, i
     const int2 range = vload2(0, SECTION(const int, terms, work.tiles.atom_starts) + tile);
     const real3 at[TERM_ATOMS] = {positions[atoms.x].xyz, positions[atoms.y].xyz, positions[atoms.z].xyz,
                                   positions[atoms.w].xyz};
+    /* Each target is fetched a turn ahead, so that the sums wait for no load. */
+    __global const TileAtom *targets = SECTION(const TileAtom, terms, work.tiles.atoms);
+    TileAtom next = target_of(targets, range, item);
     const ushort4 own = as_ushort4(rest.xy);
     const int places[TERM_ATOMS] = {own.x, own.y, own.z, own.w}, atom_count = as_short2(rest.z).x;
     real3 arms[TERM_ATOMS - 1], pushes[TERM_ATOMS] = {(real3)0, (real3)0, (real3)0, (real3)0};
@@ -30,7 +38,8 @@ INLINE real run_tile(BondedWork work, __global const TileTerm *restrict terms, i
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     for (int job = item; job < 3 * (range.y - range.x); job += TILE_TERMS) {
-        const TileAtom target = SECTION(const TileAtom, terms, work.tiles.atoms)[range.x + job / 3];
+        const TileAtom target = next;
+        next = target_of(targets, range, job + TILE_TERMS);
         real sum = 0;
         for (int k = 0; k < target.slot_count; k++)
             sum += slots[target.first_slot + k][job % 3];
@@ -47,13 +56,22 @@ INLINE void add_group_sum(mixed value, __global mixed *sum, __local mixed *scrat
 }
 
 KERNEL(TILE_TERMS)
-bonded_terms(BondedWork work, __global const TileTerm *restrict terms, __global const Strip *restrict strips,
-             __global const real4 *restrict positions, __global StateBlock *states,
-             __global long *restrict forces, __global mixed *restrict energies,
-             __global mixed *restrict derivatives) {
+bonded_terms(BondedWork work, __global const TileTerm *restrict terms,
+             __global const real4 *restrict positions, __global long *restrict forces,
+             __global mixed *restrict energies
+#if HAS_STRIPS || HAS_PERIODIC_TILES
+             ,
+             __global StateBlock *states, __global const Strip *restrict strips,
+             __global mixed *restrict derivatives
+#endif
+) {
     __local real slots[TILE_SLOTS][3];
     __local mixed scratch[TILE_TERMS];
+#if HAS_STRIPS || HAS_PERIODIC_TILES
     __global const Box *box = &state_of(states)->box;
+#else
+    __global const Box *box = 0;
+#endif
     const int group = (int)get_group_id(0), group_count = (int)get_num_groups(0);
     mixed energy = 0;
     int job = group;

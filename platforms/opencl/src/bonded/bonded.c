@@ -148,9 +148,12 @@ cp_status cp_bonded_evaluate(Bonded *bonded, const BondedRequest *request, cp_er
                                 wants_derivatives ? bonded->strips.derivative_count : 0, error));
     TRY(build_kernel(bonded));
     TRY(cp_strips_send_globals(&bonded->strips, bonded->runtime));
+    /* Each argument costs the driver time, so the kernel for plain tiles has none from the states on. */
+    const bool is_plain = bonded->strips.count == 0 && !bonded->tiles.is_periodic;
     return LAUNCH(queue, &bonded->kernel, tallies ? smaller(jobs, request->energy_count) : jobs, AS_IS(work),
-                  BUFFER(bonded->tiles.buffer), BUFFER(bonded->strips.buffer), MEMORY(request->positions),
-                  MEMORY_IF(needs_box, request->states), MEMORY_IF(work.wants_forces, request->forces),
+                  BUFFER(bonded->tiles.buffer), MEMORY(request->positions),
+                  MEMORY_IF(work.wants_forces, request->forces),
                   MEMORY_IF(work.wants_energy, request->energies),
-                  MEMORY_IF(wants_derivatives, request->derivatives));
+                  is_plain ? (Argument){0} : MEMORY_IF(needs_box, request->states),
+                  BUFFER(bonded->strips.buffer), MEMORY_IF(wants_derivatives, request->derivatives));
 }
