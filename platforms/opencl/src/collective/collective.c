@@ -38,7 +38,7 @@ cp_status cp_collective_update_rmsd(Collective *collective, int force, int varia
 
 /* What the forces in some groups ask of an evaluation. */
 typedef struct {
-    bool has_forces, is_periodic, has_derivatives;
+    bool has_work, is_periodic, has_derivatives;
 } Needs;
 
 static Needs needs_of(const Collective *collective, unsigned groups) {
@@ -50,7 +50,7 @@ static Needs needs_of(const Collective *collective, unsigned groups) {
         const Range own = parts_of(&parts->forces[f]);
         for (int k = own.first; (parts->forces[f].group_bit & groups) && k < own.end; k++) {
             const HostPart *part = parts->parts[k];
-            needs.has_forces = true;
+            needs.has_work |= part->set == NULL || part->is_function || part->set->model.term_count > 0;
             needs.is_periodic |= part->set != NULL && part->set->model.is_periodic;
             needs.has_derivatives |= derivative_count_of(part) > 0;
         }
@@ -108,7 +108,7 @@ cp_status cp_collective_evaluate(Collective *collective, const BondedRequest *re
                            .wants_energy = (request->want & CP_WANT_ENERGY) != 0,
                            .groups = request->groups};
     const bool tallies = work.wants_energy || wants_derivatives;
-    if (!needs.has_forces || !(work.wants_forces || tallies))
+    if (!needs.has_work || !(work.wants_forces || tallies))
         return CP_OK;
     Runtime *runtime = collective->bonded->runtime;
     Queue *queue = queue_for(runtime, error);
