@@ -251,6 +251,7 @@ def test_the_inner_context_has_the_last_evaluations_state_until_it_is_given_anot
     context = context_of(system_of(12, [bias]), scattered(12))
     inner = bias.getInnerContext(context)
     context.setParameter("s", 2)
+    assert_like_reference(context, -1)  # which passes no derivative through a force that has none
     energy = evaluate(context).energy
     assert evaluate(inner).energy ** 2 == pytest.approx(energy, rel=1e-5)
     evaluate(context)

@@ -42,19 +42,22 @@ int declareDerivative(OpenCLContext &device, const std::string &name) {
 
 } // namespace
 
-BondedSet::BondedSet(Simulation &simulation, const Force &force, Use use)
+BondedSet::BondedSet(Simulation &simulation, const Force &force, SetUse use)
     : simulation(simulation),
-      model(force, [&](const std::string &name) { return declareDerivative(simulation.device, name); }),
+      model(force,
+            [&](const std::string &name) {
+                return use.hasDerivatives ? declareDerivative(simulation.device, name) : -1;
+            }),
       globals(model.getGlobalNames()) {
     if (model.getTermCount() == 0)
         return;
     cp_bonded_set set = model.view();
-    set.group = use == Alone ? set.group : CP_NO_GROUP;
+    set.group = use.hasGroup ? set.group : CP_NO_GROUP;
     simulation.call(cp_simulation_add_bonded_set, &set, &number);
     model.dropTerms();
     simulation.hasBondedTerms = true;
     kept = cp_simulation_bonded_set(simulation.get(), number);
-    if (use != WithoutAtoms)
+    if (use.hasAtomsForPoints)
         simulation.device.addForce(info = new TermsInfo(*kept));
 }
 

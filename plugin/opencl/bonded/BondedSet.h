@@ -10,14 +10,16 @@
 
 namespace clusterpair {
 
+// A part of a collective force has no group of its own, and may lack the others too.
+struct SetUse {
+    bool hasGroup = true, hasAtomsForPoints = true, hasDerivatives = true;
+};
+
 // It keeps no reference to the force.
 class BondedSet {
 public:
-    // The last two are for the parts of a collective force, whose points need not be atoms.
-    enum Use { Alone, InCollective, WithoutAtoms };
-
     // For a kernel's initialize(). Tells OpenMM of the derivatives, and which molecules are identical.
-    BondedSet(Simulation &simulation, const OpenMM::Force &force, Use use = Alone);
+    BondedSet(Simulation &simulation, const OpenMM::Force &force, SetUse use = {});
     int getNumber() const { return number; }
 
     // For its execute().

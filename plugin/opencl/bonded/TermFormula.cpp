@@ -65,7 +65,7 @@ void TermFormula::translate() {
             return findMeasure(arguments, text.isPeriodic || name == "periodicdistance");
         });
     for (const auto &[name, output] : outputs)
-        if (const int global = lastIndexOf(text.globals, name); global >= 0)
+        if (const int global = lastIndexOf(text.globals, name); global >= 0 && output >= 0)
             derivatives.push_back({expression.leaf(CP_OP_GLOBAL, global), output});
 }
 

@@ -23,7 +23,7 @@ struct FormulaText {
     NamedTables tables;
 };
 
-// Gives a derivative's place among those of a request.
+// Gives a derivative's place among those of a request, or -1 to leave it out.
 using DerivativeOutputs = std::function<int(const std::string &name)>;
 
 // A snapshot: the force may change or go away.

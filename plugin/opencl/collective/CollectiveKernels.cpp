@@ -43,7 +43,7 @@ public:
         : Interface(Interface::Name(), context.getPlatform()), simulation(Simulation::of(context)) {}
 
     void initialize(const System &, const Class &force) override {
-        collective.variables.push_back(Variable::create(simulation, force));
+        collective.variables.push_back(Variable::create(simulation, force, true));
         collective.add(simulation, force.getForceGroup());
         listing.emplace(*this, simulation.context, force, true, "");
     }
@@ -120,7 +120,7 @@ private:
     // nothing.
     std::string readFunction(const CustomCVForce &force) {
         try {
-            collective.function = std::make_unique<BondedSet>(simulation, force, BondedSet::WithoutAtoms);
+            collective.function = std::make_unique<BondedSet>(simulation, force, SetUse{false, false, true});
             return "";
         } catch (const OpenMMException &refusal) {
             return std::string("the engine refuses its expression: ") + refusal.what();
@@ -129,8 +129,11 @@ private:
 
     void takeOver(const CustomCVForce &force, ContextImpl &inner) {
         const System &innerSystem = inner.getSystem();
+        // OpenMM passes on the variables' derivatives only if the force has asked for one of its own.
+        const bool passesDerivatives = force.getNumEnergyParameterDerivatives() > 0;
         for (int i = 0; i < force.getNumCollectiveVariables(); i++)
-            collective.variables.push_back(Variable::create(simulation, innerSystem.getForce(i)));
+            collective.variables.push_back(
+                Variable::create(simulation, innerSystem.getForce(i), passesDerivatives));
         collective.add(simulation, force.getForceGroup());
         Simulation::Holder &holder = Simulation::of(inner).holder;
         holder.noteUpdate = [this, &inner](const Force &updated) {

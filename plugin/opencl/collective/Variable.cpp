@@ -14,8 +14,8 @@ namespace {
 
 class SumOfTerms : public Variable {
 public:
-    SumOfTerms(Simulation &simulation, const Force &force, BondedSet::Use use = BondedSet::InCollective)
-        : set(simulation, force, use), number(set.getNumber()) {
+    SumOfTerms(Simulation &simulation, const Force &force, bool hasAtomsForPoints, bool hasDerivatives)
+        : set(simulation, force, {false, hasAtomsForPoints, hasDerivatives}), number(set.getNumber()) {
         const cp_bonded_set nothing = {CP_HARMONIC_BONDS, CP_NO_GROUP, false, 0,       2, 2,
                                        nullptr,           nullptr,     0,     nullptr, {}};
         if (number < 0)
@@ -45,8 +45,8 @@ private:
 
 class Centroids : public SumOfTerms {
 public:
-    Centroids(Simulation &simulation, const CustomCentroidBondForce &force)
-        : SumOfTerms(simulation, force, BondedSet::WithoutAtoms) {
+    Centroids(Simulation &simulation, const CustomCentroidBondForce &force, bool hasDerivatives)
+        : SumOfTerms(simulation, force, false, hasDerivatives) {
         if (force.getNumBonds() == 0)
             return;
         std::vector<std::vector<double>> shares;
@@ -166,12 +166,12 @@ bool Variable::canBe(const Force &force) {
     return dynamic_cast<const RMSDForce *>(&force) != nullptr || termsOf(force).has_value();
 }
 
-std::unique_ptr<Variable> Variable::create(Simulation &simulation, const Force &force) {
+std::unique_ptr<Variable> Variable::create(Simulation &simulation, const Force &force, bool hasDerivatives) {
     if (const auto *rmsd = dynamic_cast<const RMSDForce *>(&force))
         return std::make_unique<Rmsd>(simulation, *rmsd);
     if (const auto *centroids = dynamic_cast<const CustomCentroidBondForce *>(&force))
-        return std::make_unique<Centroids>(simulation, *centroids);
-    return std::make_unique<SumOfTerms>(simulation, force);
+        return std::make_unique<Centroids>(simulation, *centroids, hasDerivatives);
+    return std::make_unique<SumOfTerms>(simulation, force, true, hasDerivatives);
 }
 
 } // namespace clusterpair

@@ -12,7 +12,8 @@ namespace clusterpair {
 class Variable {
 public:
     static bool canBe(const OpenMM::Force &force);
-    static std::unique_ptr<Variable> create(Simulation &simulation, const OpenMM::Force &force);
+    static std::unique_ptr<Variable> create(Simulation &simulation, const OpenMM::Force &force,
+                                            bool hasDerivatives);
     virtual ~Variable() = default;
 
     // Valid until the next call.
