@@ -25,6 +25,8 @@ enum { WARY_STEPS = 3, NO_HALT = INT_MAX };
  * looks seldom at young lists, and at old ones as often as it can spare the time. */
 static int look_interval(const Run *run) {
     int interval = smaller(TUNE("K", MAX_LOOK_INTERVAL), ATOMS_BETWEEN_LOOKS / run->atoms.buffers.atom_count);
+    if (run->ahead.outruns_device)
+        interval = smaller(interval, TUNE("Y", 4));
     FOR_ENGINES(engine, run) {
         if (cp_verdict_is_in_doubt(engine))
             interval = smaller(interval, run->ahead.outruns_device ? TUNE("G", 1) : TUNE("C", 2));
