@@ -173,14 +173,16 @@ def test_noisy_steps_follow_stock(make_molecules, make_integrator):
 )
 def test_nose_hoover_follows_reference(make_molecules, make_integrator):
     ours, reference = beside_reference(make_molecules(), make_integrator)
+    # At the polymer's far end, a Drude particle's spring sees positions that are rounded by 5e-7 nm.
+    tolerance = 5e-6 if make_molecules is polarized_mixture else 1e-6
     for steps in 1, 1, 15:
-        assert_follows(ours, reference, steps)
+        assert_follows(ours, reference, steps, tolerance)
         assert_same_energies(ours, reference)
     for context in ours, reference:
         context.getIntegrator().setTemperature(250)
         context.getIntegrator().setCollisionFrequency(300)  # so fast that the exponentials are far from 1
         context.getIntegrator().setStepSize(0.0008)
-    assert_follows(ours, reference, 5)
+    assert_follows(ours, reference, 5, tolerance)
     assert_same_energies(ours, reference)
     assert beads_of(ours) == pytest.approx(beads_of(reference), rel=1e-4, abs=0.02)
 
