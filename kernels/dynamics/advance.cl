@@ -72,7 +72,7 @@ INLINE Patch work_out_whole(const Step *step, int network, __local SumSpace *sum
 KERNEL(PATCH_SIZE) settle_pieces(STEP_PARAMETERS) {
     __local MomentumSpace space;
     __local SumSpace sums;
-#if HAS_CHAINS
+#if SCHEME == SCHEME_CHAIN_KICK
     __local mixed heat_space[HEAT_SPACE];
 #endif
     DECLARE_STEP(step);

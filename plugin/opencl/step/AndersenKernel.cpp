@@ -31,7 +31,7 @@ public:
     }
 
     void execute(ContextImpl &context) override {
-        if (!listing->onEngine)
+        if (stock)
             return stock->execute(context);
         const double chance = -std::expm1(-context.getParameter(AndersenThermostat::CollisionFrequency()) *
                                           context.getIntegrator().getStepSize());
@@ -55,10 +55,11 @@ private:
                 groupOfAtom[atom] = static_cast<int>(group);
         simulation.call(cp_simulation_set_collision_groups, groupOfAtom.data());
         hasOneMove = allowsFusedSteps(simulation.context);
+        stock.reset();
     }
 
     Simulation &simulation;
-    std::unique_ptr<ApplyAndersenThermostatKernel> stock;
+    std::unique_ptr<ApplyAndersenThermostatKernel> stock; // null if the engine does the work
     bool hasOneMove = false;
     std::optional<Listing> listing;
 };
