@@ -86,8 +86,6 @@ class Mts(Dynamics):
 
 
 class Brownian(Dynamics):
-    """An integrator that stays on OpenMM's kernels."""
-
     def create_integrator(self) -> openmm.Integrator:
         return openmm.BrownianIntegrator(TEMPERATURE, 1000, 1e-4)
 

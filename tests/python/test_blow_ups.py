@@ -134,7 +134,9 @@ def test_a_new_state_forgets_the_failure(make_integrator, has_raised, remedy):
 @pytest.mark.parametrize("variable", ["", "0"])
 def test_openmms_own_integrators_raise_as_soon(variable, monkeypatch):
     monkeypatch.setenv("CLUSTERPAIR_STEP", variable)
-    integrator = langevin() if variable else openmm.VariableLangevinIntegrator(300, 10, 0.001)
+    integrator = langevin() if variable else openmm.NoseHooverIntegrator(0.002)
+    if not variable:  # a pair within a water is one that the engine declines
+        integrator.addSubsystemThermostat([2], [(0, 1)], 300, 10, 300, 10)
     context = step_context(explosive_waters(), integrator)
     assert step_engines(context) == {"openmm"}
     start = motion_of(context)[0]
