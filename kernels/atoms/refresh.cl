@@ -40,6 +40,13 @@ INLINE real margin_in(Triangle sorted, real cutoff) {
     return REAL(1e-3) * cutoff + 32 * REAL_EPSILON * (sorted.ax + sorted.by + sorted.cz);
 }
 
+INLINE bool keeps_to_anchor(real3 p, Bounds anchor, Triangle inverse, Triangle sorted, RefreshScalars in) {
+    const Frame frame = frame_between(inverse, sorted, in);
+    const real allowance = frame.slack - margin_in(sorted, in.cutoff);
+    const real3 separation = transform(p, frame.to_sort_frame) - anchor.centre.xyz;
+    return allowance > 0 && squared_gap(separation, anchor.half_size.xyz) <= allowance * allowance;
+}
+
 INLINE Bounds bounds_of(__local const real4 *points, int count, real cutoff) {
     real3 low = points[0].xyz, high = low;
     for (int k = 1; k < count; k++) {
@@ -77,21 +84,14 @@ refresh(RefreshScalars in, __global const real4 *restrict host_positions,
     const real cutoff = in.cutoff;
     const Box box = state_of(states)->box; /* unused unless periodic */
     __global Triangle *sort_box = SECTION(Triangle, slots, in.sections.sort_box);
-    const Triangle sorted = !in.periodic ? (Triangle)IDENTITY : sets_anchors ? box.vectors : *sort_box;
-    const real margin = margin_in(sorted, cutoff);
-    const Frame frame = sets_anchors ? (Frame){IDENTITY, 1, margin} : frame_between(box.inverse, sorted, in);
-    const real allowance = frame.slack - margin;
     const ForceSums sums = {force_planes, stride};
 
     if (slot < SHIFT_COUNT)
         shifts[slot] = in.periodic ? shift_vector(slot, box) : (real4)0;
     if (slot == SHIFT_COUNT) {
         *SECTION(Box, slots, in.sections.box) = box;
-        *SECTION(Frame, slots, in.sections.frame) = frame;
-        if (sets_anchors) {
-            *sort_box = sorted;
+        if (sets_anchors)
             status[STATUS_HALTED_TICKET] = state_of(states)->halt = 0;
-        }
         status[STATUS_PASS] = *pass_number(sums) = pass;
     }
 
@@ -108,9 +108,9 @@ refresh(RefreshScalars in, __global const real4 *restrict host_positions,
             p = in.periodic ? image_in_brick(p, box) : p;
         } else {
             const Bounds anchor = anchors[slot / CLUSTER_SIZE];
+            const Triangle sorted = *sort_box; /* beside the anchor, so that it adds no wait */
             p = in.periodic ? image_near(p, anchor.centre.xyz, box) : p;
-            const real3 separation = transform(p, frame.to_sort_frame) - anchor.centre.xyz;
-            if (!(allowance > 0 && squared_gap(separation, anchor.half_size.xyz) <= allowance * allowance))
+            if (!keeps_to_anchor(p, anchor, box.inverse, sorted, in))
                 halt(status, states, pass, (uint)in.ticket);
         }
         slots[slot] = (real4)(p, first_scalar);
@@ -135,6 +135,13 @@ refresh(RefreshScalars in, __global const real4 *restrict host_positions,
         own.centre.w = floor(2 * largest_magnitude(own.half_size.xyz) / cutoff);
         if (sets_anchors)
             anchors[super * SUPER_CLUSTERS + item] = own;
+    }
+    if (slot == SHIFT_COUNT) { /* which has no cluster to bound */
+        if (sets_anchors)
+            *sort_box = in.periodic ? box.vectors : (Triangle)IDENTITY;
+        *SECTION(Frame, slots, in.sections.frame) = sets_anchors
+                                                        ? (Frame){IDENTITY, 1, margin_in(*sort_box, cutoff)}
+                                                        : frame_between(box.inverse, *sort_box, in);
     }
     if (sets_anchors && item == SUPER_SIZE - 1) {
         /* Padded again, so that it holds its clusters' padded bounds. */
