@@ -95,13 +95,42 @@ INLINE long3 move_loose_atom(const Step *step, int atom) {
     return IS_GAP(atom) || rides(step, atom) ? 0 : commit(step, atom, free_outcome(step, atom));
 }
 
-INLINE long3 move_own_atoms(const Step *step, int item) {
+#if SITE_KINDS
+
+/* A work-item without a shape gets a value that it never uses. If the table is empty, that is from the next.
+ */
+INLINE int4 own_shape(const Step *step, int item) {
+    const StepCounts counts = step->work.counts;
+    const int star = item - in_whole_groups(counts.triangles),
+              index = star < 0 ? item : counts.triangles + star;
+    return TABLE(const int4, step, shapes)[max(min(index, counts.triangles + counts.stars - 1), 0)];
+}
+
+/* A site takes its step here and not among the loose atoms, whose work-groups might clear its force before it
+ * is spread. Its loads then also overlap those of its parents. */
+INLINE void move_batch(const Step *step, const Batch *batch) {
+    for (int level = 0; level < batch->level_count; level++) {
+        barrier(CLK_GLOBAL_MEM_FENCE);
+        FOR_OWN_SITES(i, *batch) {
+            const Site site = batch->sites[i];
+            if (site.level == level) {
+                const Outcome outcome = free_outcome(step, site.atom);
+                place_site(batch, &site);
+                commit(step, site.atom, outcome);
+            }
+        }
+    }
+}
+
+#endif
+
+INLINE long3 move_own_atoms(const Step *step, int item, int4 shape) {
     const StepCounts counts = step->work.counts;
     const int star = item - in_whole_groups(counts.triangles), loose = star - in_whole_groups(counts.stars);
     if (star < 0)
-        return item < counts.triangles ? move_shape(step, true, item) : 0;
+        return item < counts.triangles ? move_shape(step, true, item, shape) : 0;
     if (loose < 0)
-        return star < counts.stars ? move_shape(step, false, counts.triangles + star) : 0;
+        return star < counts.stars ? move_shape(step, false, counts.triangles + star, shape) : 0;
     return loose < counts.loose_atoms ? move_loose_atom(step, TABLE(const int, step, loose_atoms)[loose]) : 0;
 }
 
@@ -125,21 +154,26 @@ advance(STEP_PARAMETERS, __global int *cleared0, __global int *cleared1, __globa
 #if HAS_CHAINS
     __local mixed heat_space[HEAT_SPACE];
 #endif
+#if SITE_KINDS
+    const Batch batch = batch_of(&work, (int)get_group_id(0), status, positions, corrections, states);
+#endif
     DECLARE_STEP(step);
 #if SCHEME == SCHEME_CHAIN_MOVE
     if (work.bath.is_propagated_by_each)
         propagate_subsystem(&step, 0, get_group_id(0) == 0, heat_space);
 #endif
     const int group = (int)get_group_id(0), patch_groups = work.counts.pieces + work.counts.patches;
+    const int item = (int)get_global_id(0) - patch_groups * STEP_GROUP_SIZE;
 #if SITE_KINDS
-    if (work.spreads_sites) {
-        const Batch batch = batch_of(&work, group, status, positions, corrections, states);
+    const int4 shape = own_shape(&step, item); /* it arrives while the forces are spread */
+    if (work.spreads_sites)
         spread_batch(&batch, forces, work.force_stride);
-    }
+#else
+    const int4 shape = 0;
 #endif
     long3 momentum = 0;
     if (group >= patch_groups)
-        momentum = move_own_atoms(&step, (int)get_global_id(0) - patch_groups * STEP_GROUP_SIZE);
+        momentum = move_own_atoms(&step, item, shape);
 #if HAS_PATCHES
     if (group < patch_groups) {
         const Patch patch = TABLE(const Patch, &step, patches)[work.counts.networks + group];
@@ -157,12 +191,7 @@ advance(STEP_PARAMETERS, __global int *cleared0, __global int *cleared1, __globa
     if (!IS_DYNAMICS)
         return;
 #if SITE_KINDS
-    const Batch batch = batch_of(&work, group, status, positions, corrections, states);
-    /* Here and not among the loose atoms, whose work-groups might clear a force before it is spread. */
-    FOR_OWN_SITES(i, batch) {
-        move_loose_atom(&step, batch.sites[i].atom);
-    }
-    place_batch(&batch);
+    move_batch(&step, &batch);
 #endif
     if (get_global_id(0) == 0)
         add_long((__global long *)&state_of(states)->step_count, 1);

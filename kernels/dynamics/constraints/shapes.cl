@@ -122,9 +122,10 @@ INLINE void constrain_shape(const Step *step, bool is_triangle, const Shape *sha
     }
 }
 
-INLINE long3 move_shape(const Step *step, bool is_triangle, int index) {
+/* With virtual sites, the caller has the shape's atoms already. */
+INLINE long3 move_shape(const Step *step, bool is_triangle, int index, int4 loaded) {
     const int count = is_triangle ? 3 : SMALL_ATOMS;
-    const int4 listed = TABLE(const int4, step, shapes)[index];
+    const int4 listed = SITE_KINDS != 0 ? loaded : TABLE(const int4, step, shapes)[index];
     if (IS_GAP(listed.x))
         return 0;
     const int atoms[SMALL_ATOMS] = {listed.x, listed.y, listed.z, listed.w};

@@ -117,6 +117,9 @@ run_tasks(StepWork step_work, CustomWork work, __global StepStatus *status, __gl
           __global mixed *parts, __global StateBlock *states) {
     __local mixed scratch[STEP_GROUP_SIZE];
     __local MomentumSpace space;
+#if SITE_KINDS && SOLVES
+    const Batch batch = batch_of(&step_work, (int)get_group_id(0), status, positions, corrections, states);
+#endif
     if (is_halted(states))
         return;
     Custom custom = {{.work = step_work,
@@ -136,7 +139,6 @@ run_tasks(StepWork step_work, CustomWork work, __global StepStatus *status, __gl
     const int item = (int)get_global_id(0);
     Totals totals = {0};
 #if SITE_KINDS && SOLVES
-    const Batch batch = batch_of(&step_work, (int)get_group_id(0), status, positions, corrections, states);
     if (step_work.spreads_sites)
         spread_batch(&batch, latest_forces, step_work.force_stride);
     FOR_OWN_SITES(i, batch) {

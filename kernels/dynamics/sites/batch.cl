@@ -14,7 +14,8 @@ typedef struct {
 
 INLINE Batch batch_of(const StepWork *work, int batch, __global StepStatus *status, __global real4 *positions,
                       __global real4 *corrections, __global StateBlock *states) {
-    __global const int *starts = SECTION(const int, status, work->sections.batch_starts);
+    /* Volatile, so that these loads stay ahead of the test for a halt, and take no time of their own. */
+    __global const volatile int *starts = SECTION(const int, status, work->sections.batch_starts);
     return (Batch){SECTION(const Site, status, work->sections.sites),
                    SECTION(const int, status, work->sections.far_parents),
                    SECTION(const mixed, status, work->sections.site_rules),
@@ -65,18 +66,20 @@ INLINE Axes axes_in(ParentSums sums) {
     return (Axes){convert_real3(sums.first), convert_real3(sums.second)};
 }
 
+INLINE void place_site(const Batch *batch, const Site *site) {
+    const ParentSums sums = sum_parents(batch, site);
+    const real3 offset = offset_of_site(rule_of(batch, site), axes_in(sums));
+    store_position(batch->positions, batch->corrections, site->atom, sums.origin + convert_mixed3(offset));
+}
+
 /* The parents' positions must be written before the call's first barrier. */
 INLINE void place_batch(const Batch *batch) {
     for (int level = 0; level < batch->level_count; level++) {
         barrier(CLK_GLOBAL_MEM_FENCE);
         FOR_OWN_SITES(i, *batch) {
             const Site site = batch->sites[i];
-            if (site.level != level)
-                continue;
-            const ParentSums sums = sum_parents(batch, &site);
-            store_position(batch->positions, batch->corrections, site.atom,
-                           sums.origin +
-                               convert_mixed3(offset_of_site(rule_of(batch, &site), axes_in(sums))));
+            if (site.level == level)
+                place_site(batch, &site);
         }
     }
 }

@@ -6,15 +6,13 @@
 #define OWN_BATCH batch_of(&work, first_batch + (int)get_group_id(0), status, positions, corrections, states)
 
 KERNEL(SHAPE_GROUP_SIZE) place_sites(SITE_PARAMETERS) {
-    if (is_halted(states))
-        return;
     const Batch batch = OWN_BATCH;
-    place_batch(&batch);
+    if (!is_halted(states))
+        place_batch(&batch);
 }
 
 KERNEL(SHAPE_GROUP_SIZE) spread_site_forces(SITE_PARAMETERS) {
-    if (is_halted(states))
-        return;
     const Batch batch = OWN_BATCH;
-    spread_batch(&batch, forces, work.force_stride);
+    if (!is_halted(states))
+        spread_batch(&batch, forces, work.force_stride);
 }
