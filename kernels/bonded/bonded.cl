@@ -7,9 +7,9 @@ INLINE TileAtom target_of(__global const TileAtom *atoms, int2 range, int job) {
 }
 
 /* Returns the energy of this work-item's term. */
-INLINE real run_tile(BondedWork work, __global const TileTerm *restrict terms, int tile,
-                     __global const real4 *restrict positions, __global const Box *box,
-                     __global long *restrict forces, __local real (*slots)[3]) {
+INLINE real run_tile(BondedWork work, __global const TileTerm *terms, int tile,
+                     __global const real4 *positions, __global const Box *box, __global long *forces,
+                     __local real (*slots)[3]) {
     const int item = (int)get_local_id(0), index = tile * TILE_TERMS + item;
     const int4 atoms = ((__global const int4 *)terms)[2 * index];
     const int4 rest = ((__global const int4 *)terms)[2 * index + 1];

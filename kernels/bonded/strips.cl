@@ -34,9 +34,9 @@ INLINE void add_forces(__global const int *atoms, int count, const real3 *pushes
     }
 
 /* Returns the energy of this work-item's term. */
-INLINE real run_strip(BondedWork work, __global const Strip *restrict strips, int number,
-                      __global const real4 *restrict positions, __global const Box *box,
-                      __global long *restrict forces, mixed *derivatives) {
+INLINE real run_strip(BondedWork work, __global const Strip *strips, int number,
+                      __global const real4 *positions, __global const Box *box, __global long *forces,
+                      mixed *derivatives) {
     const Strip strip = strips[number];
     const int item = (int)get_local_id(0);
     if (item >= strip.term_count || !(strip.group_bit & work.groups))
