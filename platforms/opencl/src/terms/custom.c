@@ -59,17 +59,29 @@ static bool overwrite(const double *own, const double *given, int count) {
     return true;
 }
 
+static cp_status write_tables(const Custom *self, Site site) {
+    const Runtime *runtime = site.queue->runtime;
+    const cp_expression *expression = &self->model.expression;
+    const size_t first = (size_t)self->uniform_count, count = self->term.constant_count - first;
+    double *values = NULL;
+    TRY(ALLOCATE(runtime->error, values, count));
+    memcpy(values, expression->table, (size_t)expression->table_size * sizeof *values);
+    cp_twins_pack(&self->twins, &self->formula, expression->table,
+                  (double (*)[2])(values + place_of_twins(self) - first));
+    const cp_status status = cp_buffer_write_reals(
+        site.queue, site.constants, (self->term.first_constant + first) * runtime->real_size, count, values);
+    free(values);
+    return status;
+}
+
 static cp_status prepare(Term *term, Site site, const double *globals) {
     Custom *self = (Custom *)term;
     const cp_custom_model *model = &self->model;
     const size_t real_size = site.queue->runtime->real_size, uniform_count = (size_t)self->uniform_count;
     TRY(cp_blocks_write(&self->stale_particles, 4, write_particles, &(Upload){self, site},
                         site.queue->runtime->error));
-    /* The table's copy ends with a zero, for a look-up that is nowhere. */
     if (self->table_is_stale)
-        TRY(cp_buffer_write_reals(site.queue, site.constants,
-                                  (term->first_constant + uniform_count) * real_size,
-                                  term->constant_count - uniform_count, model->expression.table));
+        TRY(write_tables(self, site));
     self->table_is_stale = false;
 
     globals = globals != NULL ? globals : model->global_defaults;
@@ -264,8 +276,7 @@ cp_status cp_custom_create(Runtime *runtime, const cp_custom_model *model, Atoms
     TRY(find_inert_parameter(self, error));
     TRY(cp_custom_write_source(pool, self, error));
     self->table_is_stale = model->expression.table_size > 0;
-    self->term.constant_count =
-        (size_t)self->uniform_count + (size_t)model->expression.table_size + self->table_is_stale;
+    self->term.constant_count = place_of_twins(self) + 2 * (size_t)self->twins.row_count;
     TRY(ALLOCATE_IN(pool, error, self->values, self->formula.count));
     TRY(ALLOCATE_IN(pool, error, self->globals, model->global_count));
     TRY(ALLOCATE_IN(pool, error, self->staged_uniforms, self->uniform_count));

@@ -6,6 +6,7 @@
 #include "terms/blocks.h"
 #include "terms/tail.h"
 #include "terms/term.h"
+#include "terms/twins.h"
 
 /* The roots of the formula: the force on the first atom over the separation, the energy, and the derivatives.
  */
@@ -19,8 +20,9 @@ typedef struct {
     int inert_parameter; /* or -1 */
 
     /* What depends on the globals alone is computed on the CPU. The term's constants are these, then the
-     * table. */
+     * table and a zero, then the twins' rows. */
     int *uniforms, uniform_count;
+    Twins twins;
     double *values; /* of those nodes, by their numbers */
     double *globals;
     double *staged_uniforms; /* narrowed in place; every evaluation waits until they have been sent */
@@ -32,10 +34,15 @@ typedef struct {
     Tail tail;
 } Custom;
 
+/* Among the term's constants. It is even, as is their number, so that a row is aligned. */
+static inline size_t place_of_twins(const Custom *custom) {
+    return 2 * (size_t)divide_up(custom->uniform_count + custom->model.expression.table_size + 1, 2);
+}
+
 /* Takes a checked model. The runtime owns the term. */
 cp_status cp_custom_create(Runtime *runtime, const cp_custom_model *model, Atoms *atoms, Term **created);
 
-/* In custom_source.c: chooses the uniforms and writes the source. */
+/* In custom_source.c: chooses the uniforms and the twins, and writes the source. */
 cp_status cp_custom_write_source(Pool *pool, Custom *custom, cp_error *error);
 
 #endif

@@ -96,6 +96,18 @@ static void write_side(const Writer *w, Side side) {
     cp_text_add(w->source, "};\n}\n");
 }
 
+/* The first of the two loads both. */
+static void write_twin(const Writer *w, const Twin *twin, int k) {
+    if (k == twin->nodes[0])
+        cp_text_add(w->source,
+                    "    const real2 t%d = ((__global const real2 *)(physics->constants + TERM_CONSTANTS))"
+                    "[%zu + min(n%d, %dU)];\n",
+                    k, place_of_twins(w->custom) / 2 + (size_t)twin->first, w->formula->nodes[k].arguments[0],
+                    twin->count);
+    cp_write_declaration(w->source, w->dialect, w->formula, k);
+    cp_text_add(w->source, "t%d.s%d;\n", twin->nodes[0], k != twin->nodes[0]);
+}
+
 static void write_pair(const Writer *w) {
     const Custom *custom = w->custom;
     cp_text_add(
@@ -103,7 +115,10 @@ static void write_pair(const Writer *w) {
         "INLINE Interaction TERM(pair)(const Physics *physics, TERM(First) first, TERM(Second) second, "
         "Distance r, real *derivatives) {\n");
     for (int k = 0; k < w->count; k++) {
-        if (w->in_pair[k])
+        const Twin *twin = cp_twin_of(&custom->twins, k);
+        if (twin != NULL)
+            write_twin(w, twin, k);
+        else if (w->in_pair[k])
             write_statement(w, k, true);
     }
     for (int k = 0; k < custom->model.derivative_count; k++)
@@ -148,10 +163,14 @@ cp_status cp_custom_write_source(Pool *pool, Custom *custom, cp_error *error) {
     }
     (void)snprintf(table, sizeof table, "(physics->constants + TERM_CONSTANTS + %d)", custom->uniform_count);
     mark_roots(&w, true, w.in_pair);
+    for (int k = 0; k < w.count; k++)
+        w.is_needed[k] = w.in_pair[k] && !w.is_given[k];
+    const cp_status status = cp_twins_find(pool, w.formula, w.is_needed, &custom->twins, error);
     write_side(&w, SIDES[0]);
     write_side(&w, SIDES[1]);
     write_tests(&w);
     write_pair(&w);
     free(flags);
+    TRY(status);
     return cp_text_check(&custom->source, error);
 }
