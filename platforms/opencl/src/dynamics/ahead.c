@@ -9,27 +9,20 @@
 enum { ATOMS_BETWEEN_LOOKS = 400000 };
 enum { WARY_STEPS = 3, NO_HALT = INT_MAX };
 
-#define TUNE(name, usual)                                                                                    \
-    ({                                                                                                       \
-        static int v;                                                                                        \
-        if (!v)                                                                                              \
-            v = getenv("CP_" name) ? atoi(getenv("CP_" name)) : usual;                                       \
-        v;                                                                                                   \
-    })
 #define FOR_ENGINES(engine, run)                                                                             \
     for (int family = 0; family < (run)->potential.pairs.family_count; family++)                             \
         for (cp_engine * (engine) = (run)->potential.pairs.engines[0][family]; (engine) != NULL;             \
              (engine) = NULL)
 
-/* A halt wastes the steps that were queued behind it, and a look costs the CPU as much as a launch. So it
- * looks seldom at young lists, and at old ones as often as it can spare the time. */
+/* A halt wastes the steps that were queued behind it, and a look costs the CPU as much as a launch. So a CPU
+ * with time to spare looks after every evaluation. Otherwise it looks seldom, until the lists are old. */
 static int look_interval(const Run *run) {
-    int interval = smaller(TUNE("K", MAX_LOOK_INTERVAL), ATOMS_BETWEEN_LOOKS / run->atoms.buffers.atom_count);
     if (run->ahead.outruns_device)
-        interval = smaller(interval, TUNE("Y", 4));
+        return 1;
+    int interval = smaller(MAX_LOOK_INTERVAL, ATOMS_BETWEEN_LOOKS / run->atoms.buffers.atom_count);
     FOR_ENGINES(engine, run) {
         if (cp_verdict_is_in_doubt(engine))
-            interval = smaller(interval, run->ahead.outruns_device ? TUNE("G", 1) : TUNE("C", 2));
+            interval = smaller(interval, 2);
     }
     return larger(interval, 1);
 }
