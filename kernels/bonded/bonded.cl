@@ -1,4 +1,5 @@
-/* All the bonded terms. The strips come first, because they take longest. */
+/* All the bonded terms. The strips come first, because they take longest. Work-groups past the tiles deliver
+ * pair forces. */
 #define TILE_SLOTS (TERM_ATOMS * TILE_TERMS)
 
 /* Three jobs add an atom's force, one for each axis. A job beyond the tile's last gets the last atom. */
@@ -58,7 +59,8 @@ INLINE void add_group_sum(mixed value, __global mixed *sum, __local mixed *scrat
 KERNEL(TILE_TERMS)
 bonded_terms(BondedWork work, __global const TileTerm *restrict terms,
              __global const real4 *restrict positions, __global long *restrict forces,
-             __global mixed *restrict energies
+             __global mixed *restrict energies, __global long *restrict force_planes,
+             __global const int *restrict atom_of_slot
 #if HAS_STRIPS || HAS_PERIODIC_TILES
              ,
              __global StateBlock *states, __global const Strip *restrict strips,
@@ -88,6 +90,11 @@ bonded_terms(BondedWork work, __global const TileTerm *restrict terms,
 #endif
     for (; job < work.tile_count; job += group_count)
         energy += run_tile(work, terms, job, positions, box, forces, slots);
+    const int slot = (job - work.tile_count) * TILE_TERMS + (int)get_local_id(0);
+    if (slot < work.slot_count)
+        deliver_force((ForceSums){force_planes, work.slot_stride}, slot,
+                      read_planes(force_planes + slot, work.slot_stride), (real3)0,
+                      forces + atom_of_slot[slot], work.force_stride);
     if (work.wants_energy)
         add_group_sum(energy, energies + group, scratch);
 }

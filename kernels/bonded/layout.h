@@ -47,6 +47,7 @@ typedef struct {
     int tile_count, strip_count;
     int force_stride, derivative_stride; /* the second is zero if they are not wanted */
     int wants_forces, wants_energy;
+    int slot_count, slot_stride; /* of the pair forces that it delivers */
     unsigned groups;
 } BondedWork;
 

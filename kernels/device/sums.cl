@@ -47,6 +47,29 @@ INLINE void add_force(ForceSums sums, int slot, real3 force) {
     raise_flag(coarse_flag(sums), *pass_number(sums));
 }
 
+INLINE long3 read_planes(__global const long *planes, int stride) {
+    return (long3)(planes[0], planes[stride], planes[2 * stride]);
+}
+
+/* `fine` is what the slot has in the fine planes. */
+INLINE void deliver_force(ForceSums sums, int slot, long3 fine, real3 from_mesh, __global long *host_force,
+                          int host_stride) {
+    long3 coarse = 0, total;
+    if (*coarse_flag(sums) == *pass_number(sums))
+        coarse = read_planes(sums.planes + 3 * sums.stride + slot, sums.stride);
+    if (all(coarse == (long3)0) && is_ordinary(from_mesh)) {
+        total = fine + convert_long3(from_mesh * FINE_SCALE);
+    } else {
+        real3 force = convert_real3(fine) / FINE_SCALE + convert_real3(coarse) / COARSE_SCALE +
+                      SATURATED(from_mesh, COARSE_LIMIT);
+        force *= fmin((real)1, (real)SATURATED_FORCE / largest_magnitude(force));
+        total = convert_long3(force * FINE_SCALE);
+    }
+    add_long(host_force, total.x);
+    add_long(host_force + host_stride, total.y);
+    add_long(host_force + 2 * host_stride, total.z);
+}
+
 /* Every work-item gets the sum. `size` is the work-group's, a power of two. */
 INLINE mixed group_sum(mixed value, __local mixed *scratch, int size) {
     const int item = (int)get_local_id(0);

@@ -1,29 +1,6 @@
 /* Ends each evaluation: adds the sorted force sums, one Coulomb mesh's force and the tallies to the host's
  * buffers. */
 
-INLINE long3 read_planes(__global const long *planes, int stride) {
-    return (long3)(planes[0], planes[stride], planes[2 * stride]);
-}
-
-/* `fine` is what the slot has in the fine planes. */
-INLINE void deliver_force(ForceSums sums, int slot, long3 fine, real3 from_mesh, __global long *host_force,
-                          int host_stride) {
-    long3 coarse = 0, total;
-    if (*coarse_flag(sums) == *pass_number(sums))
-        coarse = read_planes(sums.planes + 3 * sums.stride + slot, sums.stride);
-    if (all(coarse == (long3)0) && is_ordinary(from_mesh)) {
-        total = fine + convert_long3(from_mesh * FINE_SCALE);
-    } else {
-        real3 force = convert_real3(fine) / FINE_SCALE + convert_real3(coarse) / COARSE_SCALE +
-                      SATURATED(from_mesh, COARSE_LIMIT);
-        force *= fmin((real)1, (real)SATURATED_FORCE / largest_magnitude(force));
-        total = convert_long3(force * FINE_SCALE);
-    }
-    add_long(host_force, total.x);
-    add_long(host_force + host_stride, total.y);
-    add_long(host_force + 2 * host_stride, total.z);
-}
-
 /* Each of the first work-items adds its share of the rows to an accumulator of its own. */
 INLINE void deliver_cells(__global const mixed *cells, int row_count, int row_length, int summed_columns,
                           __global mixed *accumulators, int accumulator_count, int accumulator_step) {

@@ -118,6 +118,8 @@ static BondedWork plan_work(const Bonded *bonded, const BondedRequest *request) 
                         .derivative_stride = wants_derivatives ? request->derivative_count : 0,
                         .wants_forces = (request->want & CP_WANT_FORCES) != 0,
                         .wants_energy = (request->want & CP_WANT_ENERGY) != 0,
+                        .slot_count = request->delivery.count,
+                        .slot_stride = request->delivery.stride,
                         .groups = request->groups};
 }
 
@@ -138,7 +140,7 @@ cp_status cp_bonded_evaluate(Bonded *bonded, const BondedRequest *request, cp_er
     Queue *queue = queue_for(bonded->runtime, error);
     TRY(lay(bonded));
     const BondedWork work = plan_work(bonded, request);
-    const int jobs = work.strip_count + work.tile_count;
+    const int jobs = work.strip_count + work.tile_count + divide_up(work.slot_count, TILE_TERMS);
     if (jobs == 0)
         return CP_OK;
     const bool wants_derivatives = work.derivative_stride > 0,
@@ -153,7 +155,8 @@ cp_status cp_bonded_evaluate(Bonded *bonded, const BondedRequest *request, cp_er
     return LAUNCH(queue, &bonded->kernel, tallies ? smaller(jobs, request->energy_count) : jobs, AS_IS(work),
                   BUFFER(bonded->tiles.buffer), MEMORY(request->positions),
                   MEMORY_IF(work.wants_forces, request->forces),
-                  MEMORY_IF(work.wants_energy, request->energies),
+                  MEMORY_IF(work.wants_energy, request->energies), MEMORY(request->delivery.force_planes),
+                  MEMORY(request->delivery.atom_of_slot),
                   is_plain ? (Argument){0} : MEMORY_IF(needs_box, request->states),
                   BUFFER(bonded->strips.buffer), MEMORY_IF(wants_derivatives, request->derivatives));
 }

@@ -21,6 +21,12 @@ typedef struct {
     int built_revision; /* of the strips */
 } Bonded;
 
+/* An engine's finished sums of forces, which this launch can add to the host's in place of one of its own. */
+typedef struct {
+    cl_mem force_planes, atom_of_slot;
+    int count, stride; /* the first is 0 if there are none */
+} Delivery;
+
 /* The buffers are as in cp_request. */
 typedef struct {
     unsigned want;   /* as in cp_evaluation */
@@ -29,7 +35,13 @@ typedef struct {
     int force_stride, energy_count;
     cl_mem states, derivatives;
     int derivative_count;
+    Delivery delivery; /* only if nothing but forces is wanted */
 } BondedRequest;
+
+/* As of the last evaluation. */
+static inline bool has_terms_in(const Bonded *bonded, unsigned groups) {
+    return (groups & (bonded->tiles.groups | bonded->strips.groups)) != 0;
+}
 
 /* As the functions of cp_simulation. */
 cp_status cp_bonded_add(Bonded *bonded, const cp_bonded_set *set, cp_error *error);

@@ -1,5 +1,6 @@
-#include "evaluation/state.h"
+#include "evaluation/collect.h"
 
+#include "evaluation/state.h"
 #include "kernels/evaluation/layout.h"
 
 static cp_status build_kernel(cp_engine *engine) {
@@ -14,11 +15,22 @@ static cp_status build_kernel(cp_engine *engine) {
     return cp_build(&engine->runtime, (Recipe){ITEMS(sources), ITEMS(defines), ITEMS(exports)});
 }
 
+Delivery cp_collect_hand_over(cp_engine *engine) {
+    const Atoms *atoms = &engine->forces.atoms;
+    engine->is_handed_over =
+        engine->request.pace.ticket != 0 && engine->left_mesh.mesh == NULL && engine->side_done == NULL;
+    if (!engine->is_handed_over)
+        return (Delivery){0};
+    return (Delivery){atoms->force_planes.memory, atoms->order.memory, atoms->count, atoms->stride};
+}
+
 cp_status cp_collect(cp_engine *engine) {
     const cp_request *request = &engine->request;
     const Atoms *atoms = &engine->forces.atoms;
     const Outputs *outputs = &engine->outputs;
     const Mesh *mesh = engine->left_mesh.mesh;
+    if (engine->is_handed_over)
+        return CP_OK;
     if (engine->collect.handle == NULL)
         TRY(build_kernel(engine));
     CollectScalars scalars = {

@@ -1,6 +1,7 @@
 /* One evaluation. Its work is queued on the guess that the lists still hold, and the device's verdict is read
  * while that work runs. If the guess was wrong the work does nothing, and a second pass searches first. With
  * a ticket the verdict is left to verdict.c. */
+#include "evaluation/collect.h"
 #include "evaluation/outputs.h"
 #include "evaluation/state.h"
 #include "evaluation/verdict.h"
@@ -204,7 +205,7 @@ static cp_status begin(cp_engine *engine, const cp_request *request) {
     engine->request = *request;
     engine->pass.host_positions = request->positions;
     engine->is_unsettled = true;
-    engine->holds_evaluation = false;
+    engine->holds_evaluation = engine->is_handed_over = false;
     if (request->is_aside)
         cp_aside_enter(engine);
     engine->runtime.has_sent = false;

@@ -1,6 +1,7 @@
 #include "evaluation/potential.h"
 
 #include "device/state.h"
+#include "evaluation/collect.h"
 #include "model/box.h"
 
 #include <string.h>
@@ -67,10 +68,20 @@ cp_status cp_potential_add_bonded(Potential *potential, const cp_moment *moment,
         TRY(cp_box_from_vectors(true, 0, moment->box, &box, error));
         TRY(cp_state_set_box(state, &box, error));
     }
-    const BondedRequest request = {evaluation.want,          evaluation.groups,    buffers->positions,
-                                   buffers->forces,          buffers->energies,    buffers->force_stride,
-                                   buffers->energy_count,    state->blocks.memory, buffers->derivatives,
-                                   buffers->derivative_count};
+    BondedRequest request = {evaluation.want,
+                             evaluation.groups,
+                             buffers->positions,
+                             buffers->forces,
+                             buffers->energies,
+                             buffers->force_stride,
+                             buffers->energy_count,
+                             state->blocks.memory,
+                             buffers->derivatives,
+                             buffers->derivative_count,
+                             {0}};
+    if (evaluation.want == CP_WANT_FORCES && buffers->derivative_count == 0 && potential->is_begun[0] &&
+        has_terms_in(&potential->bonded, evaluation.groups))
+        request.delivery = cp_collect_hand_over(potential->pairs.engines[0][0]);
     TRY(cp_bonded_evaluate(&potential->bonded, &request, error));
     return cp_collective_evaluate(potential->collective, &request, error);
 }

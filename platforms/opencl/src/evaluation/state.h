@@ -28,6 +28,7 @@ struct cp_engine {
     Pass pass;
     MeshJob left_mesh; /* whose forces collect.cl gathers, if it has a mesh */
     cl_event lists_ready, side_done;
+    bool is_handed_over;
     bool has_searched; /* in this pass */
     bool expects_jump;
     bool is_begun;     /* a begin has succeeded, and awaits its finish */
@@ -50,8 +51,5 @@ cp_status cp_engine_settle(cp_engine *engine);
 
 /* An evaluation up to where its results would be delivered, for a query to go on from. */
 cp_status cp_engine_run_pass(cp_engine *engine, const cp_request *request);
-
-/* In collect.c: adds the pass's results to the request's buffers. */
-cp_status cp_collect(cp_engine *engine);
 
 #endif

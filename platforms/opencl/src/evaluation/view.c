@@ -1,3 +1,4 @@
+#include "evaluation/collect.h"
 #include "evaluation/state.h"
 
 View cp_engine_view(cp_engine *engine, cp_error *error) {
