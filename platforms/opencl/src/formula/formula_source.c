@@ -27,8 +27,9 @@ void cp_write_node(Text *source, Dialect dialect, const Formula *formula, int no
     if (own->operation == CP_OP_CONSTANT) {
         cp_write_number(source, dialect, own->value);
     } else if (own->operation == CP_OP_PLACE) {
-        cp_text_add(source, "round(n%d) >= 0 && round(n%d) < %d ? min((uint)round(n%d), %dU) * %dU : %dU", a,
-                    a, own->index, a, own->index - 1, (int)own->value, NOWHERE);
+        cp_text_add(source,
+                    "(uint)convert_int_sat(round(n%d)) < %dU ? (uint)convert_int_sat(round(n%d)) * %dU : %dU",
+                    a, own->index, a, (int)own->value, NOWHERE);
     } else if (own->operation == CP_OP_LOOK_UP) {
         cp_text_add(source, "%s[%d + min(n%d, %dU)]", dialect.table, own->index, a,
                     dialect.table_size - own->index);

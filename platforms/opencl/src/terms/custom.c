@@ -195,11 +195,14 @@ static void finish_roots(Custom *self) {
     const int r = cp_formula_distance(f, 1);
     if (is_switched(&self->model)) {
         const double start = self->model.switch_distance, scale = 1 / (self->model.cutoff - start);
-        const double line[] = {-start * scale, scale}, value[] = {1, 0, 0, -10, 15, -6},
-                     slope[] = {0, 0, -30 * scale, 60 * scale, -30 * scale};
+        const double line[] = {-start * scale, scale}, value[] = {1, 0, 0, -10, 15, -6};
         const int x =
             cp_formula_apply(f, CP_OP_MAX, polynomial(f, r, ITEMS(line)), cp_formula_constant(f, 0));
-        const int rate = cp_formula_apply(f, CP_OP_MULTIPLY, r, polynomial(f, x, ITEMS(slope)));
+        /* The switch's slope is -30 scale (x - x^2)^2. */
+        const int hump = cp_formula_apply(f, CP_OP_SUBTRACT, x, cp_formula_apply(f, CP_OP_MULTIPLY, x, x));
+        const int rate =
+            cp_formula_apply(f, CP_OP_MULTIPLY, cp_formula_apply(f, CP_OP_MULTIPLY, hump, hump),
+                             cp_formula_apply(f, CP_OP_MULTIPLY, r, cp_formula_constant(f, -30 * scale)));
         const int from_switch = cp_formula_apply(f, CP_OP_MULTIPLY, roots[ROOT_ENERGY], rate);
         for (int k = 0; k < self->root_count; k++)
             roots[k] = cp_formula_apply(f, CP_OP_MULTIPLY, roots[k], polynomial(f, x, ITEMS(value)));
