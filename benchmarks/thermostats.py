@@ -38,10 +38,11 @@ class Case:
     create_integrator: Callable[[], openmm.Integrator]
     has_barostat: bool = False
     has_collisions: bool = False
+    length: int = 1  # a factor for all counts of steps, so that a block lasts 4 ps or more
 
 
 CASES = {
-    "brownian": Case("tip3p", lambda: openmm.BrownianIntegrator(TEMPERATURE, 200, 0.0002)),
+    "brownian": Case("tip3p", lambda: openmm.BrownianIntegrator(TEMPERATURE, 200, 0.0002), length=10),
     "andersen": Case("tip3p", lambda: openmm.VerletIntegrator(0.002), has_collisions=True),
     "nose-hoover": Case("tip3p", nose_hoover),
     "nose-hoover-npt": Case("tip3p", nose_hoover, has_barostat=True),
@@ -50,9 +51,12 @@ CASES = {
         "swm4ndp",
         lambda: openmm.DrudeLangevinIntegrator(TEMPERATURE, 5, DRUDE_TEMPERATURE, 20, 0.001),
         has_barostat=True,
+        length=3,
     ),
     "drude-nose-hoover": Case(
-        "swm4ndp", lambda: openmm.DrudeNoseHooverIntegrator(TEMPERATURE, 10, DRUDE_TEMPERATURE, 100, 0.001)
+        "swm4ndp",
+        lambda: openmm.DrudeNoseHooverIntegrator(TEMPERATURE, 10, DRUDE_TEMPERATURE, 100, 0.001),
+        length=2,
     ),
 }
 
@@ -112,18 +116,18 @@ def measure(name: str, engine: str, arguments: argparse.Namespace) -> tuple[str,
     context.setVelocitiesToTemperature(TEMPERATURE)
     if isinstance(integrator, openmm.DrudeNoseHooverIntegrator):
         settle_drude_particles(engine, context)
-    integrator.step(arguments.warm_up)
+    integrator.step(case.length * arguments.warm_up)
     degrees = degrees_of_freedom(system)
     mass = sum(plain(system.getParticleMass(i)) for i in range(system.getNumParticles()))
     samples_in_block = max(1, arguments.steps // (SAMPLE_INTERVAL * arguments.blocks))
     series = defaultdict(list)
     for _ in range(arguments.blocks * samples_in_block):
-        integrator.step(SAMPLE_INTERVAL)
+        integrator.step(case.length * SAMPLE_INTERVAL)
         for quantity, value in observe(context, case, degrees, mass).items():
             series[quantity].append(value)
     means = {key: np.reshape(values, (arguments.blocks, -1)).mean(axis=1) for key, values in series.items()}
     if CONSERVED in means:
-        block_ns = samples_in_block * SAMPLE_INTERVAL * plain(integrator.getStepSize()) / 1000
+        block_ns = case.length * samples_in_block * SAMPLE_INTERVAL * plain(integrator.getStepSize()) / 1000
         means[CONSERVED] = np.diff(means[CONSERVED]) / block_ns
     return engines.device_of(context), {key: mean_and_error(list(blocks)) for key, blocks in means.items()}
 

@@ -130,6 +130,7 @@ TEST(StepFailures, BadMovesAreRefused) {
     move.step_size = INFINITY;
     CHECK_EQUAL(try_move(r, &move), CP_BAD_INPUT);
     CHECK_CONTAINS(r->error.message, "step size");
+    move.step_size = 0.001;
     move.random = NULL;
     CHECK_EQUAL(try_move(r, &move), CP_BAD_INPUT);
     CHECK_CONTAINS(r->error.message, "random numbers");
