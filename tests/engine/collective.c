@@ -48,6 +48,7 @@ TEST(Collective, MatchesAClosedForm) {
     molecules *m = cloud(1500), *found = molecules_new();
     simulation_rig *s = simulation_rig_open(m, CP_SINGLE);
     CHECK_OK(s->rig, simulation_rig_start(s));
+    CHECK_EQUAL(energy_of(s, CP_WANT_ENERGY), 0); /* sets may be added after an evaluation */
     const cp_collective force = collective_sample(s, m);
     int number = -1;
     CHECK_OK(s->rig, SIMULATE(s, add_collective, &force, &number));

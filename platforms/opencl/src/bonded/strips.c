@@ -163,9 +163,9 @@ cp_status cp_strips_update(Strips *strips, Runtime *runtime, const BondedSet *se
 }
 
 void cp_strips_take_globals(Strips *strips, const BondedSet *set, int number) {
-    const int first = strips->firsts[number].uniforms, end = first + set->function.uniform_count;
-    if (!has_strips(set) || end == first)
+    if (!has_strips(set) || set->function.uniform_count == 0) /* any other set may be newer than `firsts` */
         return;
+    const int first = strips->firsts[number].uniforms, end = first + set->function.uniform_count;
     cp_set_pack_uniforms(set, strips->uniforms + first);
     strips->first_unsent = strips->end_unsent > 0 ? smaller(strips->first_unsent, first) : first;
     strips->end_unsent = larger(strips->end_unsent, end);
