@@ -107,6 +107,32 @@ def test_a_checkpoint_continues_with_the_same_bits():
     assert count(second, "halts") > 0
 
 
+@pytest.mark.parametrize("recovery", ["state", "checkpoint"])
+def test_a_failed_step_leaves_nothing_for_the_next_move(recovery):
+    """It fails after it has asked its move for collisions and for the removal of the drift."""
+    system, positions = hot_gas()
+    system.getForce(2).setFrequency(10)
+    system.addForce(seeded(openmm.AndersenThermostat(600, 100)))
+    wall = openmm.CustomExternalForce("step(x - edge)")
+    wall.addGlobalParameter("edge", 0)
+    wall.addParticle(0)
+    system.addForce(wall)
+    failing, sound = (start((system, positions), verlet()) for _ in range(2))
+    run(sound, [3])
+    state = sound.getState(positions=True, velocities=True, parameters=True)
+    checkpoint = sound.createCheckpoint()
+    run(failing, [3])
+    failing.setStepCount(10)
+    failing.setParameter("edge", np.nan)
+    with pytest.raises(openmm.OpenMMException, match="NaN"):
+        failing.getIntegrator().step(5)
+    if recovery == "state":
+        failing.setState(state)
+    else:
+        failing.loadCheckpoint(checkpoint)
+    assert np.abs(run(failing, [2]) - run(sound, [2])).max() < 1e-5
+
+
 def test_a_program_that_sets_a_parameter_keeps_its_bits():
     def make():
         integrator = baoab()

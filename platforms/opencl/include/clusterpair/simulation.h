@@ -101,7 +101,7 @@ bool cp_simulation_needs_energy_sum(const cp_simulation *run);
 bool cp_simulation_lacks_forces(const cp_simulation *run);
 
 /* Each makes the bits of later work independent of earlier work. Call the second whenever the host has
- * changed or reordered the velocities. */
+ * changed or reordered the velocities. It also cancels what the next move was to do to the old ones. */
 void cp_simulation_forget_lists(cp_simulation *run);
 void cp_simulation_forget_momentum(cp_simulation *run);
 /* As cp_engine_expect_jump. */

@@ -44,6 +44,7 @@ void cp_simulation_remove_drift_in_next_move(cp_simulation *run) {
 
 void cp_simulation_forget_momentum(cp_simulation *run) {
     run->solver.knows_momentum = false;
+    run->owes_drift_removal = run->collider.is_owed = false; /* if a step has failed before its move */
 }
 
 cp_status cp_simulation_constrain_positions(cp_simulation *run, double tolerance, cp_error *error) {
