@@ -6,6 +6,7 @@ import pytest
 from openmm import app
 
 import clusterpair
+from custom_step_support import baoab
 from host_support import STEPS_TO_REORDER, approach_reordering, atom_order
 from step_support import Molecules, integrator_entry, langevin
 from support import (
@@ -283,6 +284,31 @@ def test_identical_atoms_may_be_reordered():
             changed.setParticleParameters(i, i, [i % 7])
         changed.updateParametersInContext(inner)
     assert_like_reference(context, {0}, reference=reference)
+
+
+def test_an_update_of_a_variable_outdates_the_forces_that_a_program_has_kept():
+    """It also puts the atoms in another order, in which those would act on the wrong ones."""
+    ends = []
+    for evaluates_anew in False, True:
+        system, positions = hot_gas()
+        height = openmm.CustomExternalForce("w*sin(z)")
+        height.addPerParticleParameter("w")
+        for i in range(len(positions)):
+            height.addParticle(i, [0])
+        bias = over("height", height=height)
+        system.addForce(bias)
+        context = start((system, positions), baoab())
+        run(context, [3])
+        assert atom_order(context) != list(range(len(positions)))
+        run(context, [1])  # since reading the order has outdated the forces
+        inner = bias.getInnerContext(context)
+        changed = inner.getSystem().getForce(0)
+        changed.setParticleParameters(7, 7, [5])
+        changed.updateParametersInContext(inner)
+        if evaluates_anew:
+            evaluate(context)
+        ends.append(run(context, [1]))
+    assert np.abs(ends[0] - ends[1]).max() < 1e-5
 
 
 def test_a_biased_run_does_not_wait_and_its_halts_change_no_bit():

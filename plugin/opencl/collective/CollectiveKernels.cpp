@@ -140,6 +140,7 @@ private:
             for (size_t i = 0; i < collective.variables.size(); i++)
                 if (&inner.getForceImpls()[i]->getOwner() == &updated)
                     collective.variables[i]->update(updated);
+            simulation.context.systemChanged(); // OpenMM tells only the inner Context's integrator
         };
         holder.shareState = [this, &inner] {
             if (isInnerBehind)
