@@ -32,6 +32,7 @@ dhfr --work mts
 dhfr-allbonds
 dhfr --work bias
 dhfr --work brownian
+dhfr --work nosehoover
 dhfr --precision single
 dhfr --precision double
 dhfr@alchemical --work switching

@@ -90,6 +90,11 @@ class Brownian(Dynamics):
         return openmm.BrownianIntegrator(TEMPERATURE, 1000, 1e-4)
 
 
+class NoseHoover(Dynamics):
+    def create_integrator(self) -> openmm.Integrator:
+        return openmm.NoseHooverIntegrator(TEMPERATURE, FRICTION, STEP_PS)
+
+
 class Energy(Dynamics):
     def advance(self, context: openmm.Context, count: int) -> None:
         for _ in range(count):
@@ -164,5 +169,19 @@ class Startup(Dynamics):
         return [Trial(trial.engine, system, positions, STEP_FS, properties).startup_seconds for _ in range(2)]
 
 
-KINDS = Dynamics, Barostat, Bias, Baoab, Mts, Brownian, Energy, Switching, States, Updates, Rescore, Startup
+KINDS = (
+    Dynamics,
+    Barostat,
+    Bias,
+    Baoab,
+    Mts,
+    Brownian,
+    NoseHoover,
+    Energy,
+    Switching,
+    States,
+    Updates,
+    Rescore,
+    Startup,
+)
 WORK = {kind.__name__.lower(): kind for kind in KINDS}
