@@ -13,6 +13,8 @@
 #include "openmm/internal/CustomCentroidBondForceImpl.h"
 #include "openmm/internal/CustomCompoundBondForceImpl.h"
 
+#include <functional>
+
 using namespace OpenMM;
 
 namespace clusterpair {
@@ -73,7 +75,7 @@ template <class Class> using NameOf = const std::string &(Class::*)(int) const;
 template <class Class> std::vector<std::string> namesOf(const Class &force, int count, NameOf<Class> name) {
     std::vector<std::string> names(count);
     for (int i = 0; i < count; i++)
-        names[i] = (force.*name)(i);
+        names[i] = std::invoke(name, force, i);
     return names;
 }
 

@@ -150,7 +150,8 @@ cp_status cp_ahead_open(Run *run, cp_evaluation evaluation, cp_error *error) {
     const bool serves_cpu = evaluation.want != CP_WANT_FORCES && !run->leaves_energy_on_device;
     if (serves_cpu && ahead->count > 0) {
         TRY(interrupt(run, error));
-    } else if (serves_cpu || ahead->promised_steps == 0 || !can_wait(run)) {
+    } else if (serves_cpu || ahead->promised_steps == 0 ||
+               (size_t)ahead->count >= COUNT_OF(ahead->evaluations) || !can_wait(run)) {
         TRY(cp_simulation_catch_up(run, error));
     } else {
         pace.looks = must_look(run);
