@@ -147,11 +147,10 @@ cp_status cp_ahead_open(Run *run, cp_evaluation evaluation, cp_error *error) {
     cp_pace pace = {0};
     queue_for(run->atoms.runtime, error)->journal = NULL;
     TRY(take_look_if_due(run, error));
-    const bool serves_cpu = evaluation.want != CP_WANT_FORCES && !run->leaves_energy_on_device;
-    if (serves_cpu && ahead->count > 0) {
+    if (serves_cpu(run, evaluation) && ahead->count > 0) {
         TRY(interrupt(run, error));
-    } else if (serves_cpu || ahead->promised_steps == 0 ||
-               (size_t)ahead->count >= COUNT_OF(ahead->evaluations) || !can_wait(run)) {
+    } else if (serves_cpu(run, evaluation) || ahead->promised_steps == 0 ||
+               !is_within(ahead->count, 0, (int)COUNT_OF(ahead->evaluations) - 1) || !can_wait(run)) {
         TRY(cp_simulation_catch_up(run, error));
     } else {
         pace.looks = must_look(run);

@@ -40,7 +40,14 @@ cp_status cp_simulation_open_evaluation(Run *run, cp_evaluation evaluation, bool
     /* A move leaves the energies as they are. Nothing reads those unless they are wanted. */
     *needs_clearing = !run->is_spared && (!run->has_cleared_forces || (evaluation.want & CP_WANT_ENERGY));
     run->has_cleared_forces = false;
-    return run->is_spared ? CP_OK : cp_ahead_open(run, evaluation, error);
+    if (run->is_spared)
+        return CP_OK;
+    TRY(cp_ahead_open(run, evaluation, error));
+    /* What is queued ahead needs no kernel of the host's. */
+    if (!*needs_clearing || run->ahead.promised_steps == 0 || serves_cpu(run, evaluation))
+        return CP_OK;
+    *needs_clearing = false;
+    return cp_sums_clear(run->potential.pairs.devices, evaluation.want, error);
 }
 
 cp_status cp_run_evaluate(Run *run, cp_evaluation evaluation, double *energy, cp_error *error) {

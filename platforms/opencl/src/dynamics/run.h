@@ -57,6 +57,11 @@ static inline const cp_buffers *buffers_of(const Run *run) {
     return &run->potential.pairs.devices[0].buffers;
 }
 
+/* Whether the CPU will read a result of it. */
+static inline bool serves_cpu(const Run *run, cp_evaluation evaluation) {
+    return evaluation.want != CP_WANT_FORCES && !run->leaves_energy_on_device;
+}
+
 /* As cp_simulation_finish_forces, also for an evaluation that was never opened. */
 cp_status cp_run_finish_forces(Run *run, cp_evaluation evaluation, double *energy, const double **derivatives,
                                cp_error *error);
