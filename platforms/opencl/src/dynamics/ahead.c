@@ -1,6 +1,7 @@
 #include "dynamics/run.h"
 
 #include "evaluation/verdict.h"
+#include "model/check.h"
 
 #include <limits.h>
 #include <string.h>
