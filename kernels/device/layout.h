@@ -79,7 +79,6 @@ typedef struct {
 
 /* One replica's state. The CPU narrows the thermostat and the box as two arrays. */
 typedef struct {
-    Offset step_count;
     Offset halt; /* not zero from a stale list on, until the next search */
     Thermostat thermostat;
     Box box;

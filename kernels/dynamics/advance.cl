@@ -193,8 +193,6 @@ advance(STEP_PARAMETERS, __global int *cleared0, __global int *cleared1, __globa
 #if SITE_KINDS
     move_batch(&step, &batch);
 #endif
-    if (get_global_id(0) == 0)
-        add_long((__global long *)&state_of(states)->step_count, 1);
     clear_words(cleared0, work.cleared_words[0]);
     clear_words(cleared1, work.cleared_words[1]);
     clear_words(cleared2, work.cleared_words[2]);

@@ -5,7 +5,6 @@
 #include "step_rig.h"
 
 typedef struct {
-    long long step_count;
     double box[3][3];
     double step_size, decay, noise;
 } state_values;
@@ -27,7 +26,6 @@ static state_values read_state(const cp_host *host) {
                            .step_size = thermostat.step_size,
                            .decay = thermostat.decay,
                            .noise = thermostat.noise};
-    memcpy(&values.step_count, bytes + offsetof(StateBlock, step_count), sizeof values.step_count);
     return values;
 }
 
@@ -70,14 +68,11 @@ TEST_CASES(State, HoldsTheBoxOfTheLastPeriodicEvaluation, PRECISION_COUNT, name_
     check_box(&r->host, periodic.box);
 }
 
-TEST_CASES(State, HoldsTheThermostatAndCountsOnlyMoves, PRECISION_COUNT, name_precision) {
+TEST_CASES(State, HoldsTheThermostatOfTheLastMove, PRECISION_COUNT, name_precision) {
     molecules *m = molecules_new();
     add_small_shapes(m, 20);
     step_rig *r = step_rig_open(m, (cp_precision)index);
     cp_move move = step_rig_move(r, CP_LANGEVIN_MIDDLE);
-    CHECK_EQUAL(read_state(&r->host).step_count, 0);
-    const long long start = (1LL << 32) - 2;
-    CHECK_OK(r, cp_state_set_step_count(r->host.state, start, &r->error));
     for (int i = 0; i < 3; i++) {
         move.thermal_energy += 1;
         advance(r, &move);
@@ -85,7 +80,6 @@ TEST_CASES(State, HoldsTheThermostatAndCountsOnlyMoves, PRECISION_COUNT, name_pr
     CHECK_OK(r, WATCHED(r, cp_step_constrain_velocities(r->step, 1e-4, false, &r->error)));
     const state_values values = read_state(&r->host);
     const double decay = exp(-move.friction * move.step_size), rounding = index == CP_SINGLE ? 1e-7 : 1e-15;
-    CHECK_EQUAL(values.step_count, start + 3);
     CHECK_NEAR(values.step_size / move.step_size, 1, rounding);
     CHECK_NEAR(values.decay / decay, 1, rounding);
     CHECK_NEAR(values.noise / sqrt(move.thermal_energy * (1 - decay * decay)), 1, rounding);
@@ -150,7 +144,7 @@ TEST(State, QueuedMovesEachSeeTheirOwnThermostat) {
     move.removes_drift = false;
     for (int round = 0; round < ROUNDS; round++) {
         for (int i = 0; i < OTHER_CHANGES; i++)
-            CHECK_OK(r, cp_state_set_step_count(r->host.state, i, &r->error));
+            CHECK_OK(r, cp_state_set_box(r->host.state, &(Box){.vectors.ax = i}, &r->error));
         cl_event gate = close_gate(&r->host);
         for (int i = 0; i < MOVES; i++) {
             move.thermal_energy = 1 + (round + 3 * i) % 7;
@@ -162,7 +156,7 @@ TEST(State, QueuedMovesEachSeeTheirOwnThermostat) {
         step_rig_read(r, found);
         check_vectors("velocity", 1, found->velocities, expected->velocities, 1e-6);
         check_vectors("position", 1, found->positions, expected->positions, 1e-7);
-        CHECK_EQUAL(read_state(&r->host).step_count, OTHER_CHANGES - 1 + MOVES);
+        CHECK_EQUAL(read_state(&r->host).box[0][0], OTHER_CHANGES - 1);
     }
 }
 

@@ -39,11 +39,6 @@ cp_status cp_state_set_thermostat(cp_state *state, const Thermostat *thermostat,
                   sizeof *thermostat);
 }
 
-cp_status cp_state_set_step_count(cp_state *state, long long step_count, cp_error *error) {
-    state->runtime->error = error;
-    return send(state, offsetof(StateBlock, step_count), &step_count, sizeof step_count);
-}
-
 cp_status cp_state_create(Runtime *runtime, cp_state **state) {
     TRY(ALLOCATE_FOR(runtime, *state, 1));
     (*state)->runtime = runtime;

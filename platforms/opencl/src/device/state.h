@@ -1,4 +1,4 @@
-/* The state of each replica on one device: its box, its thermostat and its step count. Kernels read them
+/* The state of each replica on one device: its box, its thermostat and its halt. Kernels read them
  * there. All the parts that are made from one cp_host share its state, and take calls from one thread at a
  * time. */
 #ifndef CLUSTERPAIR_DEVICE_STATE_H
@@ -11,12 +11,12 @@ struct cp_state {
     Buffer
         blocks; /* for a kernel's state_of(); only work that is ordered with the host's queue may read them */
     Outbox outbox;
-    /* As last sent or noted. The device may change the step count, which therefore has no mirror. */
+    /* As last sent or noted. */
     Thermostat thermostat;
     Box box;
 };
 
-/* With one replica, at step 0 in the unit cube. The runtime owns it. */
+/* With one replica, in the unit cube. The runtime owns it. */
 cp_status cp_state_create(Runtime *runtime, cp_state **state);
 
 /* Refuses a state that is NULL, or for another queue or precision. */
@@ -26,7 +26,6 @@ cp_status cp_state_check(const cp_state *state, const Runtime *runtime, cp_error
  * costs nothing. */
 cp_status cp_state_set_box(cp_state *state, const Box *box, cp_error *error);
 cp_status cp_state_set_thermostat(cp_state *state, const Thermostat *thermostat, cp_error *error);
-cp_status cp_state_set_step_count(cp_state *state, long long step_count, cp_error *error);
 
 /* Tells the mirror that a kernel sets this box. */
 static inline void cp_state_note_box(cp_state *state, const Box *box) {

@@ -133,11 +133,7 @@ cp_status cp_simulation_move(Run *run, const cp_integrator *integrator, cp_error
     if (cp_scheme_draws(move.scheme) || move.collision_groups != NULL)
         TRY(cp_run_reserve_gaussians(run, cp_scheme_count_gaussians(&move), &move.random, &move.first_random,
                                      error));
-    if (run->device_step_count != run->moment.step_count)
-        TRY(cp_state_set_step_count(run->solver.state, run->moment.step_count, error));
-    run->device_step_count = -1; /* in doubt, if the launch fails */
     TRY(cp_step_advance(&run->solver, &move, error));
-    run->device_step_count = run->moment.step_count + 1;
     run->has_cleared_forces = move.clears_forces;
     TRY(cp_sites_place(run, STRAY_SITES, error));
     return cp_run_end_step(run, move.step_size, error);

@@ -25,7 +25,6 @@ struct cp_simulation {
     cp_topology topology; /* a copy */
     cp_callbacks callbacks;
     cp_moment moment;
-    long long device_step_count; /* as its state block has it */
     Ahead ahead;
     Health health;
     Transfers transfers;
