@@ -1,7 +1,5 @@
 #include "device/outbox.h"
 
-#include <string.h>
-
 /* A value must last until the queue has copied it, so each is staged behind the one before. Only when the
  * ring is spent does the CPU make sure that they have all left. */
 enum { MIN_RING_BYTES = 1 << 16, MIN_SENDS_A_RING = 64 };
@@ -18,13 +16,6 @@ static cp_status take_room(const Queue *queue, Outbox *outbox, size_t bytes, voi
     *room = (char *)outbox->ring.data + outbox->used_bytes;
     outbox->used_bytes += (bytes + sizeof(double) - 1) / sizeof(double) * sizeof(double);
     return CP_OK;
-}
-
-cp_status cp_outbox_send_bytes(const Queue *queue, Outbox *outbox, const Buffer *buffer, size_t offset,
-                               size_t bytes, const void *data) {
-    void *room = NULL;
-    TRY(take_room(queue, outbox, bytes, &room));
-    return cp_buffer_send(queue, buffer, offset, bytes, memcpy(room, data, bytes));
 }
 
 cp_status cp_outbox_send(const Queue *queue, Outbox *outbox, const Buffer *buffer, size_t offset,

@@ -10,8 +10,6 @@ typedef struct {
 } Outbox;
 
 /* The caller may change the data at once. The second narrows its values to numbers of `size` bytes. */
-cp_status cp_outbox_send_bytes(const Queue *queue, Outbox *outbox, const Buffer *buffer, size_t offset,
-                               size_t bytes, const void *data);
 cp_status cp_outbox_send(const Queue *queue, Outbox *outbox, const Buffer *buffer, size_t offset,
                          size_t count, size_t size, const double *values);
 

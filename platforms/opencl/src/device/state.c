@@ -13,10 +13,6 @@ static size_t box_place(const Runtime *runtime) {
     return THERMOSTAT_PLACE + narrowed_bytes(sizeof(Thermostat), runtime->mixed_size);
 }
 
-static cp_status send(cp_state *state, size_t place, const void *value, size_t bytes) {
-    return cp_outbox_send_bytes(&state->runtime->queue, &state->outbox, &state->blocks, place, bytes, value);
-}
-
 /* `mirror` and `values` are structures of doubles. */
 static cp_status update(cp_state *state, size_t place, size_t number_size, void *mirror, const void *values,
                         size_t bytes) {
