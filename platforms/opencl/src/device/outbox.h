@@ -9,7 +9,7 @@ typedef struct {
     size_t used_bytes;
 } Outbox;
 
-/* The caller may change the data at once. The second narrows its values to numbers of `size` bytes. */
+/* The caller may change the values at once. They are narrowed to numbers of `size` bytes. */
 cp_status cp_outbox_send(const Queue *queue, Outbox *outbox, const Buffer *buffer, size_t offset,
                          size_t count, size_t size, const double *values);
 
