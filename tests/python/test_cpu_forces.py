@@ -103,7 +103,7 @@ def launches(*added):
     integrator.step(1)
     return take_launch_count()
 
-alone = launches()
+alone = launches() + 1  # in a step that waits, the bonded launch does not deliver the pair forces
 found = [launches(python_force()), launches(mock_force("PlumedForce")), launches(mock_force("SteeringForce"))]
 # One gathers the positions, and one adds the forces.
 # The last also needs the forces cleared, the drift removed, and its own transfers.
