@@ -16,8 +16,7 @@ bool cp_verdict_is_in_doubt(const cp_engine *engine) {
     return engine->forces.atoms.longest_cutoff < MAX_COORDINATE && age_of_lists(engine) >= engine->safe_age;
 }
 
-/* Lists in water last from half to twice their mean. With these factors one in twenty ends before its time.
- */
+/* Lists in water last from half to twice their mean. So the age drops at once, and grows slowly. */
 static void learn_age(cp_engine *engine, double age) {
     const double most = 0.9 * age;
     engine->safe_age = engine->safe_age > 0 ? fmin(most, 1.01 * engine->safe_age + 0.1) : most / 2;
