@@ -32,7 +32,8 @@ INLINE mixed value_of(Part variable, Memory memory) {
     }
 
 /* Returns the slope by the job's variable. Every job and work-item finds it anew, which spares a launch. */
-INLINE real run_function(const Job *job, __global const Part *parts, Memory memory, mixed *results) {
+INLINE real run_function(const Job *job, Memory memory, mixed *results) {
+    __global const Part *parts = memory.parts;
     if (job->function == NO_INDEX) {
         results[0] = value_of(parts[job->part], memory);
         return 1;
@@ -90,13 +91,11 @@ INLINE void run_terms(const Job *job, const Part *variable, Memory memory, real 
 
 /* Measures a variable, or applies it. The second leaves this work-item's share of the force's energy and
  * derivatives. */
-INLINE void run_variable(CollectiveWork work, const Job *job, const Part *variable, Memory memory,
-                         mixed *sums) {
+INLINE void run_variable(BondedWork work, const Job *job, const Part *variable, Memory memory, mixed *sums) {
     const bool is_plain_sum = job->function == NO_INDEX && !is_rmsd(variable);
     const bool has_slope = job->task == TASK_APPLY && !is_plain_sum;
     mixed results[SUM_COUNT] = {0};
-    const real slope =
-        has_slope ? run_function(job, SECTION(const Part, memory.tables, work.parts), memory, results) : 1;
+    const real slope = has_slope ? run_function(job, memory, results) : 1;
     if (is_rmsd(variable)) {
         if (!has_slope || work.wants_forces)
             compare_with_reference(job, variable, memory, slope, sums);
@@ -112,8 +111,8 @@ INLINE void run_variable(CollectiveWork work, const Job *job, const Part *variab
 }
 
 /* Returns how many of the sums are wanted. */
-INLINE int run_job(CollectiveWork work, const Job *job, Memory memory, mixed *sums) {
-    const Part variable = SECTION(const Part, memory.tables, work.parts)[job->part];
+INLINE int run_job(BondedWork work, const Job *job, Memory memory, mixed *sums) {
+    const Part variable = memory.parts[job->part];
     if ((HAS_CENTROIDS || HAS_RMSD) && job->task == TASK_GATHER) {
         if (is_rmsd(&variable)) {
             add_moments(&variable, memory, share_of(job), MOMENT_COUNT, sums);
@@ -135,33 +134,32 @@ INLINE int run_job(CollectiveWork work, const Job *job, Memory memory, mixed *su
                                         : work.wants_energy;
 }
 
-KERNEL(JOB_ITEMS)
-collective_jobs(CollectiveWork work, __global const Job *restrict jobs, __global Row *rows,
-                __global const real4 *restrict positions, __global StateBlock *states,
-                __global long *restrict forces, __global mixed *restrict energies,
-                __global mixed *restrict derivatives) {
-    __local Exchange exchange;
-    const Memory memory = {(__global const char *)jobs, positions, rows,
-                           &state_of(states)->box,      forces,    work.force_stride};
-    const int group = (int)get_group_id(0), item = (int)get_local_id(0);
-    for (int head = work.heads.first + group, number = head; head < work.heads.end;) {
+/* The chains are the launch's first pieces of work. Returns this work-group's next piece, counted from their
+ * end. */
+INLINE int run_chains(BondedWork work, Range heads, Memory memory, __global mixed *energy,
+                      __global mixed *derivatives, __local Exchange *exchange) {
+    __global const Job *jobs = (__global const Job *)memory.tables;
+    const int item = (int)get_local_id(0);
+    int head = heads.first + (int)get_group_id(0);
+    for (int number = head; head < heads.end;) {
         const Job job = jobs[number];
         const bool counts = (job.group_bit & work.groups) != 0;
         mixed sums[SUM_COUNT] = {0};
         const int count = counts ? run_job(work, &job, memory, sums) : 0;
         UNROLL for (int first = 0; first < SUM_COUNT; first += COLUMNS_AT_ONCE) {
             const int columns = min(min(count, SUM_COUNT) - first, COLUMNS_AT_ONCE), column = first + item;
-            const mixed total = total_of_group(sums + first, columns, &exchange);
+            const mixed total = total_of_group(sums + first, columns, exchange);
             if (item < columns && job.task != TASK_APPLY)
-                rows[job.row].sums[column] = total;
+                memory.rows[job.row].sums[column] = total;
             else if (item < columns && column > 0)
-                derivatives[group * work.derivative_stride + column - 1] += total;
+                derivatives[column - 1] += total;
             else if (item < columns && work.wants_energy)
-                energies[group] += total;
+                *energy += total;
         }
         barrier(CLK_GLOBAL_MEM_FENCE);
         const bool goes_on = counts && job.next != NO_INDEX;
         head += goes_on ? 0 : (int)get_num_groups(0);
         number = goes_on ? job.next : head;
     }
+    return head - heads.end;
 }

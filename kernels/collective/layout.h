@@ -1,10 +1,11 @@
 /* The work of the collective forces is a list of jobs, each for one work-group. A job needs the results of
  * the jobs with earlier tasks. So the jobs of a small force are chained, and one work-group does them all in
- * one launch. Those of a large force run side by side, in a launch for each task. */
+ * one launch. Those of a large force run side by side, in a launch for each task. It follows bonded/layout.h.
+ */
 #ifndef CLUSTERPAIR_COLLECTIVE_LAYOUT_H
 #define CLUSTERPAIR_COLLECTIVE_LAYOUT_H
 
-#define JOB_ITEMS 256
+#define JOB_ITEMS TILE_TERMS
 #define MEMBERS_AT_ONCE 4 /* whose loads a work-item has in flight together */
 
 #define TASK_GATHER 0  /* sums the moments of atoms */
@@ -56,10 +57,7 @@ typedef struct {
 /* The jobs start the buffer. */
 typedef struct {
     Offset parts;
-    Range heads;                         /* the jobs that start this launch's chains */
-    int force_stride, derivative_stride; /* the second is zero if they are not wanted */
-    int wants_forces, wants_energy;
-    unsigned groups;
-} CollectiveWork;
+    Range heads; /* the jobs that start this launch's chains */
+} ChainWork;
 
 #endif

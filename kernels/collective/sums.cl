@@ -6,10 +6,11 @@
 
 /* So many columns go through local memory at once, first to FAN_IN sums each. */
 #define COLUMNS_AT_ONCE (SUM_COUNT < MOMENT_COUNT ? SUM_COUNT : MOMENT_COUNT)
-#define FAN_IN 16
+#define FAN_IN 8
 
 typedef struct {
     __global const char *tables;
+    __global const Part *parts;
     __global const real4 *positions;
     __global Row *rows;
     __global const Box *box;

@@ -12,7 +12,7 @@ typedef struct {
     molecules *m;
     step_rig *r;
     term_set sets[KIND_COUNT];
-    Bonded bonded;
+    BondedLaunch launch;
     BondedRequest request;
 } bonded_rig;
 
@@ -39,10 +39,10 @@ static bonded_rig *random_terms(cp_precision precision) {
 }
 
 #define BONDED(b, function, ...)                                                                             \
-    WATCHED((b)->r, cp_bonded_##function(&(b)->bonded, __VA_ARGS__, &(b)->r->error))
+    WATCHED((b)->r, cp_bonded_##function(&(b)->launch.bonded, __VA_ARGS__, &(b)->r->error))
 
 static cp_status try_create(bonded_rig *b, int set_count) {
-    b->bonded = (Bonded){.runtime = b->r->runtime, .atom_count = b->r->count};
+    b->launch = (BondedLaunch){.bonded = {.runtime = b->r->runtime, .atom_count = b->r->count}};
     cp_status status = step_rig_attach(b->r);
     for (int kind = 0; kind < set_count && status == CP_OK; kind++)
         status = BONDED(b, add, &b->sets[kind].model);
@@ -54,7 +54,8 @@ static cp_status try_evaluate(bonded_rig *b) {
     step_rig_write(b->r, b->m);
     write_reals(b->r->host.queue, b->request.energies, sizeof(double), ENERGY_COUNT, zeros);
     write_reals(b->r->host.queue, b->request.derivatives, sizeof(double), ENERGY_COUNT * DERIVATIVES, zeros);
-    return BONDED(b, evaluate, &b->request);
+    const cp_status status = WATCHED(b->r, cp_bonded_launch_lay(&b->launch, &b->r->error));
+    return status != CP_OK ? status : WATCHED(b->r, cp_bonded_launch(&b->launch, &b->request, &b->r->error));
 }
 
 static double total_energy(const bonded_rig *b) {
@@ -170,7 +171,7 @@ TEST(Bonded, BadInputIsRefused) {
     check_refused(b, CP_MAPPED_TORSIONS, "map 2 of 2");
     b->sets[CP_FORMULA_TERMS].model.formula.measure_count = 2;
     check_refused(b, CP_FORMULA_TERMS, "illegal index");
-    CHECK_EQUAL(b->bonded.set_count, KIND_COUNT);
+    CHECK_EQUAL(b->launch.bonded.set_count, KIND_COUNT);
 }
 
 TEST(Bonded, EveryCallToTheDriverMayFail) {

@@ -64,6 +64,28 @@ TEST(Collective, MatchesAClosedForm) {
     CHECK_EQUAL(energy_of(s, CP_WANT_ENERGY), 0);
 }
 
+TEST(Collective, ASmallForceSharesTheBondedLaunch) {
+    molecules *m = cloud(100);
+    simulation_rig *s = simulation_rig_open(m, CP_SINGLE);
+    CHECK_OK(s->rig, simulation_rig_start(s));
+    const cp_bonded_set bond = harmonic_bonds(0, 1, (int[]){0, 1}, (double[]){0, 2});
+    CHECK_OK(s->rig, SIMULATE(s, add_bonded_set, &bond, &(int){0}));
+    const cp_collective force = collective_sample(s, m);
+    int launches[2];
+    double energies[2];
+    for (int k = 0; k < 2; k++) {
+        if (k == 1)
+            CHECK_OK(s->rig, SIMULATE(s, add_collective, &force, &(int){0}));
+        s->rig->driver.launches = 0;
+        energies[k] = energy_of(s, CP_WANT_ENERGY | CP_WANT_FORCES);
+        launches[k] = s->rig->driver.launches;
+    }
+    CHECK(launches[0] > 0 && energies[0] > 0);
+    CHECK_EQUAL(launches[1], launches[0]);
+    const double expected = energies[0] + expected_energy(m, m->forces);
+    CHECK_NEAR(energies[1], expected, 1e-5 * expected);
+}
+
 static void check_refusal(simulation_rig *s, cp_collective force, cp_variable second, const char *cause) {
     int number = -1;
     force.variables = (cp_variable[]){force.variables[0], second};

@@ -8,10 +8,10 @@
 #pragma push_macro("COUNT_OF")
 #undef CHECK_CL
 #undef COUNT_OF
-#include "bonded/bonded.h"
 #include "dynamics/constraints/solver.h"
 #include "dynamics/scaling.h"
 #include "dynamics/transfers.h"
+#include "evaluation/bonded_launch.h"
 #undef CHECK_CL
 #undef COUNT_OF
 #pragma pop_macro("CHECK_CL")

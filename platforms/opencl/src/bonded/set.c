@@ -195,10 +195,10 @@ cp_status cp_set_take_globals(BondedSet *set, const double *values, cp_error *er
     return CP_OK;
 }
 
-void cp_set_write_function(const BondedSet *set, int number, Text *source) {
+void cp_set_write_function(const BondedSet *set, const char *name, int number, Text *source) {
     cp_text_add(
         source,
-        "INLINE real term_%d(const real3 *at, TermData data, real3 *forces, mixed *derivatives) {\n%s}\n",
+        "INLINE real %s_%d(const real3 *at, TermData data, real3 *forces, mixed *derivatives) {\n%s}\n", name,
         number, set->function.body.characters);
 }
 

@@ -34,9 +34,9 @@ bool cp_set_has_globals(const BondedSet *set, const double *values);
 cp_status cp_set_take_globals(BondedSet *set, const double *values, cp_error *error);
 
 /* Writes this, which needs kernels/bonded/measures.cl and terms.cl. It sets the forces, adds to the
- * derivatives and returns the energy. INLINE real term_NUMBER(const real3 *at, TermData data, real3 *forces,
+ * derivatives and returns the energy. INLINE real NAME_NUMBER(const real3 *at, TermData data, real3 *forces,
  * mixed *derivatives) */
-void cp_set_write_function(const BondedSet *set, int number, Text *source);
+void cp_set_write_function(const BondedSet *set, const char *name, int number, Text *source);
 bool cp_sets_share_function(const BondedSet *a, const BondedSet *b);
 
 /* TermData's parameters, of which each term has cp_set_packed_count, and its function.uniform_count uniforms.

@@ -1,5 +1,7 @@
 #include "bonded/strips.h"
 
+#include "device/outbox.h"
+
 #include <limits.h>
 #include <string.h>
 
@@ -30,27 +32,14 @@ static cp_status write_shapes(Strips *strips, BondedSet *const *sets, int set_co
         strips->firsts[s].shape = shape;
         if (shape == count) {
             owners[count++] = s;
-            cp_set_write_function(sets[s], shape, &image->source);
+            cp_set_write_function(sets[s], "strip", shape, &image->source);
         }
     }
     cp_text_add(&image->source, "#define FOR_EACH_SHAPE(DO)");
     for (int shape = 0; shape < count; shape++)
-        cp_text_add(&image->source, " DO(%d, term_%d, %d)", shape, shape,
+        cp_text_add(&image->source, " DO(%d, strip_%d, %d)", shape, shape,
                     sets[owners[shape]]->model.point_count);
     cp_text_add(&image->source, "\n");
-    return cp_text_check(&image->source, error);
-}
-
-static cp_status keep_source(Strips *strips, Runtime *runtime, const Text *source) {
-    if (strips->source != NULL && strcmp(strips->source, source->characters) == 0)
-        return CP_OK;
-    bool failed = false;
-    const char *copy = cp_pool_copy(&runtime->pool, source->characters, source->length, 1, &failed);
-    if (failed)
-        return OUT_OF_MEMORY(runtime->error);
-    cp_pool_drop(&runtime->pool, strips->source);
-    strips->source = copy;
-    strips->revision++;
     return CP_OK;
 }
 
@@ -127,7 +116,7 @@ static cp_status lay(Strips *strips, Runtime *runtime, BondedSet *const *sets, i
     if (strips->count == 0)
         return CP_OK;
     TRY(write_shapes(strips, sets, set_count, image, error));
-    TRY(keep_source(strips, runtime, &image->source));
+    TRY(cp_keep_source(runtime, &strips->source, &image->source));
     TRY(ALLOCATE_IN(&image->scratch, error, image->strips, strips->count));
     TRY(ALLOCATE_IN(&image->scratch, error, image->points, image->point_count));
     TRY(ALLOCATE_IN(&image->scratch, error, image->reals, image->real_count));
@@ -175,9 +164,8 @@ cp_status cp_strips_send_globals(Strips *strips, Runtime *runtime) {
     if (strips->end_unsent == 0)
         return CP_OK;
     const size_t first = (size_t)strips->first_unsent;
-    TRY(cp_outbox_send(&runtime->queue, &strips->outbox, &strips->buffer,
-                       offset_of_real(strips, runtime, first), strips->end_unsent - first, runtime->real_size,
-                       strips->uniforms + first));
+    TRY(cp_outbox_send(&runtime->queue, &strips->buffer, offset_of_real(strips, runtime, first),
+                       strips->end_unsent - first, runtime->real_size, strips->uniforms + first));
     strips->end_unsent = 0;
     return CP_OK;
 }

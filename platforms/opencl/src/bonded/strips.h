@@ -3,21 +3,20 @@
 #define CLUSTERPAIR_BONDED_STRIPS_H
 
 #include "bonded/set.h"
-#include "device/outbox.h"
+#include "device/buffer.h"
+#include "device/program.h"
 #include "kernels/bonded/layout.h"
 
 /* A zeroed one has no terms. */
 typedef struct {
     int count, derivative_count;
     unsigned groups, derivative_groups;
-    const char *source; /* the sets' functions, each once, and FOR_EACH_SHAPE; NULL without strips */
-    int revision;       /* of the source */
-    Strip *firsts;      /* of each set */
-    double *uniforms;   /* of all the sets; they start the reals */
+    KeptSource source; /* the sets' functions, each once, and FOR_EACH_SHAPE */
+    Strip *firsts;     /* of each set */
+    double *uniforms;  /* of all the sets; they start the reals */
     int first_unsent, end_unsent;
     Buffer buffer;
     StripSections sections;
-    Outbox outbox;
 } Strips;
 
 cp_status cp_strips_lay(Strips *strips, Runtime *runtime, BondedSet *const *sets, int set_count);

@@ -1,23 +1,29 @@
-/* All the collective forces, on the host's queue. Small ones share a launch, and none takes over four. */
+/* All the collective forces, laid out for the bonded launch. */
 #ifndef CLUSTERPAIR_COLLECTIVE_COLLECTIVE_H
 #define CLUSTERPAIR_COLLECTIVE_COLLECTIVE_H
 
-#include "bonded/bonded.h"
-#include "clusterpair/collective.h"
+#include "collective/tables.h"
 
-/* NULL is one without forces. */
-typedef struct Collective Collective;
+/* A zeroed one has no forces. */
+typedef struct {
+    Parts parts;
+    bool is_laid; /* all the rest */
+    /* Those with anything to compute, those that read the box, and those with derivatives. */
+    unsigned groups, periodic_groups, derivative_groups;
+    int derivative_count;
+    Schedule schedule;
+    Tables tables;
+    Buffer rows;
+    KeptSource source;
+} Collective;
 
-/* As the functions of cp_simulation. `bonded` has the sets, and its runtime owns the Collective. */
-cp_status cp_collective_add(Collective **collective, const Bonded *bonded, const cp_collective *force,
+/* As the functions of cp_simulation. `bonded` has the sets, and its runtime owns what these make. */
+cp_status cp_collective_add(Collective *collective, const Bonded *bonded, const cp_collective *force,
                             int *number, cp_error *error);
-cp_status cp_collective_update_rmsd(Collective *collective, int force, int variable, const cp_rmsd *rmsd,
-                                    cp_error *error);
+cp_status cp_collective_update_rmsd(Collective *collective, const Bonded *bonded, int force, int variable,
+                                    const cp_rmsd *rmsd, cp_error *error);
 
-/* Whether an evaluation of these groups reads the state's box. */
-bool cp_collective_needs_box(const Collective *collective, unsigned groups);
-
-/* Adds to the request's buffers, and does not wait for the device unless something was updated. */
-cp_status cp_collective_evaluate(Collective *collective, const BondedRequest *request, cp_error *error);
+/* Brings the device and the source up to date, but for the globals. */
+cp_status cp_collective_lay(Collective *collective, Runtime *runtime);
 
 #endif

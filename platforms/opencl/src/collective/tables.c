@@ -1,5 +1,7 @@
 #include "collective/tables.h"
 
+#include "device/outbox.h"
+
 #include <string.h>
 
 /* Of a double4. */
@@ -113,9 +115,8 @@ static cp_status send_uniforms(Tables *tables, Runtime *runtime, const HostPart 
     double *uniforms = NULL;
     TRY(ALLOCATE(runtime->error, uniforms, count));
     cp_set_pack_uniforms(part->set, uniforms);
-    const cp_status status =
-        cp_outbox_send(&runtime->queue, &tables->outbox, &tables->buffer, part->record.uniforms, count,
-                       number_size(runtime, part), uniforms);
+    const cp_status status = cp_outbox_send(&runtime->queue, &tables->buffer, part->record.uniforms, count,
+                                            number_size(runtime, part), uniforms);
     free(uniforms);
     return status;
 }

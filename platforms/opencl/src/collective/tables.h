@@ -1,4 +1,4 @@
-/* The one buffer from which the collective forces' kernel reads its jobs, terms and atoms. */
+/* The one buffer from which the bonded kernel reads the collective forces' jobs, terms and atoms. */
 #ifndef CLUSTERPAIR_COLLECTIVE_TABLES_H
 #define CLUSTERPAIR_COLLECTIVE_TABLES_H
 
@@ -10,7 +10,6 @@ typedef struct {
     Offset parts;
     Storage directory; /* the jobs and the parts' records, as the buffer has them */
     size_t directory_bytes;
-    Outbox outbox;
 } Tables;
 
 /* Whether the device lacks more of the part than its globals. */

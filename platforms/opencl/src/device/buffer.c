@@ -69,7 +69,6 @@ cp_status cp_buffer_send(const Queue *queue, const Buffer *buffer, size_t offset
     if (bytes == 0)
         return CP_OK;
     TRY(cp_queue_catch_up(queue));
-    queue->runtime->has_sent = true;
     return CHECK_CL(queue->runtime->error, clEnqueueWriteBuffer, queue->handle, buffer->memory, CL_FALSE,
                     offset, bytes, data, 0, NULL, NULL);
 }

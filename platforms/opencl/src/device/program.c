@@ -1,7 +1,5 @@
 #include "device/program.h"
 
-#include "device/text.h"
-
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -122,4 +120,17 @@ cp_status cp_build_for_team(Runtime *runtime, TeamKind team, Recipe recipe) {
 void cp_kernel_release(Runtime *runtime, Kernel *kernel) {
     cp_pool_drop(&runtime->pool, kernel->handle);
     *kernel = (Kernel){0};
+}
+
+cp_status cp_keep_source(Runtime *runtime, KeptSource *kept, const Text *source) {
+    TRY(cp_text_check(source, runtime->error));
+    if (kept->text != NULL && strcmp(kept->text, source->characters) == 0)
+        return CP_OK;
+    bool failed = false;
+    const char *copy = cp_pool_copy(&runtime->pool, source->characters, source->length, 1, &failed);
+    if (failed)
+        return OUT_OF_MEMORY(runtime->error);
+    cp_pool_drop(&runtime->pool, kept->text);
+    *kept = (KeptSource){copy, kept->revision + 1};
+    return CP_OK;
 }

@@ -3,6 +3,7 @@
 #define CLUSTERPAIR_DEVICE_PROGRAM_H
 
 #include "device/runtime.h"
+#include "device/text.h"
 #include "kernel_sources.h"
 
 /* A zeroed Kernel is one that is not built yet. */
@@ -33,6 +34,15 @@ typedef struct {
     const Export *exports;
     size_t export_count;
 } Recipe;
+
+/* Generated source, which an update seldom changes. A zeroed one has none. */
+typedef struct {
+    const char *text;
+    int revision;
+} KeptSource;
+
+/* Copies the text and counts a revision, if it differs. */
+cp_status cp_keep_source(Runtime *runtime, KeptSource *kept, const Text *source);
 
 /* Builds all of the recipe's kernels or none, and checks that the device can launch them. */
 cp_status cp_build_for_team(Runtime *runtime, TeamKind team, Recipe recipe);

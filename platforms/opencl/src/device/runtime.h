@@ -17,8 +17,8 @@ struct Runtime {
     Queue queue; /* the host's */
     Pool pool;
     size_t device_bytes;
-    bool has_sent;   /* a cp_buffer_send, since its owner cleared this */
-    cp_error *error; /* the present caller's */
+    struct Outbox *outbox; /* NULL until it is used */
+    cp_error *error;       /* the present caller's */
 };
 
 /* Queries the host's device, and refuses one that cannot run the kernels. */

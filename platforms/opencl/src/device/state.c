@@ -1,5 +1,7 @@
 #include "device/state.h"
 
+#include "device/outbox.h"
+
 #include <string.h>
 
 /* Places in a block, whose numbers have the device's precision. */
@@ -18,8 +20,8 @@ static cp_status update(cp_state *state, size_t place, size_t number_size, void 
                         size_t bytes) {
     if (memcmp(mirror, values, bytes) == 0)
         return CP_OK;
-    TRY(cp_outbox_send(&state->runtime->queue, &state->outbox, &state->blocks, place, bytes / sizeof(double),
-                       number_size, values));
+    TRY(cp_outbox_send(&state->runtime->queue, &state->blocks, place, bytes / sizeof(double), number_size,
+                       values));
     memcpy(mirror, values, bytes);
     return CP_OK;
 }

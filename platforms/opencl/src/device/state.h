@@ -4,13 +4,12 @@
 #ifndef CLUSTERPAIR_DEVICE_STATE_H
 #define CLUSTERPAIR_DEVICE_STATE_H
 
-#include "device/outbox.h"
+#include "device/buffer.h"
 
 struct cp_state {
     Runtime *runtime;
     Buffer
         blocks; /* for a kernel's state_of(); only work that is ordered with the host's queue may read them */
-    Outbox outbox;
     /* As last sent or noted. */
     Thermostat thermostat;
     Box box;

@@ -114,10 +114,10 @@ static cp_status interrupt(void *owner, cp_error *error) {
     return cp_simulation_catch_up(run, error);
 }
 
-static bool can_wait(const Run *run) {
+static bool can_put_off_verdicts(const Run *run) {
     bool can = !run->health.is_suspect && run->ahead.tickets_spent < NO_HALT / 2;
     FOR_ENGINES(engine, run) {
-        can &= cp_verdict_can_wait(engine);
+        can &= cp_verdict_can_be_put_off(engine);
     }
     return can;
 }
@@ -151,7 +151,8 @@ cp_status cp_ahead_open(Run *run, cp_evaluation evaluation, cp_error *error) {
     if (serves_cpu(run, evaluation) && ahead->count > 0) {
         TRY(interrupt(run, error));
     } else if (serves_cpu(run, evaluation) || ahead->promised_steps == 0 ||
-               !is_within(ahead->count, 0, (int)COUNT_OF(ahead->evaluations) - 1) || !can_wait(run)) {
+               !is_within(ahead->count, 0, (int)COUNT_OF(ahead->evaluations) - 1) ||
+               !can_put_off_verdicts(run)) {
         TRY(cp_simulation_catch_up(run, error));
     } else {
         pace.looks = must_look(run);

@@ -5,6 +5,7 @@
 #define CLUSTERPAIR_DYNAMICS_BAROSTAT_H
 
 #include "clusterpair/simulation.h"
+#include "device/pinned.h"
 #include "dynamics/box_trials.h"
 #include "dynamics/scaling.h"
 

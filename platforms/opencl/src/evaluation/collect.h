@@ -2,7 +2,7 @@
 #ifndef CLUSTERPAIR_EVALUATION_COLLECT_H
 #define CLUSTERPAIR_EVALUATION_COLLECT_H
 
-#include "bonded/bonded.h"
+#include "evaluation/bonded_launch.h"
 
 /* Adds the pass's results to the request's buffers. */
 cp_status cp_collect(cp_engine *engine);

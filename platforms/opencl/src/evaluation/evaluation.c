@@ -208,11 +208,9 @@ static cp_status begin(cp_engine *engine, const cp_request *request) {
     engine->holds_evaluation = engine->is_handed_over = false;
     if (request->is_aside)
         cp_aside_enter(engine);
-    engine->runtime.has_sent = false;
     TRY(select_forces(engine, request));
-    /* Without a cutoff no list goes stale. A verdict then only shows that what was sent has left the CPU. */
-    const bool needs_verdict = atoms->longest_cutoff < MAX_COORDINATE || engine->runtime.has_sent;
-    engine->pass.ticket = needs_verdict ? request->pace.ticket : 0;
+    /* Without a cutoff no list goes stale. */
+    engine->pass.ticket = atoms->longest_cutoff < MAX_COORDINATE ? request->pace.ticket : 0;
     TRY(enqueue_first_pass(engine));
     return take_turn(engine, &engine->main_queue);
 }

@@ -62,8 +62,8 @@ cp_status cp_potential_add_bonded(Potential *potential, const cp_moment *moment,
                                   cp_error *error) {
     const cp_buffers *buffers = &potential->pairs.devices[0].buffers;
     cp_state *state = potential->pairs.devices[0].host.state;
-    if ((evaluation.groups & potential->bonded.periodic_groups) ||
-        cp_collective_needs_box(potential->collective, evaluation.groups)) {
+    TRY(cp_bonded_launch_lay(&potential->terms, error));
+    if (needs_box(&potential->terms, evaluation.groups)) {
         Box box;
         TRY(cp_box_from_vectors(true, 0, moment->box, &box, error));
         TRY(cp_state_set_box(state, &box, error));
@@ -80,10 +80,9 @@ cp_status cp_potential_add_bonded(Potential *potential, const cp_moment *moment,
                              buffers->derivative_count,
                              {0}};
     if (evaluation.want == CP_WANT_FORCES && buffers->derivative_count == 0 && potential->is_begun[0] &&
-        has_terms_in(&potential->bonded, evaluation.groups))
+        has_terms_in(&potential->terms, evaluation.groups))
         request.delivery = cp_collect_hand_over(potential->pairs.engines[0][0]);
-    TRY(cp_bonded_evaluate(&potential->bonded, &request, error));
-    return cp_collective_evaluate(potential->collective, &request, error);
+    return cp_bonded_launch(&potential->terms, &request, error);
 }
 
 static cp_status finish_family(Potential *potential, int family, double *energy, cp_error *error) {

@@ -2,13 +2,12 @@
 #ifndef CLUSTERPAIR_EVALUATION_POTENTIAL_H
 #define CLUSTERPAIR_EVALUATION_POTENTIAL_H
 
-#include "collective/collective.h"
+#include "evaluation/bonded_launch.h"
 #include "evaluation/pair_forces.h"
 
 typedef struct {
     PairForces pairs;
-    Bonded bonded; /* these two on the first device */
-    Collective *collective;
+    BondedLaunch terms; /* on the first device */
 
     cp_pace pace;               /* of the present evaluation */
     long long begun_evaluation; /* by the moment's count, or -1 */

@@ -2,7 +2,7 @@
 
 #include "evaluation/state.h"
 
-bool cp_verdict_can_wait(const cp_engine *engine) {
+bool cp_verdict_can_be_put_off(const cp_engine *engine) {
     const Atoms *atoms = &engine->forces.atoms;
     return atoms->is_sorted && !atoms->is_forgotten && !engine->expects_jump && !engine->is_unsettled &&
            !engine->options.timers;

@@ -5,7 +5,7 @@
 #include "clusterpair/evaluation.h"
 
 /* Whether the next pass can do without its verdict, because the CPU has nothing to do for it but launches. */
-bool cp_verdict_can_wait(const cp_engine *engine);
+bool cp_verdict_can_be_put_off(const cp_engine *engine);
 /* Whether the lists are old enough to go stale any time. It decides no bits. */
 bool cp_verdict_is_in_doubt(const cp_engine *engine);
 /* Whether a pass still lacks its verdict. */

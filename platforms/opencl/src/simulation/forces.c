@@ -34,38 +34,40 @@ void cp_simulation_describe_pair_force(const cp_simulation *run, int force, int 
 
 cp_status cp_simulation_add_bonded_set(cp_simulation *run, const cp_bonded_set *set, int *number,
                                        cp_error *error) {
-    *number = run->potential.bonded.set_count;
-    return cp_bonded_add(&run->potential.bonded, set, error);
+    *number = run->potential.terms.bonded.set_count;
+    return cp_bonded_add(&run->potential.terms.bonded, set, error);
 }
 
 cp_status cp_simulation_update_bonded_terms(cp_simulation *run, int number, int first, int count,
                                             const double *parameters, cp_error *error) {
-    return cp_bonded_update_terms(&run->potential.bonded, number, first, count, parameters, error);
+    return cp_bonded_update_terms(&run->potential.terms.bonded, number, first, count, parameters, error);
 }
 
 cp_status cp_simulation_update_bonded_functions(cp_simulation *run, int number, const cp_bonded_set *set,
                                                 cp_error *error) {
-    return cp_bonded_update_functions(&run->potential.bonded, number, set, error);
+    return cp_bonded_update_functions(&run->potential.terms.bonded, number, set, error);
 }
 
 cp_status cp_simulation_set_bonded_globals(cp_simulation *run, int number, const double *values,
                                            cp_error *error) {
-    return cp_bonded_set_globals(&run->potential.bonded, number, values, error);
+    return cp_bonded_set_globals(&run->potential.terms.bonded, number, values, error);
 }
 
 const cp_bonded_set *cp_simulation_bonded_set(const cp_simulation *run, int number) {
-    const Bonded *bonded = &run->potential.bonded;
+    const Bonded *bonded = &run->potential.terms.bonded;
     return number >= 0 && number < bonded->set_count ? &bonded->sets[number]->model : NULL;
 }
 
 cp_status cp_simulation_add_collective(cp_simulation *run, const cp_collective *force, int *number,
                                        cp_error *error) {
-    return cp_collective_add(&run->potential.collective, &run->potential.bonded, force, number, error);
+    return cp_collective_add(&run->potential.terms.collective, &run->potential.terms.bonded, force, number,
+                             error);
 }
 
 cp_status cp_simulation_update_rmsd(cp_simulation *run, int force, int variable, const cp_rmsd *rmsd,
                                     cp_error *error) {
-    return cp_collective_update_rmsd(run->potential.collective, force, variable, rmsd, error);
+    return cp_collective_update_rmsd(&run->potential.terms.collective, &run->potential.terms.bonded, force,
+                                     variable, rmsd, error);
 }
 
 bool cp_simulation_needs_energy_sum(const cp_simulation *run) {

@@ -40,7 +40,8 @@ static cp_status assemble(Run *run, const cp_setup *setup, cp_error *error) {
     DeviceShare *first = &run->potential.pairs.devices[0];
     run->atoms = run->transfers.atoms = (Coordinates){&first->runtime, setup->coordinates};
     run->solver = (cp_step){.atoms = run->atoms, .topology = &run->topology, .state = first->host.state};
-    run->potential.bonded = (Bonded){.runtime = &first->runtime, .atom_count = setup->coordinates.atom_count};
+    run->potential.terms.bonded =
+        (Bonded){.runtime = &first->runtime, .atom_count = setup->coordinates.atom_count};
     run->potential.begun_evaluation = -1;
     run->callbacks = setup->callbacks;
     run->heeds_shortcuts = setup->heeds_shortcuts || setup->callbacks.evaluate == NULL;

@@ -1,5 +1,6 @@
 #include "terms/custom.h"
 
+#include "device/outbox.h"
 #include "formula/custom_unused.h"
 #include "model/custom.h"
 #include "model/method.h"
@@ -92,10 +93,9 @@ static cp_status prepare(Term *term, Site site, const double *globals) {
                                 model->global_count, site.queue->runtime->error));
     cp_formula_evaluate_globals(&self->formula, globals, model->expression.table, self->values);
     for (size_t k = 0; k < uniform_count; k++)
-        cp_narrow(&self->values[self->uniforms[k]], 1, real_size,
-                  (char *)self->staged_uniforms + k * real_size);
-    TRY(cp_buffer_send(site.queue, site.constants, term->first_constant * real_size,
-                       uniform_count * real_size, self->staged_uniforms));
+        self->uniform_values[k] = self->values[self->uniforms[k]];
+    TRY(cp_outbox_send(site.queue, site.constants, term->first_constant * real_size, uniform_count, real_size,
+                       self->uniform_values));
     self->globals_apply = true;
     return CP_OK;
 }
@@ -282,7 +282,7 @@ cp_status cp_custom_create(Runtime *runtime, const cp_custom_model *model, Atoms
     self->term.constant_count = place_of_twins(self) + 2 * (size_t)self->twins.row_count;
     TRY(ALLOCATE_IN(pool, error, self->values, self->formula.count));
     TRY(ALLOCATE_IN(pool, error, self->globals, model->global_count));
-    TRY(ALLOCATE_IN(pool, error, self->staged_uniforms, self->uniform_count));
+    TRY(ALLOCATE_IN(pool, error, self->uniform_values, self->uniform_count));
     TRY(cp_blocks_create(pool, model->particle_count, true, &self->stale_particles, error));
     return cp_links_create(exclusion_pairs(model), model->particle_count, &self->term.links, error);
 }

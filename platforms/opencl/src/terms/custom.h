@@ -25,7 +25,7 @@ typedef struct {
     Twins twins;
     double *values; /* of those nodes, by their numbers */
     double *globals;
-    double *staged_uniforms; /* narrowed in place; every evaluation waits until they have been sent */
+    double *uniform_values;
     bool globals_apply, table_is_stale;
     uint64_t table_version;
 

@@ -1,5 +1,7 @@
 #include "terms/offsets.h"
 
+#include "device/outbox.h"
+
 #include <stdlib.h>
 
 typedef struct {
@@ -74,11 +76,7 @@ cp_status cp_offsets_apply(Site site, Offsets *offsets, const Term *term, const 
         return CP_OK;
     if (offsets->kernel.handle == NULL)
         TRY(build_kernel(runtime, &offsets->kernel));
-    if (offsets->staged_globals == NULL)
-        TRY(ALLOCATE_FOR(runtime, offsets->staged_globals, global_count));
-    cp_narrow(globals, (size_t)global_count, runtime->mixed_size, offsets->staged_globals);
-    TRY(cp_buffer_send(site.queue, &offsets->buffer, 0, (size_t)global_count * runtime->mixed_size,
-                       offsets->staged_globals));
+    TRY(cp_outbox_send(site.queue, &offsets->buffer, 0, (size_t)global_count, runtime->mixed_size, globals));
     scalars->charges = scalar_place(runtime, site.atoms, term->points);
     scalars->lj = column_place(runtime, site.atoms, term->column);
     scalars->exceptions = term->links.sections.parameters;

@@ -9,7 +9,6 @@ typedef struct {
     Kernel kernel;
     Buffer buffer;
     OffsetScalars scalars;
-    double *staged_globals; /* narrowed in place; every evaluation waits until they have been sent */
 } Offsets;
 
 cp_status cp_offsets_upload(const Queue *queue, Offsets *offsets, const cp_model *model);

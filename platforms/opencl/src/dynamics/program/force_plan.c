@@ -88,7 +88,8 @@ static void split_totals(Planner *planner) {
     for (int i = 0; i < planner->program->count; i++)
         singles |= planner->is_split[i] ? planner->neighbours[i] : 0;
     const unsigned rest = plan->groups[REST] = planner->live_groups & ~singles;
-    const Parts parts = (Parts)singles << FIRST_GROUP | (rest != 0 ? only(part_with(planner, rest)) : 0);
+    const PartMask parts =
+        (PartMask)singles << FIRST_GROUP | (rest != 0 ? only(part_with(planner, rest)) : 0);
     for (int i = 0; i < planner->program->count; i++)
         if (planner->is_split[i])
             plan->reads[i].parts = parts;

@@ -9,32 +9,32 @@
  * beside those that the program reads singly. */
 enum { NO_PART = -1, WHOLE, FIRST_GROUP, REST = FIRST_GROUP + CP_FORCE_GROUPS, PART_COUNT };
 
-typedef uint64_t Parts; /* a bit for each */
+typedef uint64_t PartMask; /* a bit for each */
 
 /* An instruction reads the sum of its parts. If it has to evaluate one, it also asks for what other
  * instructions need of that part at the same position. */
 typedef struct {
-    Parts parts, with_forces, with_energy;
+    PartMask parts, with_forces, with_energy;
 } PlannedRead;
 
 typedef struct {
     unsigned groups[PART_COUNT];
-    Parts read_forces, read_derivatives; /* by any instruction */
-    PlannedRead *reads;                  /* for each instruction, and for the kinetic energy */
+    PartMask read_forces, read_derivatives; /* by any instruction */
+    PlannedRead *reads;                     /* for each instruction, and for the kinetic energy */
 } ForcePlan;
 
 /* Fills all of the plan, whose `reads` have room. A failure changes nothing. */
 cp_status cp_plan_forces(const Program *program, unsigned groups, ForcePlan *plan, cp_error *error);
 
-static inline Parts only(int part) {
-    return (Parts)1 << part;
+static inline PartMask only(int part) {
+    return (PartMask)1 << part;
 }
 
-static inline int lowest_part(Parts parts) {
+static inline int lowest_part(PartMask parts) {
     return __builtin_ctzll(parts);
 }
 
-static inline int count_parts(Parts parts) {
+static inline int count_parts(PartMask parts) {
     return __builtin_popcountll(parts);
 }
 

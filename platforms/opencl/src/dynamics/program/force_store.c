@@ -63,7 +63,7 @@ cp_status cp_store_evaluate(cp_program *program, int part, unsigned want, cp_err
     return CP_OK;
 }
 
-static double add_up(Parts parts, const double *values, size_t stride) {
+static double add_up(PartMask parts, const double *values, size_t stride) {
     double sum = 0;
     for (; parts != 0; parts &= parts - 1)
         sum += values[lowest_part(parts) * stride];
@@ -100,7 +100,7 @@ cp_status cp_store_read_derivatives(cp_program *program, const Instruction *read
     if (!reader->needs_derivatives)
         return CP_OK;
     const ForceStore *store = &program->store;
-    const Parts parts = planned_read(program, reader)->parts;
+    const PartMask parts = planned_read(program, reader)->parts;
     if (store->asked != NO_PART && (parts & only(store->asked)))
         TRY(collect_derivatives(program, error));
     for (int i = 0; i < reader->input_count; i++) {

@@ -41,7 +41,7 @@ static cp_status evaluate(cp_program *program, const PlannedRead *read, int part
 static cp_status provide_forces(cp_program *program, const Instruction *own, cp_error *error) {
     const ForceStore *store = &program->store;
     const PlannedRead *read = planned_read(program, own);
-    Parts lacking =
+    PartMask lacking =
         (own->needs_forces ? ~store->has_forces : 0) | (own->needs_energy ? ~store->has_energy : 0);
     for (lacking &= read->parts; lacking != 0; lacking &= lacking - 1)
         TRY(evaluate(program, read, lowest_part(lacking), error));

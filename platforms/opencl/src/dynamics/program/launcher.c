@@ -144,7 +144,7 @@ static cp_status add_constraint(cp_program *program, bool on_lengths, cp_error *
     return CP_OK;
 }
 
-static void add_forces(Launch *launch, Parts parts, int count) {
+static void add_forces(Launch *launch, PartMask parts, int count) {
     launch->sequence.force_terms[launch->sequence.length] = count;
     for (int k = 0; k < count; k++, parts &= parts - 1)
         launch->parts[launch->force_count++] = parts != 0 ? lowest_part(parts) : NO_PART;
@@ -152,7 +152,7 @@ static void add_forces(Launch *launch, Parts parts, int count) {
 
 static cp_status add_computation(cp_program *program, const Instruction *instruction, cp_error *error) {
     const Computation *computation = instruction->computation;
-    const Parts parts = planned_read(program, instruction)->parts;
+    const PartMask parts = planned_read(program, instruction)->parts;
     const int force_terms = cp_computation_reads(computation, CP_FORCE) ? larger(count_parts(parts), 1) : 0;
     const bool draws = cp_computation_reads(computation, CP_GAUSSIANS);
     Pending *pending = &program->pending;

@@ -10,7 +10,7 @@
 typedef struct {
     ForcePlan plan;
     bool is_planned;
-    Parts has_forces, has_energy;
+    PartMask has_forces, has_energy;
     double energies[PART_COUNT];
     double *derivatives; /* [PART_COUNT][parameter_count] */
     Buffer kept;         /* a row for each part whose forces are read */

@@ -1,5 +1,4 @@
-/* All the bonded terms. The strips come first, because they take longest. Work-groups past the tiles deliver
- * pair forces. */
+/* A tile's terms. */
 #define TILE_SLOTS (TERM_ATOMS * TILE_TERMS)
 
 /* Three jobs add an atom's force, one for each axis. A job beyond the tile's last gets the last atom. */
@@ -48,53 +47,4 @@ INLINE real run_tile(BondedWork work, __global const TileTerm *terms, int tile,
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     return energy;
-}
-
-INLINE void add_group_sum(mixed value, __global mixed *sum, __local mixed *scratch) {
-    value = group_sum(value, scratch, TILE_TERMS);
-    if (get_local_id(0) == 0)
-        *sum += value;
-}
-
-KERNEL(TILE_TERMS)
-bonded_terms(BondedWork work, __global const TileTerm *restrict terms,
-             __global const real4 *restrict positions, __global long *restrict forces,
-             __global mixed *restrict energies, __global long *restrict force_planes,
-             __global const int *restrict atom_of_slot
-#if HAS_STRIPS || HAS_PERIODIC_TILES
-             ,
-             __global StateBlock *states, __global const Strip *restrict strips,
-             __global mixed *restrict derivatives
-#endif
-) {
-    __local real slots[TILE_SLOTS][3];
-    __local mixed scratch[TILE_TERMS];
-#if HAS_STRIPS || HAS_PERIODIC_TILES
-    __global const Box *box = &state_of(states)->box;
-#else
-    __global const Box *box = 0;
-#endif
-    const int group = (int)get_group_id(0), group_count = (int)get_num_groups(0);
-    mixed energy = 0;
-    int job = group;
-#if HAS_STRIPS
-    mixed rates[DERIVATIVE_COUNT + 1] = {0};
-    for (; job < work.strip_count; job += group_count)
-        energy += run_strip(work, strips, job, positions, box, forces, rates);
-    if (DERIVATIVE_COUNT > 0 && work.derivative_stride > 0 && group < work.strip_count) {
-        UNROLL for (int k = 0; k < DERIVATIVE_COUNT; k++) {
-            add_group_sum(rates[k], derivatives + group * work.derivative_stride + k, scratch);
-        }
-    }
-    job -= work.strip_count;
-#endif
-    for (; job < work.tile_count; job += group_count)
-        energy += run_tile(work, terms, job, positions, box, forces, slots);
-    const int slot = (job - work.tile_count) * TILE_TERMS + (int)get_local_id(0);
-    if (slot < work.slot_count)
-        deliver_force((ForceSums){force_planes, work.slot_stride}, slot,
-                      read_planes(force_planes + slot, work.slot_stride), (real3)0,
-                      forces + atom_of_slot[slot], work.force_stride);
-    if (work.wants_energy)
-        add_group_sum(energy, energies + group, scratch);
 }
