@@ -119,6 +119,10 @@ ClassFacts factsOf(const Force &force) {
     return lookUp(className(force));
 }
 
+ClassFacts factsOf(const Integrator &integrator) {
+    return lookUp(className(typeid(integrator)));
+}
+
 ClassFacts factsOf(ForceImpl &impl) {
     ClassFacts facts = factsOf(impl.getOwner());
     if (facts.runner != Is::Plugin)
@@ -178,7 +182,7 @@ std::vector<const Integrator *> membersOf(const Integrator &integrator) {
 bool mayReadList(const Integrator &integrator) {
     const std::vector<const Integrator *> members = membersOf(integrator);
     return std::any_of(members.begin(), members.end(),
-                       [](const Integrator *member) { return lookUp(className(typeid(*member))).readsList; });
+                       [](const Integrator *member) { return factsOf(*member).readsList; });
 }
 
 bool addsOnlyFixedPointForces(const ContextImpl &context) {
@@ -187,12 +191,6 @@ bool addsOnlyFixedPointForces(const ContextImpl &context) {
 
 bool forcesAllowFusedSteps(const ContextImpl &context) {
     return addsOnlyFixedPointForces(context) && !anyForce(context, &ClassFacts::actsBetweenSteps);
-}
-
-bool allowsFusedSteps(ContextImpl &context) {
-    const Integrator &integrator = context.getIntegrator();
-    const ClassFacts facts = lookUp(className(typeid(integrator)));
-    return facts.kind == Is::OneMove && facts.runner == Is::Engine && forcesAllowFusedSteps(context);
 }
 
 } // namespace clusterpair

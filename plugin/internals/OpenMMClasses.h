@@ -38,6 +38,7 @@ std::string className(const OpenMM::Force &force);
 
 // Of exactly this class. A subclass counts as another plugin's.
 ClassFacts factsOf(const OpenMM::Force &force);
+ClassFacts factsOf(const OpenMM::Integrator &integrator);
 // Also sees through a subclass that adds nothing, and finds the forces that run on the CPU.
 ClassFacts factsOf(OpenMM::ForceImpl &impl);
 
@@ -54,8 +55,6 @@ bool mayReadList(const OpenMM::Integrator &integrator);
 bool addsOnlyFixedPointForces(const OpenMM::ContextImpl &context);
 // That, and no force acts between the steps.
 bool forcesAllowFusedSteps(const OpenMM::ContextImpl &context);
-// That, and each step is the engine's one move, which may so remove the drift and clear the forces too.
-bool allowsFusedSteps(OpenMM::ContextImpl &context);
 
 } // namespace clusterpair
 

@@ -115,6 +115,7 @@ std::vector<Simulation *> Simulation::findAll(const ContextImpl &context) {
 cp_simulation *Simulation::get() {
     if (outer != nullptr)
         outer->get();
+    promises.endIfOpen();
     const std::vector<OpenCLContext *> &devices = openCLDataOf(context).contexts;
     if (!hasBuffers && device.getEnergyBuffer().isInitialized()) { // once the integrator has them made
         for (size_t i = 0; i < devices.size(); i++) {
@@ -132,8 +133,20 @@ cp_simulation *Simulation::get() {
     return handle.get();
 }
 
+void Simulation::giveUpSteps() noexcept {
+    cp_error later;
+    (void)cp_simulation_promise_steps(handle.get(), 0, &later);
+    failure = nullptr;
+}
+
+bool Simulation::invalidateMolecules(ComputeForceInfo *info, bool checksAtoms, bool checksGroups) {
+    get();
+    return device.invalidateMolecules(info, checksAtoms, checksGroups);
+}
+
 // One thread drives all the devices, which must sort in the same evaluations. They still work side by side.
 double Simulation::beginForces(bool wantsForces, bool wantsEnergy) {
+    const Promises::Part part(promises);
     const bool isShared = openCLDataOf(context).contexts.size() > 1;
     if (isShared)
         openCLDataOf(context).syncContexts(); // the devices' own threads queue the copies of the positions

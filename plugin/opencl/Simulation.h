@@ -6,6 +6,7 @@
 #include "GaussianRing.h"
 #include "HostBuffers.h"
 #include "pairs/PairForces.h"
+#include "step/Promises.h"
 
 #include "clusterpair/simulation.h"
 
@@ -26,8 +27,14 @@ public:
     // Those of a Context and of all that are nested with it, outermost first.
     static std::vector<Simulation *> findAll(const OpenMM::ContextImpl &context);
 
-    // Brings the handle up to date with OpenMM's box and counts.
+    // Brings the handle up to date with OpenMM's box and counts. Outside a step it also catches up, so it
+    // must come before any use of OpenMM's buffers.
     cp_simulation *get();
+    // Ends a promise after a failure, which stays the one to tell.
+    void giveUpSteps() noexcept;
+    // OpenMM's, which may put the atoms back in their first order.
+    bool invalidateMolecules(OpenMM::ComputeForceInfo *info, bool checksAtoms = true,
+                             bool checksGroups = true);
 
     // Calls a function of the handle. An exception in a callback comes out here.
     template <class Function, class... Arguments> void call(Function function, Arguments... arguments) {
@@ -72,6 +79,7 @@ public:
     OpenMM::OpenCLContext &device; // the first
     const bool isNested;           // in a CustomCVForce or the like, whose Context may not use the engine
     PairForces pairForces{*this};
+    Promises promises{*this};
     GaussianRing gaussians{device};
     long long reorderings = 0;
     bool hasBondedTerms = false;

@@ -4,6 +4,7 @@ import numpy as np
 import openmm
 import pytest
 
+from custom_step_support import DRIFT, KICK, assert_same_variables, baoab, custom
 from host_support import stock_context
 from step_support import langevin, motion_of, verlet
 from support import assert_agree, box_of, evaluate, positions_of, reference_for
@@ -126,3 +127,46 @@ def test_a_blow_up_among_queued_moves_is_reported_and_can_be_mended():
     context.loadCheckpoint(sound)
     finish(context, [10])
     assert_agree(evaluate(context), reference_for(context))
+
+
+def counting_baoab(condition="turn > -1"):
+    """Each global and condition draws from the barostat's stream, whether or not it reads the numbers."""
+    integrator = baoab()
+    integrator.addGlobalVariable("turn", 0)
+    integrator.beginIfBlock(condition)
+    integrator.addComputeGlobal("turn", "turn + 1")
+    integrator.endBlock()
+    return integrator
+
+
+def drifts_first():
+    """The forces that a move leaves are of no use to it."""
+    return custom(("addUpdateContextState",), *DRIFT, KICK, ("v", "v + gaussian/99"), variables=["old"])
+
+
+@pytest.mark.parametrize("make", [counting_baoab, lambda: counting_baoab("uniform < 0.5"), drifts_first])
+def test_moves_under_a_program_follow_openmm_whatever_the_halts_and_calls(make):
+    sample = pressed_gas("two")
+    stock = stock_context(*sample, "mixed", make())
+    stock.setVelocitiesToTemperature(600, 1)
+    stock.getIntegrator().step(30)
+    waiting = start(sample, make(), CLUSTERPAIR_TIMERS="1")
+    waiting.getIntegrator().step(30)
+    assert np.abs(box_of(waiting) - box_of(stock)).max() < 1e-12
+    assert np.abs(positions_of(waiting) - positions_of(stock)).max() < 1e-4
+    assert_same_variables(waiting, stock)
+    waiting = start(sample, make(), CLUSTERPAIR_TIMERS="1")
+    expected = finish(waiting, [STEPS])
+    for calls in [1] * STEPS, [STEPS]:
+        ahead = start(sample, make())
+        assert finish(ahead, calls) == expected
+    assert count(ahead, "unwaited_evaluations") > 0.7 * count(ahead, "evaluations")
+    assert count(ahead, "halts") > 0
+
+
+def test_a_move_leaves_its_forces_to_a_program():
+    system, positions = hot_gas()
+    system.addForce(seeded(isotropic(4)))
+    context = start((system, positions), baoab())
+    finish(context, [40])
+    assert count(context, "evaluations") == 1 + 40 + 2 * 10

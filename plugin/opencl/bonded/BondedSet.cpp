@@ -62,6 +62,7 @@ BondedSet::BondedSet(Simulation &simulation, const Force &force, SetUse use)
 }
 
 void BondedSet::refreshGlobals() {
+    const Promises::Part part(simulation.promises);
     if (globals.refresh(simulation.context) || !areGlobalsTaken) {
         areGlobalsTaken = false;
         if (kept != nullptr)
@@ -82,7 +83,7 @@ void BondedSet::update(const Force &force, int first, int last) {
         return;
     simulation.call(cp_simulation_update_bonded_terms, number, first, end - first, values.data());
     if (info != nullptr)
-        simulation.device.invalidateMolecules(info, false, true);
+        simulation.invalidateMolecules(info, false, true);
 }
 
 } // namespace clusterpair

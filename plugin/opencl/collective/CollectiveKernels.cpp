@@ -106,6 +106,7 @@ public:
     }
 
     void copyState(ContextImpl &context, ContextImpl &inner) override {
+        simulation.get();
         isInnerBehind = false;
         stock.copyState(context, inner);
     }

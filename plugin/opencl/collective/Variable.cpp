@@ -107,6 +107,7 @@ public:
     void refresh(int owner, int index) override {
         if (arrangedAt == simulation.reorderings)
             return;
+        const Promises::Part part(simulation.promises);
         const std::vector<int> &order = simulation.device.getAtomIndex();
         const cp_rmsd rmsd = arrange([&](int place) { return order[place]; });
         simulation.call(cp_simulation_update_rmsd, owner, index, &rmsd);
@@ -118,7 +119,7 @@ public:
         read(dynamic_cast<const RMSDForce &>(force));
         arrangedAt = -1;
         if (isMember != wasMember)
-            simulation.device.invalidateMolecules(info, true, false);
+            simulation.invalidateMolecules(info, true, false);
     }
 
 private:

@@ -72,7 +72,7 @@ void PairForce::followAtoms() {
 }
 
 void PairForce::separateMolecules() {
-    if (!placement.isEmpty() && simulation.device.invalidateMolecules(moleculeInfo))
+    if (!placement.isEmpty() && simulation.invalidateMolecules(moleculeInfo))
         context.systemChanged();
 }
 
@@ -86,7 +86,7 @@ void PairForce::startFollowingAtoms() {
 // If OpenMM has swapped molecules that now differ, it puts every atom back in its own place.
 void PairForce::stopFollowingAtoms() {
     placement = Placement();
-    simulation.device.invalidateMolecules(moleculeInfo);
+    simulation.invalidateMolecules(moleculeInfo);
 }
 
 } // namespace clusterpair

@@ -33,6 +33,7 @@ public:
     void execute(ContextImpl &context) override {
         if (stock)
             return stock->execute(context);
+        const Promises::Step step(simulation.promises);
         const double chance = -std::expm1(-context.getParameter(AndersenThermostat::CollisionFrequency()) *
                                           context.getIntegrator().getStepSize());
         // This is the range of OpenMM's GPU platforms. It gives 2 / pi of a small chance.
@@ -54,7 +55,7 @@ private:
             for (const int atom : groups[group])
                 groupOfAtom[atom] = static_cast<int>(group);
         simulation.call(cp_simulation_set_collision_groups, groupOfAtom.data());
-        hasOneMove = allowsFusedSteps(simulation.context);
+        hasOneMove = factsOf(simulation.context.getIntegrator()).kind == ClassFacts::OneMove;
         stock.reset();
     }
 

@@ -86,6 +86,7 @@ public:
     }
 
     void updateContextState(ContextImpl &context, bool &forcesInvalid) override {
+        const Promises::Step step(simulation.promises);
         const cp_barostat settings = readSettings(context);
         simulation.call(cp_simulation_apply_barostat, number, &settings, &forcesInvalid);
     }

@@ -3,7 +3,6 @@
 #include "Directory.h"
 #include "Environment.h"
 #include "Kernels.h"
-#include "OpenMMClasses.h"
 #include "queries/DerivativeReader.h"
 
 #include "openmm/kernels.h"
@@ -39,6 +38,7 @@ public:
     void execute(ContextImpl &context, CustomIntegrator &integrator, bool &forcesAreValid) override {
         if (program == nullptr)
             return stock->execute(context, integrator, forcesAreValid);
+        const Promises::Step step(simulation.promises);
         prepare(integrator);
         stepping = &integrator;
         isUnchanged = &forcesAreValid;
@@ -97,15 +97,10 @@ private:
     }
 
     void takeOver(const CustomIntegrator &integrator) {
-        ContextImpl &context = simulation.context;
         simulation.device.initializeContexts();
         simulation.device.getIntegrationUtilities().initRandomNumberGenerator(
             integrator.getRandomNumberSeed());
         seedGlobalDraws(integrator.getRandomNumberSeed());
-        // A CompoundIntegrator or a subclass may do anything between the steps.
-        if (&context.getIntegrator() == &integrator && typeid(integrator) == typeid(CustomIntegrator) &&
-            forcesAllowFusedSteps(context))
-            cp_simulation_take_whole_steps(simulation.get());
         const cp_program_description description = translation->view();
         const cp_program_callbacks callbacks = {this, drawGlobals, share, hasChanged, ask, collect};
         simulation.call(cp_simulation_add_program, &description, &callbacks, &program);

@@ -19,6 +19,7 @@ public:
     void initialize(const System &) override {}
 
     void beginComputation(ContextImpl &context, bool wantsForces, bool wantsEnergy, int groups) override {
+        const Promises::Part part(simulation.promises);
         bool needsClearing = true;
         simulation.call(cp_simulation_open_evaluation, evaluationOf(wantsForces, wantsEnergy, groups),
                         &needsClearing);
@@ -36,6 +37,7 @@ public:
 
     double finishComputation(ContextImpl &, bool wantsForces, bool wantsEnergy, int groups,
                              bool &isValid) override {
+        const Promises::Part part(simulation.promises);
         device.getBondedUtilities().computeInteractions(groups);
         device.getNonbondedUtilities().computeInteractions(groups, wantsForces, wantsEnergy);
         double energy = 0;

@@ -99,8 +99,8 @@ public:
     void execute(ContextImpl &context) override {
         if (frequency != 0 && device.getStepCount() % frequency != 0)
             return;
-        if (isFused())
-            return cp_simulation_remove_drift_in_next_move(simulation->get());
+        if (leaveToMove())
+            return;
         // Only the integrator's kernel, which is made later, settles whether OpenMM's is needed.
         if (!isStockReady)
             stock->initialize(context.getSystem(), CMMotionRemover(frequency));
@@ -109,8 +109,15 @@ public:
     }
 
 private:
-    bool isFused() const {
-        return simulation != nullptr && cp_simulation_takes_whole_steps(simulation->get());
+    // Returns whether the next move removes the drift.
+    bool leaveToMove() const {
+        if (simulation == nullptr)
+            return false;
+        const Promises::Step step(simulation->promises);
+        if (!cp_simulation_takes_whole_steps(simulation->get()))
+            return false;
+        cp_simulation_remove_drift_in_next_move(simulation->get());
+        return true;
     }
 
     OpenCLContext &device;

@@ -1,7 +1,6 @@
 #include "Mover.h"
 
 #include "Environment.h"
-#include "OpenMMClasses.h"
 
 using namespace OpenMM;
 
@@ -19,11 +18,8 @@ bool Mover::takeOver(const Integrator &integrator, const std::vector<cp_atom_pai
         else
             simulation.check(status, error);
     }
-    if (reason.empty()) {
+    if (reason.empty())
         simulation.device.initializeContexts();
-        if (allowsFusedSteps(context))
-            cp_simulation_take_whole_steps(simulation.get());
-    }
     listing.emplace(kernel, context, integrator, reason.empty(), reason);
     return isOnEngine();
 }
@@ -33,6 +29,7 @@ void Mover::seed(int seed) {
 }
 
 void Mover::move(const Integrator &integrator, cp_integrator settings) {
+    const Promises::Step step(simulation.promises);
     settings.step_size = integrator.getStepSize();
     settings.tolerance = integrator.getConstraintTolerance();
     // The variable integrators of a CompoundIntegrator read it.

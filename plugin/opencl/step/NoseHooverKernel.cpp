@@ -47,6 +47,7 @@ public:
     void execute(ContextImpl &context, const NoseHooverIntegrator &integrator) override {
         if (!bath)
             return stock->execute(context, integrator);
+        const Promises::Step step(mover.simulation.promises);
         cp_integrator settings{};
         settings.scheme = CP_NOSE_HOOVER;
         settings.bath = bath->get();

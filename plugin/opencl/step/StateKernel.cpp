@@ -7,7 +7,6 @@
 #include "KineticEnergySum.h"
 #include "LostSpeed.h"
 #include "PrivateMembers.h"
-#include "Promises.h"
 #include "Simulation.h"
 #include "StockKernels.h"
 #include "Wrapping.h"
@@ -69,12 +68,18 @@ public:
 
     // Every getState() begins with this.
     double getTime(const ContextImpl &context) const override {
-        simulation.holder.shareState();
+        prepareAccess();
         return StateKernel::getTime(context);
     }
 
+    // And so does a barostat's computeCurrentPressure() with this.
+    void getPeriodicBoxVectors(ContextImpl &context, Vec3 &a, Vec3 &b, Vec3 &c) const override {
+        simulation.get();
+        StateKernel::getPeriodicBoxVectors(context, a, b, c);
+    }
+
     void setPositions(ContextImpl &context, const std::vector<Vec3> &positions) override {
-        simulation.holder.shareState();
+        prepareAccess();
         simulation.call(cp_simulation_set_positions, flatten(positions));
         if (isAnyAtomWrapped(device))
             forgetWrapping(device);
@@ -137,7 +142,7 @@ public:
     }
 
     void setPeriodicBoxVectors(ContextImpl &context, const Vec3 &a, const Vec3 &b, const Vec3 &c) override {
-        simulation.holder.shareState();
+        prepareAccess();
         if (!device.getBoxIsTriclinic() && (b[0] != 0 || c[0] != 0 || c[1] != 0))
             StateKernel::setPeriodicBoxVectors(context, a, b, c); // which refuses, in OpenMM's words
         if (!simulation.isUnwrapped && isAnyAtomWrapped(device))
@@ -147,6 +152,11 @@ public:
     }
 
 private:
+    void prepareAccess() const {
+        simulation.get();
+        simulation.holder.shareState();
+    }
+
     static const double *flatten(const std::vector<Vec3> &vectors) {
         static_assert(sizeof(Vec3) == 3 * sizeof(double));
         return reinterpret_cast<const double *>(vectors.data());
@@ -165,7 +175,7 @@ private:
             device, [this](cl_mem total) { simulation.call(cp_simulation_sum_kinetic_energy, total); });
         surveyMolecules(context);
         takeOverBarostats(context, *this, barostats);
-        stepWatch = watchSteps(simulation);
+        simulation.promises.start();
         warnOfLostSpeed(context);
     }
 
@@ -174,7 +184,6 @@ private:
     bool isComplete = false;
     std::list<Listing> barostats;
     DerivativeReader derivatives;
-    std::unique_ptr<StepWatch> stepWatch;
 };
 
 } // namespace

@@ -13,6 +13,8 @@
 #include "clusterpair/minimizer.h"
 #include "clusterpair/queries.h"
 
+#include <limits.h>
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -128,7 +130,9 @@ void cp_simulation_take_whole_steps(cp_simulation *run);
 /* Lets a simulation that takes whole steps queue the next `step_count` ahead of the device, which changes no
  * bits. The host promises to take them at once, and meanwhile to add no force, and to catch up before it
  * touches the buffers or a global. After a failure it promises 0. Without `evaluate` and `update_state`,
- * cp_simulation_run promises by itself. */
+ * cp_simulation_run promises by itself. With CP_UNKNOWN_STEPS the promise holds until the next one, and
+ * the host may pause after any step. */
+#define CP_UNKNOWN_STEPS INT_MAX
 cp_status cp_simulation_promise_steps(cp_simulation *run, int step_count, cp_error *error);
 /* Makes up for any halt, so that the host's queue holds all the steps so far, and brings the box up to date.
  */

@@ -190,6 +190,9 @@ int cp_ahead_count_reservation(Ahead *ahead) {
 cp_status cp_ahead_end_step(Run *run, cp_error *error) {
     Ahead *ahead = &run->ahead;
     ahead->wary_steps -= ahead->wary_steps > 0;
+    /* In a pause, the host may read its box, or draw from the barostat's random numbers. */
+    if (ahead->promised_steps == CP_UNKNOWN_STEPS)
+        return cp_barostat_settle(run, error);
     if (ahead->promised_steps == 1)
         return cp_simulation_promise_steps(run, 0, error);
     ahead->promised_steps -= ahead->promised_steps > 0;

@@ -50,7 +50,9 @@ cp_status cp_barostat_settle(Run *run, cp_error *error) {
     BoxMove *move = &run->box_move;
     if (!move->is_open)
         return CP_OK;
+    long long owed_draws = move->owed_draws;
     move->is_open = false;
+    move->owed_draws = 0;
     const cp_status status = await_outcome(run, error);
     if (status != CP_OK) {
         cp_state_note_box(run->solver.state, &(Box){0}); /* so that the next evaluation sends its own */
@@ -59,6 +61,8 @@ cp_status cp_barostat_settle(Run *run, cp_error *error) {
     const MoveOutcome *outcome = move->outcome.data;
     if (outcome->is_uphill) /* only then does OpenMM spend a number */
         run->callbacks.draw_uniform(run->callbacks.user);
+    for (; owed_draws > 0; owed_draws--)
+        move->debtor->draw(move->debtor->user, &(double){0}, &(double){0});
     cp_record_attempt(&run->barostats[move->barostat].reaches[move->trial.axis], outcome->is_accepted,
                       move->trial.largest_reach);
     if (outcome->is_accepted)
@@ -68,9 +72,25 @@ cp_status cp_barostat_settle(Run *run, cp_error *error) {
     return CALL_HOST(run, take_back_box, move->old_vectors, error);
 }
 
-/* In promised steps the host adds no force and changes no position. A program may do anything next. */
+cp_status cp_barostat_draw_after_move(Run *run, const cp_program_callbacks *callbacks, bool are_read,
+                                      double *uniform, double *gaussian, cp_error *error) {
+    BoxMove *move = &run->box_move;
+    if (callbacks->draw == NULL)
+        return CP_OK;
+    if (move->is_open && !are_read && (move->owed_draws == 0 || move->debtor == callbacks)) {
+        move->debtor = callbacks;
+        move->owed_draws++;
+        return CP_OK;
+    }
+    TRY(cp_barostat_settle(run, error));
+    callbacks->draw(callbacks->user, uniform, gaussian);
+    return CP_OK;
+}
+
+/* In promised steps the host adds no force and changes no position. Derivatives depend on the CPU's box, and
+ * a rejected move does not restore them. */
 static bool precedes_own_step(const Run *run) {
-    return run->ahead.promised_steps > 0 && !run->is_in_program;
+    return run->ahead.promised_steps > 0 && !run->step_reads_derivatives;
 }
 
 /* The step's forces are those of one of the move's two states, and cost little beside its energy. */
@@ -160,7 +180,6 @@ cp_status cp_barostat_count_step(Barostat *barostat, Run *run, bool *spoils_forc
     *spoils_forces = true; /* an energy clears them, whatever comes of the move */
     TRY(cp_barostat_settle(run, error));
     TRY(open_move(barostat, run, error));
-    /* A program draws from the same random numbers, and its derivatives depend on the CPU's box. */
     return precedes_own_step(run) ? CP_OK : cp_barostat_settle(run, error);
 }
 

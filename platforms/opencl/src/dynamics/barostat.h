@@ -25,11 +25,18 @@ typedef struct {
     double old_vectors[3][3];
     Box old_box;
     Pinned outcome;
+    /* A program's draws whose numbers it does not read. They follow the move's own, so they are put off. */
+    const cp_program_callbacks *debtor;
+    long long owed_draws;
 } BoxMove;
 
 /* Learns the outcome of the open move, if there is one. It waits only until the device has judged that. This
  * must come before any use of the CPU's box or of the host's uniform random numbers. */
 cp_status cp_barostat_settle(cp_simulation *run, cp_error *error);
+
+/* Makes a program's draw, unless its numbers are not read and can be skipped later. */
+cp_status cp_barostat_draw_after_move(cp_simulation *run, const cp_program_callbacks *callbacks,
+                                      bool are_read, double *uniform, double *gaussian, cp_error *error);
 
 /* After a replay, which may have judged the open move later than its outcome was fetched. It does not wait.
  */

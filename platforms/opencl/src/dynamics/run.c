@@ -141,6 +141,7 @@ cp_status cp_simulation_move(Run *run, const cp_integrator *integrator, cp_error
 
 cp_status cp_run_end_step(Run *run, double step_size, cp_error *error) {
     run->moment.step_count++;
+    run->left_by_barostat = (cp_evaluation){0}; /* or the bits would depend on where a call ends */
     TRY(cp_ahead_end_step(run, error));
     const cp_status verdict = cp_health_end_step(&run->health, error);
     TRY(CALL_HOST(run, end_step, step_size, verdict == CP_OK, error));

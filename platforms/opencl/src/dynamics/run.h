@@ -44,7 +44,7 @@ struct cp_simulation {
     bool has_cleared_forces;      /* the last move has, and nothing has been evaluated since */
     bool leaves_energy_on_device; /* in the present evaluation */
     bool is_spared;               /* the present evaluation, because a barostat has left its forces */
-    bool is_in_program;           /* the update of the state is a program's */
+    bool step_reads_derivatives;  /* while a program updates the state */
 };
 
 /* CP_OK if the host has no such function. */

@@ -25,9 +25,9 @@ cp_status cp_simulation_run(cp_simulation *run, const cp_integrator *integrator,
         return take_steps(run, integrator, step_count, error);
     TRY(cp_simulation_promise_steps(run, step_count, error));
     const cp_status status = take_steps(run, integrator, step_count, error);
-    if (status != CP_OK) /* the first failure is the one to tell */
-        (void)cp_simulation_promise_steps(run, 0, &(cp_error){0});
-    return status;
+    /* The first failure is the one to tell. */
+    const cp_status last = cp_simulation_promise_steps(run, 0, status == CP_OK ? error : &(cp_error){0});
+    return status == CP_OK ? last : status;
 }
 
 void cp_simulation_take_whole_steps(cp_simulation *run) {

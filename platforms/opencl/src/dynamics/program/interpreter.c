@@ -56,10 +56,12 @@ static cp_status provide_globals(cp_program *program, const Instruction *own, cp
     return cp_store_read_derivatives(program, own, program->globals, error);
 }
 
-static void draw(const cp_program *program) {
-    if (program->callbacks.draw != NULL)
-        program->callbacks.draw(program->callbacks.user, &program->globals[CP_UNIFORM],
-                                &program->globals[CP_GAUSSIAN]);
+static cp_status draw(cp_program *program, const Instruction *own, cp_error *error) {
+    bool are_read = false;
+    for (int i = 0; i < own->input_count; i++)
+        are_read |= own->inputs[i] == CP_UNIFORM || own->inputs[i] == CP_GAUSSIAN;
+    return cp_barostat_draw_after_move(program->run, &program->callbacks, are_read,
+                                       &program->globals[CP_UNIFORM], &program->globals[CP_GAUSSIAN], error);
 }
 
 static double value_of(const cp_program *program, const cp_expression *side) {
@@ -67,7 +69,6 @@ static double value_of(const cp_program *program, const cp_expression *side) {
 }
 
 static bool holds(const cp_program *program, const Instruction *condition) {
-    draw(program);
     const double a = value_of(program, &condition->sides[0]), b = value_of(program, &condition->sides[1]);
     const bool verdicts[] = {[CP_EQUAL] = (a == b),     [CP_LESS] = (a < b),     [CP_GREATER] = (a > b),
                              [CP_NOT_EQUAL] = (a != b), [CP_AT_MOST] = (a <= b), [CP_AT_LEAST] = (a >= b)};
@@ -77,7 +78,7 @@ static bool holds(const cp_program *program, const Instruction *condition) {
 static cp_status set_global(cp_program *program, const Instruction *own, cp_error *error) {
     if (program->awaits_sum[own->result])
         TRY(flush(program, error));
-    draw(program);
+    TRY(draw(program, own, error));
     if (!own->is_shared && (own->needs_derivatives || cp_deferred_touches(&program->deferred, own)))
         return cp_deferred_add(program, own, error);
     TRY(provide_globals(program, own, error));
@@ -90,9 +91,9 @@ static cp_status update_state(cp_program *program, int drift_interval, cp_error 
     bool spoils_forces = false;
     TRY(flush(program, error));
     (void)host_has_changed(program); /* as it has by the program's own parameters */
-    run->is_in_program = true;
+    run->step_reads_derivatives = program->store.plan.read_derivatives != 0;
     const cp_status status = cp_run_update_state(run, drift_interval, &spoils_forces, error);
-    run->is_in_program = false;
+    run->step_reads_derivatives = false;
     TRY(status);
     notice_changes(program);
     if (spoils_forces)
@@ -127,6 +128,7 @@ static cp_status perform(cp_program *program, int *index, int drift_interval, cp
         return update_state(program, drift_interval, error);
     case CP_IF:
     case CP_WHILE:
+        TRY(draw(program, own, error));
         if (holds(program, own))
             return own->ends_launch ? flush(program, error) : CP_OK;
         *index = own->jump;
@@ -135,8 +137,10 @@ static cp_status perform(cp_program *program, int *index, int drift_interval, cp
         *index = own->jump;
         return own->ends_launch ? flush(program, error) : CP_OK;
     }
-    if (own->outdates_forces)
+    if (own->outdates_forces) {
         outdate_forces(program);
+        program->run->left_by_barostat = (cp_evaluation){0};
+    }
     if (!own->is_shared)
         return CP_OK;
     TRY(cp_queue_catch_up(queue_for(program->run->atoms.runtime, error))); /* a replay needs the old value */
