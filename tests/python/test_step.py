@@ -287,3 +287,18 @@ def test_run_counts_a_step_without_a_pair_force(tmp_path):
         "integrator.step(1)\n"
     )
     subprocess.run([sys.executable, "-m", "clusterpair", "run", "--require-engine", script], check=True)
+
+
+def test_a_member_that_only_moves_outdates_the_forces_of_another():
+    def ends(kick, move):
+        integrator = openmm.CompoundIntegrator()
+        for steps in kick, move:
+            integrator.addIntegrator(custom(*steps))
+        context = step_context(mixture(), integrator)
+        for member in 0, 1, 0:
+            integrator.setCurrentIntegrator(member)
+            integrator.step(1)
+        return motion_of(context)
+
+    move = ("x", "1.1*x")
+    assert np.abs(ends([KICK], [move]) - ends([KICK], [("v", "v + f - f"), move])).max() < 1e-6

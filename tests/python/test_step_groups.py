@@ -76,6 +76,15 @@ def seldom_one_group():
     return now_and_then(KICK, MOVE, seldom="energy2")
 
 
+def one_group_in_a_block(condition="n > 3"):
+    block = when(condition, ("v", "v + dt*f2/m"), ("seen", "energy2"))
+    return custom(("all", "energy"), KICK, ("n", "n + 1"), *block, MOVE, n=0, seen=0, all=0)
+
+
+def one_group_by_an_energy():
+    return one_group_in_a_block("sin(all) > 0")
+
+
 def seldom_the_total():
     return now_and_then(("v", "v + dt*f0/m"), ("v", "v + dt*f2/m"), MOVE, seldom="energy")
 
@@ -87,7 +96,9 @@ def seldom_the_total():
         (dual_amd, (0, 1, 2), [8, 8, 8]),
         (many_groups, range(7), 7 * [9]),
         (in_a_loop, (0, 2), [24, 24]),
-        (seldom_one_group, (0, 2), [8, 9]),
+        (seldom_one_group, (0, 2), [8, 8]),
+        (one_group_in_a_block, (0, 2), [8, 8]),
+        (one_group_by_an_energy, (0, 2), [8, 8]),
         (seldom_the_total, (0, 2), [8, 8]),
     ],
 )
@@ -100,6 +111,39 @@ def test_each_force_is_evaluated_once_at_a_position(make_integrator, groups, cou
     assert_in_step(ours, stock, 8)
     assert [field.count for field in fields] == counts
     assert_same_variables(ours, stock)
+
+
+def test_a_global_that_is_set_between_steps_may_open_a_block():
+    """The last step has planned the evaluations of the next one's start."""
+
+    def make():
+        return custom(*when("n = 1", ("v", "v + dt*f2/m")), KICK, MOVE, KICK, n=0)
+
+    molecules = in_fields(0, 2)[0]
+    ours = step_context(molecules, make())
+    stock = create_context(molecules.system, molecules.positions, "Reference", make())
+    stock.setVelocities(motion_of(ours)[1])
+    for n in 0, 1, 0:
+        for context in ours, stock:
+            context.getIntegrator().setGlobalVariable(0, n)
+        assert_in_step(ours, stock, 2)
+    assert step_engines(ours) == {"clusterpair"}
+
+
+@pytest.mark.parametrize("seldom", ["energy", "energy1"])
+def test_a_seldom_energy_makes_no_other_step_wait_and_looks_change_no_bit(seldom):
+    def make():
+        counted = [("n", "n + 1"), *when("n = 10", ("n", "0"), ("seen", seldom))]
+        return custom(KICK, *DRIFT, *counted, variables=["old"], n=0, seen=0)
+
+    straight, divided, loaded = (start(hot_gas(), make()) for _ in range(3))
+    run(straight, [31])
+    assert count(straight, "evaluations") == 31
+    assert count(straight, "unwaited_evaluations") >= 25
+    assert np.array_equal(run(divided, [10, 9, 1, 11], look=True), motion_of(straight))
+    run(straight, [9])
+    loaded.loadCheckpoint(straight.createCheckpoint())
+    assert np.array_equal(run(loaded, [5]), run(straight, [5]))
 
 
 def test_a_total_has_only_the_groups_of_the_integrator():

@@ -37,6 +37,7 @@ struct cp_simulation {
     cp_evaluation left_by_barostat; /* which the sums already hold, if it wants anything */
     cp_bath *baths;                 /* a list */
     Collider collider;
+    const cp_program *last_program; /* to take a step since the lists were forgotten */
 
     Clearing clearing;
     bool heeds_shortcuts, takes_whole_steps;

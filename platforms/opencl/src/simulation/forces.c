@@ -75,6 +75,7 @@ bool cp_simulation_needs_energy_sum(const cp_simulation *run) {
 }
 
 void cp_simulation_forget_lists(cp_simulation *run) {
+    run->last_program = NULL;
     cp_pair_forces_tell_engines(&run->potential.pairs, cp_engine_forget_list);
 }
 

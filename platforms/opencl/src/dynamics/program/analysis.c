@@ -1,10 +1,7 @@
 #include "dynamics/program/analysis.h"
 
+#include "formula/literal.h"
 #include "model/check.h"
-
-static bool opens_block(cp_action action) {
-    return action == CP_IF || action == CP_WHILE;
-}
 
 static bool moves(const cp_instruction *given) {
     return given->action == CP_SET_PER_DOF && given->target == CP_POSITION;
@@ -218,4 +215,12 @@ cp_status cp_program_analyse_kinetic_energy(Program *program, const cp_instructi
     if (status != CP_OK)
         *own = (Instruction){0};
     return status;
+}
+
+bool cp_condition_holds(const Instruction *condition, const double *globals, double *node_values) {
+    const double a = cp_evaluate_literally(&condition->sides[0], globals, node_values),
+                 b = cp_evaluate_literally(&condition->sides[1], globals, node_values);
+    const bool verdicts[] = {[CP_EQUAL] = (a == b),     [CP_LESS] = (a < b),     [CP_GREATER] = (a > b),
+                             [CP_NOT_EQUAL] = (a != b), [CP_AT_MOST] = (a <= b), [CP_AT_LEAST] = (a >= b)};
+    return verdicts[condition->comparison];
 }

@@ -39,6 +39,13 @@ cp_status cp_program_analyse(const cp_program_description *description, bool has
                              Program *program, cp_error *error);
 cp_status cp_program_analyse_kinetic_energy(Program *program, const cp_instruction *sum, cp_error *error);
 
+/* `node_values` is room for any formula's. */
+bool cp_condition_holds(const Instruction *condition, const double *globals, double *node_values);
+
+static inline bool opens_block(cp_action action) {
+    return action == CP_IF || action == CP_WHILE;
+}
+
 static inline bool reads_any(const Instruction *instruction, const bool *is_marked) {
     for (int i = 0; i < instruction->input_count; i++)
         if (is_marked[instruction->inputs[i]])

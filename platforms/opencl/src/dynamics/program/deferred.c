@@ -6,6 +6,11 @@
 /* A program can go on adding to a deferred sum without ever reading a new derivative. */
 enum { MAX_ENTRIES = 1024 };
 
+struct DeferredEntry {
+    const Instruction *instruction;
+    PartMask parts; /* whose derivatives it adds up */
+};
+
 /* As it was when the entry was added. */
 struct DeferredInput {
     double value;
@@ -33,7 +38,8 @@ cp_status cp_deferred_add(cp_program *program, const Instruction *instruction, c
         inputs_of(program, deferred->count)[i] =
             (struct DeferredInput){program->globals[input], deferred->is_due[input]};
     }
-    deferred->entries[deferred->count++] = instruction;
+    deferred->entries[deferred->count++] =
+        (struct DeferredEntry){instruction, parts_read_by(program, instruction)};
     deferred->is_due[instruction->result] = true;
     return deferred->count == MAX_ENTRIES ? cp_deferred_settle(program, error) : CP_OK;
 }
@@ -44,12 +50,12 @@ cp_status cp_deferred_settle(cp_program *program, cp_error *error) {
     deferred->count = 0;
     memset(deferred->is_due, 0, (size_t)program->analysis.global_count * sizeof *deferred->is_due);
     for (int k = 0; k < count; k++) {
-        const Instruction *own = deferred->entries[k];
+        const Instruction *own = deferred->entries[k].instruction;
         const struct DeferredInput *inputs = inputs_of(program, k);
         for (int i = 0; i < own->input_count; i++)
             deferred->globals[own->inputs[i]] =
                 inputs[i].is_due ? program->globals[own->inputs[i]] : inputs[i].value;
-        TRY(cp_store_read_derivatives(program, own, deferred->globals, error));
+        TRY(cp_store_read_derivatives(program, own, deferred->entries[k].parts, deferred->globals, error));
         program->globals[own->result] =
             cp_evaluate_literally(&own->sides[0], deferred->globals, program->node_values);
     }

@@ -1,151 +1,147 @@
 #include "dynamics/program/force_plan.h"
 
-#include <stdlib.h>
+#include "formula/literal.h"
+
 #include <string.h>
 
-typedef struct {
-    const Program *program;
-    ForcePlan *plan;
-    unsigned live_groups; /* the integrator's that may have forces */
-    /* For each instruction that reads the whole: the groups that may be read singly at its position, and
-     * whether one of those is read whenever it runs. */
-    unsigned *neighbours;
-    bool *is_split;
-    int *ahead; /* a queue of the instructions that have been reached */
-    bool *is_reached;
-} Planner;
+/* A loop is followed for about so many turns through the program. */
+enum { TURNS_FORESEEN = 4 };
 
-/* Takes two readers. The second may follow the first while its evaluation holds. */
-typedef void Meeting(Planner *planner, int earlier, int later);
-
-static bool is_reader(const Instruction *instruction) {
-    return instruction->needs_forces || instruction->needs_energy;
+/* The integrator's that may have forces. */
+static unsigned live_groups(const Foresight *foresight) {
+    return foresight->groups & ~foresight->program->empty_groups;
 }
 
-/* Follows every way on from `start`, into the next step too. */
-static void meet_later_readers(Planner *planner, int start, Meeting *meet) {
-    const Program *program = planner->program;
-    const Instruction *all = program->instructions;
-    memset(planner->is_reached, 0, (size_t)program->count * sizeof *planner->is_reached);
-    planner->ahead[0] = start;
-    for (int taken = 0, count = 1; taken < count; taken++) {
-        const int at = planner->ahead[taken];
-        const int ways[] = {all[at].action == CP_END ? all[at].jump : at + 1,
-                            all[at].action >= CP_IF ? all[at].jump : at + 1};
-        for (size_t k = 0; k < COUNT_OF(ways) && !all[at].outdates_forces; k++) {
-            const int next = ways[k] % program->count;
-            if (planner->is_reached[next])
-                continue;
-            planner->is_reached[next] = true;
-            planner->ahead[count++] = next;
-            if (is_reader(&all[next]))
-                meet(planner, start, next);
+/* Where the other groups are empty, a single one is the whole. */
+static PartMask part_of(const Foresight *foresight, int group) {
+    const bool is_whole =
+        group < 0 || (1U << group & ~foresight->program->empty_groups) == live_groups(foresight);
+    return only(is_whole ? WHOLE : FIRST_GROUP + group);
+}
+
+/* The kinetic energy takes the forces that the host's buffer has. */
+static Needs needs_of(const Foresight *foresight, const Instruction *own) {
+    if (own == foresight->program->instructions + foresight->program->count)
+        return (Needs){0};
+    const PartMask part = part_of(foresight, own->group);
+    return (Needs){own->needs_forces ? part : 0, own->needs_energy ? part : 0,
+                   own->needs_derivatives ? part : 0};
+}
+
+static Needs joined(Needs a, Needs b) {
+    return (Needs){a.forces | b.forces, a.energy | b.energy, a.derivatives | b.derivatives};
+}
+
+static bool includes(Needs all, Needs some) {
+    return ((some.forces & ~all.forces) | (some.energy & ~all.energy) |
+            (some.derivatives & ~all.derivatives)) == 0;
+}
+
+static void find_unforeseen(Foresight *foresight) {
+    const Program *program = foresight->program;
+    bool *is_unforeseen = foresight->is_unforeseen;
+    is_unforeseen[CP_ENERGY] = is_unforeseen[CP_UNIFORM] = is_unforeseen[CP_GAUSSIAN] = true;
+    for (int global = 0; global < program->global_count; global++)
+        is_unforeseen[global] |= derived_parameter(program, global) >= 0;
+    for (bool has_grown = true; has_grown;) {
+        has_grown = false;
+        for (int i = 0; i < program->count; i++) {
+            const Instruction *own = &program->instructions[i];
+            if (own->result >= 0 && !is_unforeseen[own->result] &&
+                (own->action == CP_SUM || reads_any(own, is_unforeseen)))
+                has_grown = is_unforeseen[own->result] = true;
         }
     }
 }
 
-static void meet_all_readers(Planner *planner, Meeting *meet) {
-    for (int i = 0; i < planner->program->count; i++)
-        if (is_reader(&planner->program->instructions[i]))
-            meet_later_readers(planner, i, meet);
-}
-
-/* Sets of groups that differ only by empty ones are the same part. */
-static int part_with(const Planner *planner, unsigned groups) {
-    const unsigned live = groups & ~planner->program->empty_groups;
-    if (live == planner->live_groups)
-        return WHOLE;
-    const unsigned named = live != 0 ? live : groups;
-    return count_parts(named) == 1 ? FIRST_GROUP + lowest_part(named) : REST;
-}
-
-/* Whether the block of the first instruction holds the second, directly or in a block of its own. */
-static bool surrounds(const Program *program, int first, int second) {
-    const int block = program->instructions[first].block;
-    return block < 0 || (block < second && second < program->instructions[block].jump);
-}
-
-/* A group that is read only now and then must not cost the other steps a second evaluation. */
-static void note_neighbour(Planner *planner, int total, int single) {
-    const PlannedRead *reads = planner->plan->reads;
-    if (reads[total].parts != only(WHOLE) || reads[single].parts == only(WHOLE))
-        return;
-    const unsigned group = planner->plan->groups[lowest_part(reads[single].parts)] & planner->live_groups;
-    planner->neighbours[total] |= group;
-    planner->is_split[total] |= group != 0 && surrounds(planner->program, single, total);
-}
-
-static void note_neighbours(Planner *planner, int earlier, int later) {
-    note_neighbour(planner, earlier, later);
-    note_neighbour(planner, later, earlier);
-}
-
-/* All are split alike, so that they share their parts. */
-static void split_totals(Planner *planner) {
-    ForcePlan *plan = planner->plan;
-    unsigned singles = 0;
-    meet_all_readers(planner, note_neighbours);
-    for (int i = 0; i < planner->program->count; i++)
-        singles |= planner->is_split[i] ? planner->neighbours[i] : 0;
-    const unsigned rest = plan->groups[REST] = planner->live_groups & ~singles;
-    const PartMask parts =
-        (PartMask)singles << FIRST_GROUP | (rest != 0 ? only(part_with(planner, rest)) : 0);
-    for (int i = 0; i < planner->program->count; i++)
-        if (planner->is_split[i])
-            plan->reads[i].parts = parts;
-}
-
-static void include_needs(Planner *planner, int reader, int other, bool may_add_energy) {
-    const Instruction *needing = &planner->program->instructions[other];
-    PlannedRead *reads = planner->plan->reads;
-    reads[reader].with_forces |= needing->needs_forces ? reads[other].parts : 0;
-    reads[reader].with_energy |= needing->needs_energy && may_add_energy ? reads[other].parts : 0;
-}
-
-/* One evaluation of forces and energy costs far less than two. But an energy makes the CPU wait, so a split
- * total asks that only of its own block. The later reader makes up for an evaluation that has been discarded,
- * and asks for the same, to get the same bits. */
-static void join_needs(Planner *planner, int earlier, int later) {
-    const Instruction *all = planner->program->instructions;
-    const bool share_block = all[earlier].block == all[later].block;
-    include_needs(planner, earlier, later, share_block || !planner->is_split[later]);
-    if (share_block)
-        include_needs(planner, later, earlier, true);
-}
-
-static void make_plan(Planner *planner, unsigned groups) {
-    const Program *program = planner->program;
-    ForcePlan *plan = planner->plan;
-    *plan = (ForcePlan){.groups[WHOLE] = groups, .reads = plan->reads};
-    for (int group = 0; group < CP_FORCE_GROUPS; group++)
-        plan->groups[FIRST_GROUP + group] = 1U << group;
-    for (int i = 0; i < program->count; i++) {
-        const Instruction *own = &program->instructions[i];
-        const int part = own->group < 0 ? WHOLE : part_with(planner, 1U << own->group);
-        plan->reads[i] = (PlannedRead){.parts = is_reader(own) ? only(part) : 0};
-    }
-    split_totals(planner);
-    for (int i = 0; i < program->count; i++) {
-        include_needs(planner, i, i, true);
-        plan->read_forces |= plan->reads[i].with_forces;
-        plan->read_derivatives |= program->instructions[i].needs_derivatives ? plan->reads[i].parts : 0;
-    }
-    meet_all_readers(planner, join_needs);
-}
-
-static cp_status plan_with(Pool *scratch, Planner planner, unsigned groups, cp_error *error) {
-    const int count = planner.program->count + 1;
-    TRY(ALLOCATE_IN(scratch, error, planner.neighbours, count));
-    TRY(ALLOCATE_IN(scratch, error, planner.is_split, count));
-    TRY(ALLOCATE_IN(scratch, error, planner.ahead, count));
-    TRY(ALLOCATE_IN(scratch, error, planner.is_reached, count));
-    make_plan(&planner, groups);
+cp_status cp_foresight_create(Pool *pool, const Program *program, Foresight *foresight, cp_error *error) {
+    *foresight = (Foresight){.program = program};
+    TRY(ALLOCATE_IN(pool, error, foresight->reachable, program->count));
+    TRY(ALLOCATE_IN(pool, error, foresight->is_unforeseen, program->global_count));
+    TRY(ALLOCATE_IN(pool, error, foresight->globals, program->global_count));
+    find_unforeseen(foresight);
     return CP_OK;
 }
 
-cp_status cp_plan_forces(const Program *program, unsigned groups, ForcePlan *plan, cp_error *error) {
-    const Planner planner = {
-        .program = program, .plan = plan, .live_groups = groups & ~program->empty_groups};
-    Pool scratch = {0};
-    return cp_pool_release_after(&scratch, plan_with(&scratch, planner, groups, error));
+/* A false condition leads to its jump instead. The last instruction leads into the next step. */
+static int successor(const Program *program, int index, bool takes_jump) {
+    const Instruction *own = &program->instructions[index];
+    return (own->action == CP_END || (takes_jump && opens_block(own->action)) ? own->jump : index + 1) %
+           program->count;
+}
+
+void cp_foresight_set_groups(Foresight *foresight, unsigned groups) {
+    const Program *program = foresight->program;
+    Needs *reachable = foresight->reachable, all = {0};
+    foresight->groups = groups;
+    for (int i = 0; i < program->count; i++) {
+        reachable[i] = needs_of(foresight, &program->instructions[i]);
+        all = joined(all, reachable[i]);
+    }
+    for (bool has_grown = true; has_grown;) {
+        has_grown = false;
+        for (int i = program->count - 1; i >= 0; i--) {
+            if (program->instructions[i].outdates_forces)
+                continue;
+            const Needs later =
+                joined(reachable[successor(program, i, false)], reachable[successor(program, i, true)]);
+            has_grown |= !includes(reachable[i], later);
+            reachable[i] = joined(reachable[i], later);
+        }
+    }
+    /* A total of forces may be split by any of the single groups. */
+    const PartMask singles = (all.forces | all.energy) & ~only(WHOLE);
+    foresight->kept = all.forces;
+    if ((all.forces & only(WHOLE)) && singles != 0)
+        foresight->kept |= singles | only(REST);
+}
+
+/* Follows the program ahead on a copy of its globals. So a block that runs only now and then costs the other
+ * steps nothing. Past a condition that cannot be foreseen, all that may be read counts. */
+static Needs foresee(const Foresight *foresight, int index, const double *globals, double *node_values) {
+    const Program *program = foresight->program;
+    Needs needs = needs_of(foresight, &program->instructions[index]);
+    if (includes(needs, foresight->reachable[index]))
+        return needs;
+    memcpy(foresight->globals, globals, program->global_count * sizeof *globals);
+    for (int left = TURNS_FORESEEN * program->count; left > 0; left--) {
+        const Instruction *own = &program->instructions[index];
+        const bool is_condition = opens_block(own->action);
+        needs = joined(needs, needs_of(foresight, own));
+        if (includes(needs, foresight->reachable[index]) ||
+            (is_condition && reads_any(own, foresight->is_unforeseen)))
+            break;
+        if (own->action == CP_SET_GLOBAL && !foresight->is_unforeseen[own->result])
+            foresight->globals[own->result] =
+                cp_evaluate_literally(&own->sides[0], foresight->globals, node_values);
+        index = successor(program, index,
+                          is_condition && !cp_condition_holds(own, foresight->globals, node_values));
+    }
+    return joined(needs, foresight->reachable[index]);
+}
+
+static PartMask split(const ForcePlan *plan, PartMask parts) {
+    return parts & only(WHOLE) ? (parts & ~only(WHOLE)) | plan->whole : parts;
+}
+
+ForcePlan cp_plan_forces(const Foresight *foresight, const Instruction *first, const double *globals,
+                         double *node_values) {
+    const Needs read =
+        foresee(foresight, (int)(first - foresight->program->instructions), globals, node_values);
+    const unsigned singles = (unsigned)((read.forces | read.energy) >> FIRST_GROUP) & live_groups(foresight);
+    ForcePlan plan = {.read = read, .whole = only(WHOLE), .rest = live_groups(foresight) & ~singles};
+    if (singles != 0)
+        plan.whole = (PartMask)singles << FIRST_GROUP | (plan.rest != 0 ? only(REST) : 0);
+    plan.evaluated =
+        (Needs){split(&plan, read.forces), split(&plan, read.energy), split(&plan, read.derivatives)};
+    return plan;
+}
+
+bool cp_plan_serves(const ForcePlan *plan, const Foresight *foresight, const Instruction *instruction) {
+    return includes(plan->read, needs_of(foresight, instruction));
+}
+
+PartMask cp_plan_parts(const ForcePlan *plan, const Foresight *foresight, const Instruction *instruction) {
+    const Needs needs = needs_of(foresight, instruction);
+    return split(plan, needs.forces | needs.energy);
 }

@@ -1,5 +1,7 @@
-/* Which evaluations serve each instruction, so that no force is evaluated twice at one position. The plan
- * follows from the program and the groups alone. So no result depends on which forces are at hand. */
+/* Which evaluations serve the instructions at one position, so that no force is evaluated twice there. The
+ * plan follows from the program, the groups and the globals. So no result depends on which forces are at
+ * hand.
+ */
 #ifndef CLUSTERPAIR_DYNAMICS_PROGRAM_FORCE_PLAN_H
 #define CLUSTERPAIR_DYNAMICS_PROGRAM_FORCE_PLAN_H
 
@@ -11,20 +13,44 @@ enum { NO_PART = -1, WHOLE, FIRST_GROUP, REST = FIRST_GROUP + CP_FORCE_GROUPS, P
 
 typedef uint64_t PartMask; /* a bit for each */
 
-/* An instruction reads the sum of its parts. If it has to evaluate one, it also asks for what other
- * instructions need of that part at the same position. */
+/* The parts of which each is wanted. */
 typedef struct {
-    PartMask parts, with_forces, with_energy;
-} PlannedRead;
+    PartMask forces, energy, derivatives;
+} Needs;
 
+/* What holds at any position. */
 typedef struct {
-    unsigned groups[PART_COUNT];
-    PartMask read_forces, read_derivatives; /* by any instruction */
-    PlannedRead *reads;                     /* for each instruction, and for the kinetic energy */
+    const Program *program;
+    unsigned groups;     /* the integrator's */
+    PartMask kept;       /* whose forces may be read */
+    Needs *reachable;    /* from each instruction on, until the forces are out of date */
+    bool *is_unforeseen; /* for each global: it may follow from the forces, a sum or chance */
+    double *globals;     /* as they will be */
+} Foresight;
+
+/* A zeroed one serves no instruction. */
+typedef struct {
+    Needs read;      /* as the instructions name them */
+    Needs evaluated; /* with the whole as its parts */
+    PartMask whole;
+    unsigned rest; /* its groups */
 } ForcePlan;
 
-/* Fills all of the plan, whose `reads` have room. A failure changes nothing. */
-cp_status cp_plan_forces(const Program *program, unsigned groups, ForcePlan *plan, cp_error *error);
+/* The pool owns it. The second comes before any plan, and whenever the integrator's groups change. */
+cp_status cp_foresight_create(Pool *pool, const Program *program, Foresight *foresight, cp_error *error);
+void cp_foresight_set_groups(Foresight *foresight, unsigned groups);
+
+/* For the position at which this instruction comes next. `node_values` is room for any formula's. */
+ForcePlan cp_plan_forces(const Foresight *foresight, const Instruction *first, const double *globals,
+                         double *node_values);
+/* It does not if the host has changed the globals under it. */
+bool cp_plan_serves(const ForcePlan *plan, const Foresight *foresight, const Instruction *instruction);
+/* Those whose sum an instruction reads. */
+PartMask cp_plan_parts(const ForcePlan *plan, const Foresight *foresight, const Instruction *instruction);
+
+static inline unsigned groups_of(const ForcePlan *plan, const Foresight *foresight, int part) {
+    return part == WHOLE ? foresight->groups : part == REST ? plan->rest : 1U << (part - FIRST_GROUP);
+}
 
 static inline PartMask only(int part) {
     return (PartMask)1 << part;

@@ -4,19 +4,21 @@ void cp_store_discard(ForceStore *store) {
     store->has_forces = store->has_energy = 0;
 }
 
-cp_status cp_store_plan(cp_program *program, unsigned groups, cp_error *error) {
-    ForceStore *store = &program->store;
-    if (store->is_planned && store->plan.groups[WHOLE] == groups)
-        return CP_OK;
-    TRY(cp_deferred_settle(program, error));
+void cp_store_end_position(ForceStore *store) {
     cp_store_discard(store);
-    TRY(cp_plan_forces(&program->analysis, groups, &store->plan, error));
-    store->is_planned = true;
-    return CP_OK;
+    store->plan = (ForcePlan){0};
+}
+
+void cp_store_set_groups(ForceStore *store, unsigned groups) {
+    if (store->knows_groups && store->foresight.groups == groups)
+        return;
+    cp_store_end_position(store);
+    cp_foresight_set_groups(&store->foresight, groups);
+    store->knows_groups = true;
 }
 
 static int row_of(const ForceStore *store, int part) {
-    return count_parts(store->plan.read_forces & (only(part) - 1));
+    return count_parts(store->foresight.kept & (only(part) - 1));
 }
 
 int cp_store_locate(const ForceStore *store, int part) {
@@ -34,7 +36,7 @@ static cp_status keep_forces(cp_program *program, int part, cp_error *error) {
     if (store->keep.handle == NULL)
         TRY(cp_coordinates_build(atoms, cp_source_program_keep_forces, ITEMS(exports)));
     TRY(cp_buffer_reserve(atoms->runtime, &store->kept,
-                          row.length * sizeof(cl_long) * count_parts(store->plan.read_forces)));
+                          row.length * sizeof(cl_long) * count_parts(store->foresight.kept)));
     TRY(cp_simulation_complete_forces(program->run, error));
     TRY(LAUNCH_AHEAD(&atoms->runtime->queue, &store->keep, groups_for(&store->keep, row.length), AS_IS(row),
                      MEMORY(buffers->forces), BUFFER(store->kept),
@@ -50,7 +52,8 @@ cp_status cp_store_evaluate(cp_program *program, int part, unsigned want, cp_err
     if (overwritten != NO_PART && (store->has_forces & only(overwritten)))
         TRY(keep_forces(program, overwritten, error));
     double energy;
-    TRY(cp_run_evaluate(program->run, (cp_evaluation){want, store->plan.groups[part]}, &energy, error));
+    TRY(cp_run_evaluate(program->run, (cp_evaluation){want, groups_of(&store->plan, &store->foresight, part)},
+                        &energy, error));
     store->last_evaluation = program->run->moment.evaluation_count;
     if (want & CP_WANT_FORCES) {
         store->in_buffer = part;
@@ -71,7 +74,7 @@ static double add_up(PartMask parts, const double *values, size_t stride) {
 }
 
 double cp_store_energy(const cp_program *program, const Instruction *reader) {
-    return add_up(planned_read(program, reader)->parts, program->store.energies, 1);
+    return add_up(parts_read_by(program, reader), program->store.energies, 1);
 }
 
 static cp_status collect_derivatives(cp_program *program, cp_error *error) {
@@ -95,12 +98,11 @@ cp_status cp_store_ask_derivatives(cp_program *program, int part, cp_error *erro
     return CP_OK;
 }
 
-cp_status cp_store_read_derivatives(cp_program *program, const Instruction *reader, double *globals,
-                                    cp_error *error) {
+cp_status cp_store_read_derivatives(cp_program *program, const Instruction *reader, PartMask parts,
+                                    double *globals, cp_error *error) {
     if (!reader->needs_derivatives)
         return CP_OK;
     const ForceStore *store = &program->store;
-    const PartMask parts = planned_read(program, reader)->parts;
     if (store->asked != NO_PART && (parts & only(store->asked)))
         TRY(collect_derivatives(program, error));
     for (int i = 0; i < reader->input_count; i++) {

@@ -32,7 +32,7 @@ static cp_status assemble(cp_program *program, const cp_program_description *des
     TRY(ALLOCATE_IN(&program->memory, error, program->deferred.is_due, analysis->global_count));
     TRY(ALLOCATE_IN(&program->memory, error, program->store.derivatives,
                     PART_COUNT * analysis->parameter_count));
-    TRY(ALLOCATE_IN(&program->memory, error, program->store.plan.reads, analysis->count + 1));
+    TRY(cp_foresight_create(&program->memory, analysis, &program->store.foresight, error));
     TRY(ALLOCATE_IN(&program->memory, error, program->node_values, analysis->max_nodes));
     TRY(cp_step_plan(&run->solver, error));
     Runtime *runtime = run->atoms.runtime;

@@ -25,26 +25,33 @@ static void notice_changes(cp_program *program) {
 
 /* An evaluation alone ends no launch. So the launches, and with them the rounding, do not depend on whether
  * the forces were at hand. */
-static cp_status evaluate(cp_program *program, const PlannedRead *read, int part, cp_error *error) {
+static cp_status evaluate(cp_program *program, int part, cp_error *error) {
     const ForceStore *store = &program->store;
-    const unsigned want = (read->with_forces & ~store->has_forces & only(part) ? CP_WANT_FORCES : 0) |
-                          (read->with_energy & ~store->has_energy & only(part) ? CP_WANT_ENERGY : 0);
+    const Needs *needs = &store->plan.evaluated;
+    const unsigned want =
+        (needs->forces & only(part) ? CP_WANT_FORCES : 0) | (needs->energy & only(part) ? CP_WANT_ENERGY : 0);
     if (program->pending.outdates_forces)
         TRY(cp_pending_flush(program, true, error));
     TRY(cp_store_evaluate(program, part, want, error));
-    if (!(store->plan.read_derivatives & only(part)))
+    if (!(needs->derivatives & only(part)))
         return CP_OK;
     TRY(cp_deferred_settle(program, error)); /* while the device is busy with this evaluation */
     return cp_store_ask_derivatives(program, part, error);
 }
 
 static cp_status provide_forces(cp_program *program, const Instruction *own, cp_error *error) {
-    const ForceStore *store = &program->store;
-    const PlannedRead *read = planned_read(program, own);
-    PartMask lacking =
-        (own->needs_forces ? ~store->has_forces : 0) | (own->needs_energy ? ~store->has_energy : 0);
-    for (lacking &= read->parts; lacking != 0; lacking &= lacking - 1)
-        TRY(evaluate(program, read, lowest_part(lacking), error));
+    ForceStore *store = &program->store;
+    if (!own->needs_forces && !own->needs_energy)
+        return CP_OK;
+    if (!cp_plan_serves(&store->plan, &store->foresight, own)) {
+        if ((store->plan.read.forces | store->plan.read.energy) !=
+            0) /* the host has changed a global under it */
+            outdate_forces(program);
+        store->plan = cp_plan_forces(&store->foresight, own, program->globals, program->node_values);
+    }
+    PartMask lacking = parts_read_by(program, own) & ~(store->has_forces | store->has_energy);
+    for (; lacking != 0; lacking &= lacking - 1)
+        TRY(evaluate(program, lowest_part(lacking), error));
     if (own->needs_energy)
         program->globals[CP_ENERGY] = cp_store_energy(program, own);
     return CP_OK;
@@ -53,7 +60,7 @@ static cp_status provide_forces(cp_program *program, const Instruction *own, cp_
 static cp_status provide_globals(cp_program *program, const Instruction *own, cp_error *error) {
     if (cp_deferred_touches(&program->deferred, own))
         TRY(cp_deferred_settle(program, error));
-    return cp_store_read_derivatives(program, own, program->globals, error);
+    return cp_store_read_derivatives(program, own, parts_read_by(program, own), program->globals, error);
 }
 
 static cp_status draw(cp_program *program, const Instruction *own, cp_error *error) {
@@ -64,17 +71,6 @@ static cp_status draw(cp_program *program, const Instruction *own, cp_error *err
                                        &program->globals[CP_UNIFORM], &program->globals[CP_GAUSSIAN], error);
 }
 
-static double value_of(const cp_program *program, const cp_expression *side) {
-    return cp_evaluate_literally(side, program->globals, program->node_values);
-}
-
-static bool holds(const cp_program *program, const Instruction *condition) {
-    const double a = value_of(program, &condition->sides[0]), b = value_of(program, &condition->sides[1]);
-    const bool verdicts[] = {[CP_EQUAL] = (a == b),     [CP_LESS] = (a < b),     [CP_GREATER] = (a > b),
-                             [CP_NOT_EQUAL] = (a != b), [CP_AT_MOST] = (a <= b), [CP_AT_LEAST] = (a >= b)};
-    return verdicts[condition->comparison];
-}
-
 static cp_status set_global(cp_program *program, const Instruction *own, cp_error *error) {
     if (program->awaits_sum[own->result])
         TRY(flush(program, error));
@@ -82,7 +78,8 @@ static cp_status set_global(cp_program *program, const Instruction *own, cp_erro
     if (!own->is_shared && (own->needs_derivatives || cp_deferred_touches(&program->deferred, own)))
         return cp_deferred_add(program, own, error);
     TRY(provide_globals(program, own, error));
-    program->globals[own->result] = value_of(program, &own->sides[0]);
+    program->globals[own->result] =
+        cp_evaluate_literally(&own->sides[0], program->globals, program->node_values);
     return CP_OK;
 }
 
@@ -91,7 +88,7 @@ static cp_status update_state(cp_program *program, int drift_interval, cp_error 
     bool spoils_forces = false;
     TRY(flush(program, error));
     (void)host_has_changed(program); /* as it has by the program's own parameters */
-    run->step_reads_derivatives = program->store.plan.read_derivatives != 0;
+    run->step_reads_derivatives = program->analysis.needs_derivatives;
     const cp_status status = cp_run_update_state(run, drift_interval, &spoils_forces, error);
     run->step_reads_derivatives = false;
     TRY(status);
@@ -129,7 +126,7 @@ static cp_status perform(cp_program *program, int *index, int drift_interval, cp
     case CP_IF:
     case CP_WHILE:
         TRY(draw(program, own, error));
-        if (holds(program, own))
+        if (cp_condition_holds(own, program->globals, program->node_values))
             return own->ends_launch ? flush(program, error) : CP_OK;
         *index = own->jump;
         break;
@@ -139,6 +136,7 @@ static cp_status perform(cp_program *program, int *index, int drift_interval, cp
     }
     if (own->outdates_forces) {
         outdate_forces(program);
+        cp_store_end_position(&program->store);
         program->run->left_by_barostat = (cp_evaluation){0};
     }
     if (!own->is_shared)
@@ -152,7 +150,7 @@ static cp_status conclude(cp_program *program, cp_status status) {
     if (status != CP_OK) {
         program->holds_displacements = false;
         cp_pending_drop(program);
-        cp_store_discard(&program->store);
+        cp_store_end_position(&program->store);
     }
     return status;
 }
@@ -170,7 +168,10 @@ cp_status cp_program_run(Run *run, const cp_integrator *integrator, int step_cou
     REQUIRE(program->run == run, "the program belongs to another simulation");
     if (program->callbacks.has_changed == NULL)
         cp_store_discard(&program->store);
-    TRY(cp_store_plan(program, integrator->groups, error));
+    if (run->last_program != program) /* another may have moved the atoms without an evaluation */
+        cp_store_end_position(&program->store);
+    run->last_program = program;
+    cp_store_set_groups(&program->store, integrator->groups);
     program->tolerance = integrator->tolerance;
     program->globals[CP_STEP_SIZE] = integrator->step_size;
     for (int step = 0; step < step_count; step++)

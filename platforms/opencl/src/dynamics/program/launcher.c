@@ -152,7 +152,7 @@ static void add_forces(Launch *launch, PartMask parts, int count) {
 
 static cp_status add_computation(cp_program *program, const Instruction *instruction, cp_error *error) {
     const Computation *computation = instruction->computation;
-    const PartMask parts = planned_read(program, instruction)->parts;
+    const PartMask parts = parts_read_by(program, instruction);
     const int force_terms = cp_computation_reads(computation, CP_FORCE) ? larger(count_parts(parts), 1) : 0;
     const bool draws = cp_computation_reads(computation, CP_GAUSSIANS);
     Pending *pending = &program->pending;

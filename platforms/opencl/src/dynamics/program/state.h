@@ -8,8 +8,10 @@
 
 /* The forces and the energy of each part, for as long as the positions and the parameters stay. */
 typedef struct {
+    Foresight foresight;
+    bool knows_groups;
+    /* Only the program's own moves end it, not the host's evaluations, so that those change no bit. */
     ForcePlan plan;
-    bool is_planned;
     PartMask has_forces, has_energy;
     double energies[PART_COUNT];
     double *derivatives; /* [PART_COUNT][parameter_count] */
@@ -23,7 +25,7 @@ typedef struct {
 /* Computations of globals that are put off, because they read a derivative that is still on the device, or
  * the result of another such. A running sum of derivatives then makes no step wait. */
 typedef struct {
-    const Instruction **entries;
+    struct DeferredEntry *entries;
     struct DeferredInput *inputs; /* max_inputs for each entry */
     int count;
     bool *is_due;    /* for each global */
@@ -66,13 +68,14 @@ struct cp_program {
     int next_random;
 };
 
-static inline const PlannedRead *planned_read(const cp_program *program, const Instruction *instruction) {
-    return &program->store.plan.reads[instruction - program->analysis.instructions];
+static inline PartMask parts_read_by(const cp_program *program, const Instruction *instruction) {
+    return cp_plan_parts(&program->store.plan, &program->store.foresight, instruction);
 }
 
 /* force_store.c */
-cp_status cp_store_plan(cp_program *program, unsigned groups, cp_error *error);
+void cp_store_set_groups(ForceStore *store, unsigned groups);
 void cp_store_discard(ForceStore *store);
+void cp_store_end_position(ForceStore *store);
 /* Keeps a copy of the forces that it overwrites, if they hold. */
 cp_status cp_store_evaluate(cp_program *program, int part, unsigned want, cp_error *error);
 /* The row that now has the part's forces, or IN_HOST_BUFFER, which is also the place of NO_PART. */
@@ -80,8 +83,8 @@ int cp_store_locate(const ForceStore *store, int part);
 double cp_store_energy(const cp_program *program, const Instruction *reader);
 /* The first comes straight after an evaluation, and only the second waits. */
 cp_status cp_store_ask_derivatives(cp_program *program, int part, cp_error *error);
-cp_status cp_store_read_derivatives(cp_program *program, const Instruction *reader, double *globals,
-                                    cp_error *error);
+cp_status cp_store_read_derivatives(cp_program *program, const Instruction *reader, PartMask parts,
+                                    double *globals, cp_error *error);
 
 /* deferred.c */
 bool cp_deferred_touches(const Deferred *deferred, const Instruction *instruction);
