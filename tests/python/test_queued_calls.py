@@ -1,7 +1,6 @@
 """Steps are queued under a CompoundIntegrator too, and when C++ calls an integrator's own `step`."""
 
 import ctypes
-from pathlib import Path
 
 import numpy as np
 import openmm
@@ -14,7 +13,7 @@ from support import plain
 from test_queued_barostats import isotropic
 from test_queued_steps import count, hot_gas, seeded, start
 
-LIBRARY = ctypes.CDLL(Path(openmm.version.openmm_library_path) / "libOpenMM.so")
+LIBRARY = ctypes.CDLL("libOpenMM.so")  # which is loaded already
 
 
 def bound_step(integrator, steps):
