@@ -2,6 +2,8 @@
 #include "compare.h"
 #include "device.h"
 
+#include <stdio.h>
+
 enum { STEPS = 12 };
 enum { QUEUED_ATOMS = 349 }; /* enough for side queues on a GPU of one compute unit */
 
@@ -44,9 +46,13 @@ TEST_CASES(SameBits, OnEveryRun, PRECISION_COUNT, name_precision) {
     CHECK(!same_bits(&first[0], &first[1]));
 }
 
-TEST(SameBits, WhateverTheQueuesTimersAndListCapacity) {
+static void name_side_work(int index, char *name, size_t capacity) {
+    snprintf(name, capacity, "%s", index == 0 ? "PairsAside" : "MeshAside");
+}
+
+TEST_CASES(SameBits, WhateverTheQueuesTimersAndListCapacity, 2, name_side_work) {
     const cp_options options[] = {{.single_queue = true}, {.timers = true}, {.list_capacity = 1}};
-    sample s = sample_fluid(CP_PME, TRICLINIC_BOX, QUEUED_ATOMS, 2);
+    sample s = sample_fluid(CP_PME, TRICLINIC_BOX, index == 0 ? QUEUED_ATOMS : 461, 2);
     const outcome *usual = follow_trajectory(open_on_several_queues(&s), &s);
     for (int k = 0; k < COUNT_OF(options); k++) {
         test_note("options %d", k);

@@ -1,30 +1,10 @@
 /* Creating, updating, describing and destroying an engine. */
+#include "evaluation/queues.h"
 #include "evaluation/state.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* With fewer atoms than this for each compute unit, a GPU finishes a step sooner than the CPU can queue it,
- * and further queues only add to the CPU's work. The choice changes no sum. */
-enum { ATOMS_WORTH_QUEUES = 80 };
-
-static cp_status create_side_queues(cp_engine *engine) {
-    Runtime *runtime = &engine->runtime;
-    const cp_options *options = &engine->options;
-    const Forces *forces = &engine->forces;
-    const bool is_small = runtime->device.is_gpu && !options->host_is_busy &&
-                          forces->atoms.count < ATOMS_WORTH_QUEUES * cp_device_units(&runtime->device);
-    const bool has_side_queues =
-        !options->timers && !options->single_queue && !is_small && has_tried_queues(&runtime->device);
-    TRY(cp_monitor_create(&engine->main_queue, has_side_queues, forces->list_count, &engine->monitor));
-    for (int k = 0; has_side_queues && k < forces->count; k++) {
-        if (forces->items[k].reciprocal.force != NULL)
-            return cp_queue_create(runtime, true, NULL, &engine->side_queue);
-    }
-    engine->side_takes_pairs = has_side_queues && options->host_is_busy;
-    return engine->side_takes_pairs ? cp_queue_create(runtime, false, NULL, &engine->side_queue) : CP_OK;
-}
 
 static cp_status assemble(cp_engine *engine, const cp_host *host, const cp_force *models, int count,
                           cp_error *error) {
@@ -37,7 +17,7 @@ static cp_status assemble(cp_engine *engine, const cp_host *host, const cp_force
     TRY(options->timers ? cp_queue_create(runtime, false, &engine->timers, &engine->main_queue)
                         : cp_queue_borrow(runtime, host->queue, &engine->main_queue));
     TRY(cp_forces_create(&engine->main_queue, models, count, options, host->fft, forces));
-    TRY(create_side_queues(engine));
+    TRY(cp_create_side_queues(engine));
     engine->pairs = cp_pairs_plan(runtime, &forces->atoms, &forces->constants, &forces->groups, options);
     for (int k = 0; k < count; k++)
         engine->outputs.derivative_count =

@@ -3,6 +3,7 @@
  * a ticket the verdict is left to verdict.c. */
 #include "evaluation/collect.h"
 #include "evaluation/outputs.h"
+#include "evaluation/queues.h"
 #include "evaluation/state.h"
 #include "evaluation/verdict.h"
 #include "model/box.h"
@@ -67,65 +68,6 @@ static cp_status review_lists(cp_engine *engine) {
     return CP_OK;
 }
 
-static cp_status close_side_work(cp_engine *engine) {
-    TRY(cp_queue_mark(&engine->side_queue, &engine->side_done));
-    return cp_queue_flush(&engine->side_queue);
-}
-
-static cp_status enqueue_reciprocal(cp_engine *engine) {
-    const bool forks = engine->side_queue.handle != NULL;
-    Queue *queue = forks ? &engine->side_queue : &engine->main_queue;
-    bool has_work = false;
-    for (int k = 0; k < engine->forces.count; k++) {
-        Force *force = &engine->forces.items[k];
-        if (!force->selection.reciprocal || force->reciprocal.force == NULL)
-            continue;
-        if (forks && !has_work)
-            queue->gate = engine->lists_ready;
-        has_work = true;
-        TRY(cp_reciprocal_enqueue(queue, &force->reciprocal, &engine->forces.atoms, &engine->pass,
-                                  &engine->left_mesh));
-    }
-    return forks && has_work ? close_side_work(engine) : CP_OK;
-}
-
-static cp_status enqueue_pairs(cp_engine *engine) {
-    const Forces *forces = &engine->forces;
-    const bool forks = engine->side_takes_pairs && engine->recording == NULL;
-    Queue *queue = forks ? &engine->side_queue : &engine->main_queue;
-    if (forks)
-        queue->gate = engine->lists_ready;
-    for (int k = 0; k < forces->bundle_count; k++)
-        TRY(cp_pairs_enqueue(queue, &engine->pairs, forces->bundles[k], &engine->pass, engine->recording));
-    engine->outputs.direct_rows = engine->outputs.row_count;
-    if (engine->monitor.has_own_queue)
-        TRY(cp_queue_flush(&engine->main_queue));
-    return forks ? close_side_work(engine) : CP_OK;
-}
-
-static cp_status enqueue_forces(cp_engine *engine) {
-    const Forces *forces = &engine->forces;
-    if (engine->aside.only_places_atoms)
-        return CP_OK;
-    int rows = 0;
-    for (int k = 0; k < forces->bundle_count; k++)
-        rows += cp_pairs_max_rows(&engine->runtime, &engine->pairs, &forces->bundles[k]);
-    for (int k = 0; k < forces->count; k++)
-        rows += cp_reciprocal_max_rows(&forces->items[k].reciprocal);
-    TRY(cp_outputs_start(&engine->runtime, &engine->outputs, engine->request.want, rows));
-    cp_event_release(&engine->side_done);
-    engine->left_mesh.mesh = NULL;
-    /* The mesh's chain of short kernels ends last, so it starts first, unless the tallies need their order.
-     */
-    const bool is_mesh_first = engine->side_queue.handle != NULL &&
-                               engine->outputs.tally_kind == TALLY_NOTHING &&
-                               engine->outputs.derivative_count == 0;
-    if (is_mesh_first)
-        TRY(enqueue_reciprocal(engine));
-    TRY(enqueue_pairs(engine));
-    return is_mesh_first ? CP_OK : enqueue_reciprocal(engine);
-}
-
 static cp_status enqueue_first_pass(cp_engine *engine) {
     const bool doubts_lists = engine->expects_jump;
     engine->expects_jump = false;
@@ -135,7 +77,7 @@ static cp_status enqueue_first_pass(cp_engine *engine) {
         if (!engine->forces.atoms.is_sorted)
             TRY(enqueue_lists(engine));
     }
-    return enqueue_forces(engine);
+    return cp_enqueue_forces(engine);
 }
 
 /* Ends with a good pass in the queues, and the main queue's next launch gated on the side queue. */
@@ -147,7 +89,7 @@ static cp_status confirm_pass(cp_engine *engine) {
         if (engine->forces.atoms.is_sorted)
             return CP_OK;
         TRY(enqueue_lists(engine));
-        TRY(enqueue_forces(engine));
+        TRY(cp_enqueue_forces(engine));
     }
 }
 
@@ -205,7 +147,7 @@ static cp_status begin(cp_engine *engine, const cp_request *request) {
     engine->request = *request;
     engine->pass.host_positions = request->positions;
     engine->is_unsettled = true;
-    engine->holds_evaluation = engine->is_handed_over = false;
+    engine->holds_evaluation = engine->is_handed_over = engine->owes_pairs = false;
     if (request->is_aside)
         cp_aside_enter(engine);
     TRY(select_forces(engine, request));
@@ -267,6 +209,7 @@ cp_status cp_engine_finish(cp_engine *engine, cp_result *result, cp_error *error
     REQUIRE(engine->is_begun, "there is no evaluation to finish");
     engine->is_begun = false;
     TRY(take_over(engine));
+    TRY(cp_enqueue_owed_forces(engine));
     TRY(confirm_pass(engine));
     const cp_status status = deliver(engine, result);
     if (engine->options.timers) {

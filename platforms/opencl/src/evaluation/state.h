@@ -13,9 +13,9 @@ struct cp_engine {
     cp_options options;
     Timers timers;
     Queue main_queue; /* the host's, or a profiling one if the timers are on */
-    /* For the reciprocal work, or else the pairs. It has no handle if all stays on the main queue. */
-    Queue side_queue;
-    bool side_takes_pairs;
+    enum { SIDE_NOTHING, SIDE_MESH, SIDE_PAIRS } side_work;
+    Queue side_queue; /* without a handle for the first of those */
+    bool mesh_needs_head_start;
 
     Forces forces;
     PairKernels pairs;
@@ -29,6 +29,7 @@ struct cp_engine {
     MeshJob left_mesh; /* whose forces collect.cl gathers, if it has a mesh */
     cl_event lists_ready, side_done;
     bool is_handed_over;
+    bool owes_pairs;   /* to the finish */
     bool has_searched; /* in this pass */
     bool expects_jump;
     bool is_begun;     /* a begin has succeeded, and awaits its finish */

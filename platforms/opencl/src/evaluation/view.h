@@ -17,7 +17,7 @@ typedef struct {
 
     /* The rest is of the last finish. The slots and the meshes may still be as that left them. */
     bool holds_evaluation;
-    cl_event meshes_done; /* NULL if `queue` orders them */
+    cl_event meshes_done; /* NULL if they are in `queue` */
     Queue *idle_queue; /* is past the refresh, and idle until the next pass; `queue` if there is no other */
 } View;
 

@@ -106,7 +106,10 @@ static cp_status keep_rates(const Job *job, Contents contents, cp_error *error) 
 /* On the idle queue the kernels run beside the rest of the evaluation, instead of after it. */
 static Queue *choose_worker(const Job *job, Contents contents) {
     const View *view = job->view;
-    return cp_potentials_are_left(view, job->force, contents.plane_count) ? view->idle_queue : view->queue;
+    const bool can_follow_meshes = contents.plane_count == 0 || view->meshes_done != NULL;
+    return can_follow_meshes && cp_potentials_are_left(view, job->force, contents.plane_count)
+               ? view->idle_queue
+               : view->queue;
 }
 
 static cp_status enqueue_kernels(const Job *job, ForceQueries *own, Contents contents) {
