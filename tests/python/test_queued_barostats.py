@@ -82,11 +82,22 @@ def with_sites_and_periodic_bonds():
     return system, positions
 
 
-@pytest.mark.parametrize("sample", [lambda: pressed_gas("isotropic"), with_sites_and_periodic_bonds])
-def test_one_call_gives_openmms_box_and_positions(sample):
+def kicks_first():
+    return custom(("addUpdateContextState",), KICK, *DRIFT, variables=["old"])
+
+
+@pytest.mark.parametrize(
+    ("sample", "make"),
+    [
+        (lambda: pressed_gas("isotropic"), verlet),
+        (with_sites_and_periodic_bonds, verlet),
+        (with_sites_and_periodic_bonds, kicks_first),
+    ],
+)
+def test_one_call_gives_openmms_box_and_positions(sample, make):
     ends = []
     for create in start, lambda sample, integrator: stock_context(*sample, "mixed", integrator):
-        context = create(sample(), verlet())
+        context = create(sample(), make())
         context.setVelocitiesToTemperature(600, 1)
         context.getIntegrator().step(40)
         ends.append((box_of(context), positions_of(context)))

@@ -44,8 +44,7 @@ static cp_status provide_forces(cp_program *program, const Instruction *own, cp_
     if (!own->needs_forces && !own->needs_energy)
         return CP_OK;
     if (!cp_plan_serves(&store->plan, &store->foresight, own)) {
-        if ((store->plan.read.forces | store->plan.read.energy) !=
-            0) /* the host has changed a global under it */
+        if (store->plan.whole != 0) /* there is one, but the host has changed a global under it */
             outdate_forces(program);
         store->plan = cp_plan_forces(&store->foresight, own, program->globals, program->node_values);
     }
