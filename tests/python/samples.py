@@ -39,9 +39,8 @@ def chains_and_ions(method=ClusterPairForce.PME, box=RECTANGULAR_BOX, seed=1):
     return system, force, scattered_positions(box, seed)
 
 
-def among_inert_atoms(system, force, positions):
+def among_inert_atoms(system, force, positions, count=70_000):
     """Makes the System large enough for a GPU's further queues, and returns all the positions."""
-    count = 70_000
     system.setDefaultPeriodicBoxVectors(*np.diag([9.0, 9, 9]))
     for _ in range(count):
         system.addParticle(1)

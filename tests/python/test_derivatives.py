@@ -143,11 +143,15 @@ def test_a_running_sum_while_all_else_changes():
     assert integrator.getGlobalVariableByName("work") == pytest.approx(expected, rel=1e-9)
 
 
-def test_a_running_sum_has_the_same_bits_on_one_queue():
-    """With three queues the derivatives run beside the evaluation, and the move must wait for them."""
+@pytest.mark.parametrize("inert_count", [20_000, on_gpu(70_000)])
+def test_a_running_sum_has_the_same_bits_on_one_queue(inert_count):
+    """With three queues the derivatives run beside the evaluation, and the move must wait for them.
+
+    On an H100 the smaller System has its mesh in the main queue, and the larger one in the side queue.
+    """
     system, force, positions = with_offsets()
     if HAS_GPU:
-        positions = among_inert_atoms(system, force, positions)
+        positions = among_inert_atoms(system, force, positions, inert_count)
     sums = {}
     for disabled in ("false", "true"):
         integrator = openmm.CustomIntegrator(0.001)
