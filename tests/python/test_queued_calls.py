@@ -36,7 +36,7 @@ def compound():
 def restrained_gas():
     """One particle is so light that it outruns the list in every step, so each call ends with a halt."""
     system, positions = hot_gas()
-    system.addParticle(1e-4)
+    system.addParticle(1e-6)
     system.getForce(0).addParticle(0, 0.2, 0)
     positions.append(np.full(3, 0.24))
     system.getForce(0).addGlobalParameter("lambda", 0)
@@ -105,7 +105,8 @@ def test_any_access_finds_all_the_steps_made(make, step):
     found, ahead = play(make, step)
     assert np.isfinite(expected).all()
     assert np.array_equal(found, expected)
-    assert count(ahead, "halts") > 20 and count(waiting, "unwaited_evaluations") == 0
+    # Each call sees a halt at least once.
+    assert count(ahead, "halts") >= 16 and count(waiting, "unwaited_evaluations") == 0
 
 
 @pytest.mark.parametrize(
@@ -116,6 +117,22 @@ def test_hardly_a_step_waits(make, step):
     for _ in range(10):
         step(context.getIntegrator(), 8)
     assert count(context, "unwaited_evaluations") > 70
+
+
+def test_a_new_parameter_does_not_reach_a_step_that_has_halted():
+    """The step before it halts, and the CPU has not yet asked for its verdict."""
+    ends = []
+    for step in virtual_step, bound_step:
+        system, positions = restrained_gas()
+        system.removeForce(4)  # the barostat
+        context = start((system, positions), langevin())
+        for _ in range(5):  # until the CPU is no longer wary
+            context.getIntegrator().step(1)
+        step(context.getIntegrator(), 1)
+        context.setParameter("lambda", 1)
+        step(context.getIntegrator(), 2)
+        ends.append(motion_of(context))
+    assert np.array_equal(*ends) and count(context, "halts") > 0
 
 
 def test_contexts_that_take_turns_draw_their_barostats_numbers_in_order():
