@@ -25,9 +25,10 @@ def load_force_field() -> app.ForceField:
     return app.ForceField("amber14/protein.ff14SB.xml", "amber14/tip3p.xml", str(ligand))
 
 
-def create_simulation(force_field: app.ForceField, topology: app.Topology) -> app.Simulation:
+def create_simulation(force_field: app.ForceField, topology: app.Topology, seed: int = 0) -> app.Simulation:
     system = force_field.createSystem(topology, app.PME, 0.9, app.HBonds, hydrogenMass=3 * unit.dalton)
     integrator = openmm.LangevinMiddleIntegrator(300, 1, 0.004)
+    integrator.setRandomNumberSeed(seed)
     return app.Simulation(topology, system, integrator, openmm.Platform.getPlatformByName("OpenCL"))
 
 
@@ -46,10 +47,10 @@ def simulate(arguments: argparse.Namespace) -> None:
     else:
         modeller.addSolvent(force_field, padding=1.2, boxShape="dodecahedron")
     app.PDBFile.writeFile(modeller.topology, modeller.positions, f"{arguments.name}.pdb")
-    simulation = create_simulation(force_field, modeller.topology)
+    simulation = create_simulation(force_field, modeller.topology, arguments.seed)
     simulation.context.setPositions(modeller.positions)
     simulation.minimizeEnergy(maxIterations=arguments.minimize)
-    simulation.context.setVelocitiesToTemperature(300)
+    simulation.context.setVelocitiesToTemperature(300, arguments.seed)
     simulation.step(arguments.frames * arguments.interval // 5)
     simulation.reporters.append(app.XTCReporter(f"{arguments.name}.xtc", arguments.interval))
     simulation.step(arguments.frames * arguments.interval)
@@ -137,6 +138,7 @@ def main() -> None:
     parser.add_argument("--minimize", type=int, default=1000, help="the most iterations")
     parser.add_argument("--check", type=int, default=SHOWN, help="residues to check")
     parser.add_argument("--dry", action="store_true", help="leave the water out, for a quick trial")
+    parser.add_argument("--seed", type=int, default=1, help="of the velocities and the thermostat")
     parser.add_argument("--structure", type=Path)
     parser.add_argument("--name", default="lysozyme", help="of the files that are written")
     arguments = parser.parse_args()
