@@ -89,7 +89,9 @@ def check_syntax(program: Program) -> list[Usage]:
 def compile_for_amd(libraries: Path, program: Program) -> list[Usage]:
     target = ["-target", "amdgcn-amd-amdhsa", f"-mcpu={program.card}", "-mcode-object-version=5"]
     whole_program = [f"--rocm-device-lib-path={libraries}", "-mllvm", "-amdgpu-internalize-symbols"]
-    assembly = clang(program, *target, *whole_program, "-O3", "-S", "-o", "-")
+    # With this rule of its register coalescer, LLVM 22.1 crashes in one run of three on a minimizer's kernel.
+    steady = ["-mllvm", "-terminal-rule=false"]
+    assembly = clang(program, *target, *whole_program, *steady, "-O3", "-S", "-o", "-")
     usages = []
     for text in re.split(r"\n  - (?=\.a)", assembly.partition("amdhsa.kernels:")[2])[1:]:
         kernel = re.findall(r"\.symbol:\s+(\w+)\.kd", text)[0]
