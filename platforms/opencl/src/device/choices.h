@@ -28,13 +28,9 @@ static inline bool has_tried_queues(const Device *device) {
 }
 
 /* OpenCL lets a driver hold a command until a flush, and then finish it together with those behind it, as
- * ROCm does. NVIDIA's has been timed without, and there a flush only costs the CPU time. */
-static inline bool submits_at_once(const Device *device) {
-    return device->is_gpu && device->vendor == VENDOR_NVIDIA;
-}
-
+ * ROCm does. NVIDIA's has been timed without. */
 static inline bool may_hold_commands(const Device *device) {
-    return device->is_gpu && !submits_at_once(device);
+    return device->is_gpu && device->vendor != VENDOR_NVIDIA;
 }
 
 static inline bool has_scarce_local_memory(const Device *device) {

@@ -36,10 +36,6 @@ cp_status cp_queue_flush(const Queue *queue) {
     return CHECK_CL(queue->runtime->error, clFlush, queue->handle);
 }
 
-cp_status cp_queue_publish(const Queue *queue) {
-    return submits_at_once(&queue->runtime->device) ? CP_OK : cp_queue_flush(queue);
-}
-
 cp_status cp_queue_finish(const Queue *queue) {
     TRY(cp_queue_catch_up(queue));
     return CHECK_CL(queue->runtime->error, clFinish, queue->handle);

@@ -26,8 +26,6 @@ void cp_queue_release(Queue *queue);
 cp_status cp_queue_catch_up(const Queue *queue);
 
 cp_status cp_queue_flush(const Queue *queue);
-/* Lets other queues wait for its events. */
-cp_status cp_queue_publish(const Queue *queue);
 cp_status cp_queue_finish(const Queue *queue);
 
 /* Releases *event, if any, and sets it to NULL. */

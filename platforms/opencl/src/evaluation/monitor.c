@@ -13,5 +13,5 @@ cp_status cp_monitor_create(const Queue *main_queue, bool has_own_queue, int lis
 cp_status cp_monitor_request(Monitor *monitor, cl_event after) {
     TRY(cp_pinned_fetch(&monitor->queue, &monitor->words, &monitor->status, monitor->status.bytes, after));
     const bool flushes = monitor->has_own_queue || may_hold_commands(&monitor->queue.runtime->device);
-    return flushes ? cp_queue_publish(&monitor->queue) : CP_OK;
+    return flushes ? cp_queue_flush(&monitor->queue) : CP_OK;
 }

@@ -35,7 +35,7 @@ cp_status cp_create_side_queues(cp_engine *engine) {
 
 static cp_status close_side_work(cp_engine *engine) {
     TRY(cp_queue_mark(&engine->side_queue, &engine->side_done));
-    return cp_queue_publish(&engine->side_queue);
+    return cp_queue_flush(&engine->side_queue);
 }
 
 static bool has_reciprocal_work(const Force *force) {
@@ -78,7 +78,7 @@ static cp_status enqueue_pairs(cp_engine *engine) {
         TRY(cp_pairs_enqueue(queue, &engine->pairs, forces->bundles[k], &engine->pass, engine->recording));
     engine->outputs.direct_rows = engine->outputs.row_count;
     if (engine->monitor.has_own_queue)
-        TRY(cp_queue_publish(&engine->main_queue));
+        TRY(cp_queue_flush(&engine->main_queue));
     return forks ? close_side_work(engine) : CP_OK;
 }
 
