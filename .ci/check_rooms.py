@@ -13,7 +13,7 @@ from pathlib import Path
 ROOMS = [
     *("device", "model", "formula"),
     *("atoms", "list", "terms", "pairs", "mesh", "bonded", "collective"),
-    *("evaluation", "dynamics", "queries", "simulation", "self_check"),
+    *("evaluation", "dynamics", "queries", "simulation", "replicas", "self_check"),
 ]
 # A public header belongs to the room of its name, or to the one given here. The others serve every room.
 PUBLIC_HEADERS = dict.fromkeys(

@@ -1,0 +1,24 @@
+/* Lets several simulations share their launches. Each takes a seat, whose commands are recorded instead of
+ * queued. Like commands of different seats then run as one. A seat's cl_mem is a place in the batch's memory,
+ * so only the functions of this room may be given one. */
+#ifndef CLUSTERPAIR_DEVICE_BATCH_H
+#define CLUSTERPAIR_DEVICE_BATCH_H
+
+#include "clusterpair/engine.h"
+
+typedef struct Batch Batch;
+
+/* It keeps the host's context alive, and has a queue of its own there. */
+cp_status cp_batch_create(const cp_host *host, int seat_count, Batch **batch, cp_error *error);
+/* After all that was made from its hosts. Accepts NULL. */
+void cp_batch_destroy(Batch *batch);
+
+/* It has no FFT. */
+cp_host cp_batch_host(Batch *batch, int seat);
+
+/* Runs the task for all the seats, in turns on the caller's thread: one that has to wait for the device
+ * yields to the next. A task has a small stack, and must call no host. Outside this, a seat works alone. */
+typedef void (*SeatTask)(void *user, int seat);
+cp_status cp_batch_perform(Batch *batch, SeatTask task, void *user, cp_error *error);
+
+#endif
