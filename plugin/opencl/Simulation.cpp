@@ -5,6 +5,7 @@
 #include "Environment.h"
 #include "OpenMMClasses.h"
 #include "Sites.h"
+#include "bonded/BondedSet.h"
 
 #include "openmm/CustomIntegrator.h"
 
@@ -142,6 +143,14 @@ void Simulation::giveUpSteps() noexcept {
 bool Simulation::invalidateMolecules(ComputeForceInfo *info, bool checksAtoms, bool checksGroups) {
     get();
     return device.invalidateMolecules(info, checksAtoms, checksGroups);
+}
+
+void Simulation::refreshForces() {
+    pairForces.refresh();
+    for (BondedSet *set : bondedSets)
+        set->refreshGlobals();
+    for (const std::function<void()> &refresh : collectives)
+        refresh();
 }
 
 // One thread drives all the devices, which must sort in the same evaluations. They still work side by side.

@@ -16,6 +16,8 @@
 
 namespace clusterpair {
 
+class BondedSet;
+
 // The first device owns it as a listener, which also tells it of a loaded checkpoint.
 class Simulation : public OpenMM::ComputeContext::ReorderListener {
 public:
@@ -60,6 +62,8 @@ public:
         }
     }
 
+    // Has every force follow the Context's parameters and its order of the atoms, as an evaluation would.
+    void refreshForces();
     // Each returns the energy that is not in OpenMM's buffer.
     double beginForces(bool wantsForces, bool wantsEnergy);
     double finishForces(bool wantsForces, bool wantsEnergy, int groups);
@@ -79,6 +83,8 @@ public:
     OpenMM::OpenCLContext &device; // the first
     const bool isNested;           // in a CustomCVForce or the like, whose Context may not use the engine
     PairForces pairForces{*this};
+    std::vector<BondedSet *> bondedSets;            // that have terms, in the order of their numbers
+    std::vector<std::function<void()>> collectives; // each refreshes one
     Promises promises{*this};
     GaussianRing gaussians{device};
     long long reorderings = 0;

@@ -56,6 +56,7 @@ BondedSet::BondedSet(Simulation &simulation, const Force &force, SetUse use)
     simulation.call(cp_simulation_add_bonded_set, &set, &number);
     model.dropTerms();
     simulation.hasBondedTerms = true;
+    simulation.bondedSets.push_back(this);
     kept = cp_simulation_bonded_set(simulation.get(), number);
     if (use.hasAtomsForPoints)
         simulation.device.addForce(info = new TermsInfo(*kept));

@@ -20,7 +20,11 @@ class BondedSet {
 public:
     // For a kernel's initialize(). Tells OpenMM of the derivatives, and which molecules are identical.
     BondedSet(Simulation &simulation, const OpenMM::Force &force, SetUse use = {});
+    BondedSet(const BondedSet &) = delete;
+    BondedSet &operator=(const BondedSet &) = delete;
+
     int getNumber() const { return number; }
+    std::vector<std::string> getGlobalNames() const { return model.getGlobalNames(); }
 
     // For its execute().
     void refreshGlobals();

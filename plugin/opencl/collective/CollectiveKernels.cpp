@@ -22,6 +22,7 @@ struct Collective {
                                      function ? function->getNumber() : CP_NO_SET};
         simulation.call(cp_simulation_add_collective, &model, &number);
         simulation.hasBondedTerms = true;
+        simulation.collectives.emplace_back([this] { refresh(); });
     }
 
     // The simulation launches all its collective forces together, when the evaluation ends.

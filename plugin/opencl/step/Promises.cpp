@@ -12,9 +12,7 @@
 using namespace OpenMM;
 
 namespace clusterpair {
-namespace {
 
-// A replay after a halt calls nothing of OpenMM's.
 bool hasEveryForce(const ContextImpl &context) {
     std::set<const Force *> onEngine, declined;
     for (const Listing *listing : Listing::findAll(context))
@@ -27,6 +25,8 @@ bool hasEveryForce(const ContextImpl &context) {
                (facts.kind == ClassFacts::NoEnergy || onEngine.count(force) > 0);
     });
 }
+
+namespace {
 
 // A subclass may do anything between the steps.
 bool hasEveryStep(const ContextImpl &context, const Integrator &integrator) {
@@ -51,7 +51,7 @@ void Promises::start() {
     if (!forcesAllowFusedSteps(context) || !hasEveryStep(context, context.getIntegrator()))
         return;
     cp_simulation_take_whole_steps(simulation.get());
-    if (simulation.isNested || !hasEveryForce(context))
+    if (simulation.isNested || !hasEveryForce(context)) // a replay after a halt calls nothing of OpenMM's
         return;
     watch = std::make_unique<StepWatch>(context.getIntegrator(),
                                         [this](int count, const std::function<void()> &step) {

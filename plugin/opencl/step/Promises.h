@@ -4,6 +4,8 @@
 
 #include "StepWatch.h"
 
+#include "openmm/internal/ContextImpl.h"
+
 #include <exception>
 #include <memory>
 #include <vector>
@@ -11,6 +13,9 @@
 namespace clusterpair {
 
 class Simulation;
+
+// Whether an evaluation needs nothing of OpenMM's.
+bool hasEveryForce(const OpenMM::ContextImpl &context);
 
 // A step(n) that the StepWatch sees promises n steps. In one that it misses, the promise is open: it holds
 // until anything but a part of a step asks for the simulation.

@@ -33,7 +33,9 @@ static cp_status enrol(PairForces *set, const cp_pair_force *forces, cp_error *e
                                    .direct_groups = force->direct_groups,
                                    .reciprocal_groups = force->reciprocal_groups,
                                    .has_derivatives = custom != NULL && custom->derivative_count > 0,
-                                   .has_offset_derivatives = force->has_offset_derivatives};
+                                   .has_offset_derivatives = force->has_offset_derivatives,
+                                   .global_count = custom != NULL ? custom->global_count
+                                                                  : force->model.nonbonded->global_count};
     }
     return CP_OK;
 }

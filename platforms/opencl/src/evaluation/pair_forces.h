@@ -11,6 +11,7 @@ typedef struct {
     int family, place; /* its engines, and its number in them */
     unsigned direct_groups, reciprocal_groups;
     bool has_derivatives, has_offset_derivatives;
+    int global_count;
     const double *globals;
 } Member;
 
