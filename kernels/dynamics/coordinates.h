@@ -9,6 +9,14 @@ typedef struct {
     int atom_count;
 } AtomRange;
 
+typedef struct {
+    int atom_count;
+    int takes_places; /* and the masses */
+} Unpacking;
+
+/* Each particle's position with its place, and then its velocity with its inverse mass. */
+#define PACKED_NUMBERS 8
+
 /* The first particle of each kind, or INT_MAX. */
 typedef struct {
     int too_far, too_fast;

@@ -24,6 +24,34 @@ place_velocities(AtomRange range, __global const mixed *restrict values, __globa
         vstore3(vload3(order[atom], values), 0, (__global mixed *)(velocities + atom));
 }
 
+/* A float holds any place, by CP_MAX_ATOMS. */
+KERNEL(GROUP_SIZE)
+pack_atoms(AtomRange range, __global mixed4 *restrict packed, __global const int *restrict order,
+           __global const real4 *restrict positions, __global const real4 *restrict corrections,
+           __global const mixed4 *restrict velocities) {
+    const int atom = (int)get_global_id(0);
+    if (atom >= range.atom_count)
+        return;
+    packed[2 * order[atom]] = (mixed4)(load_position(positions, corrections, atom), (mixed)atom);
+    packed[2 * order[atom] + 1] = velocities[atom];
+}
+
+KERNEL(GROUP_SIZE)
+unpack_atoms(Unpacking work, __global const mixed4 *restrict packed, __global int *restrict order,
+             __global real4 *restrict positions, __global real4 *restrict corrections,
+             __global mixed4 *restrict velocities) {
+    const int item = (int)get_global_id(0);
+    if (item >= work.atom_count)
+        return;
+    const int particle = work.takes_places ? item : order[item];
+    const mixed4 position = packed[2 * particle], velocity = packed[2 * particle + 1];
+    const int atom = work.takes_places ? (int)position.w : item;
+    if (work.takes_places)
+        order[atom] = particle;
+    store_position(positions, corrections, atom, position.xyz);
+    velocities[atom] = (mixed4)(velocity.xyz, work.takes_places ? velocity.w : velocities[atom].w);
+}
+
 KERNEL(GROUP_SIZE)
 find_runaways(AtomRange range, __global const int *restrict order, __global const real4 *restrict positions,
               __global const mixed4 *restrict velocities, __global Runaways *restrict first) {

@@ -34,7 +34,7 @@ INLINE real3 own_terms(Tally *tally, real4 parameters, real3 separation) {
 }
 
 INLINE real3 link_force(const Physics *physics, const Exceptions *all, int atom, int2 link, Tally *tally) {
-    const Potential potential = physics->potential;
+    const PairConstants potential = physics->potential;
     const real3 raw = all->positions[atom].xyz - all->positions[link.x].xyz;
     const real3 separation = all->periodic_exceptions ? image_near(raw, (real3)0, *all->box) : raw;
     const real r_squared = squared_length(separation), charges = all->charges[atom] * all->charges[link.x];

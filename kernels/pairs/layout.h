@@ -32,7 +32,7 @@ typedef struct {
     int task_count, type_count, periodic_exceptions, feel_reaction_field;
     int group_job_count, first_group_words[MAX_GROUP_TERMS], group_job_ends[MAX_GROUP_TERMS];
     REALS_FOLLOW;
-    Potential potential;
+    PairConstants potential;
     real cutoff, cutoff_squared; /* the longest of the rows' terms */
 } PairScalars;
 

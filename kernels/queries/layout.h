@@ -29,7 +29,7 @@ typedef struct {
     int column_count, leads_are_second; /* for the groups */
     int first_job_word;                 /* of a force with interaction groups */
     REALS_FOLLOW;
-    Potential potential;
+    PairConstants potential;
 } VisitScalars;
 
 typedef struct {

@@ -4,7 +4,7 @@
 #error "coulomb_screening() lacks this form"
 #endif
 
-INLINE Interaction reaction_field(Potential potential, real r_squared) {
+INLINE Interaction reaction_field(PairConstants potential, real r_squared) {
     return (Interaction){-2 * potential.field_k, potential.field_k * r_squared};
 }
 

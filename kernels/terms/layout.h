@@ -33,7 +33,7 @@ typedef struct {
     PowerModifier power12, power6, power4;
     real dispersion_alpha, grid_shift;
     real fit_centre; /* fits are polynomials in r^2 - fit_centre */
-} Potential;
+} PairConstants;
 
 /* The offsets' buffer has the globals, then these. Rows are sorted by target; the exceptions follow the
  * atoms. */

@@ -68,7 +68,7 @@ INLINE real grid_c6(real4 lj_i, real4 lj_j) {
 }
 
 INLINE Interaction lennard_jones(const Physics *physics, real4 lj_i, real4 lj_j, Distance r) {
-    const Potential potential = physics->potential;
+    const PairConstants potential = physics->potential;
     const real3 c = combined(physics, lj_i, lj_j);
     const real inverse6 = cube(r.inverse_squared);
     Power repulsion = power_of(12, c.x, inverse6);

@@ -24,7 +24,7 @@ typedef struct {
 } Fits;
 
 typedef struct {
-    Potential potential;
+    PairConstants potential;
     Fits fits;
     __global const real2 *coulomb_table; /* value and step to the next */
     __global const real4 *type_table;    /* 12 C12, 6 C6, 4 C4 */

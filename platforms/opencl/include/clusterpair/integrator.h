@@ -7,6 +7,12 @@
 
 typedef enum { CP_VERLET, CP_LANGEVIN_MIDDLE, CP_BROWNIAN, CP_DRUDE_LANGEVIN, CP_NOSE_HOOVER } cp_scheme;
 
+/* One round of Andersen's thermostat. A group of atoms collides if its unit Gaussian lies within `range` of
+ * zero. Its atoms then get new velocities from Maxwell's distribution. */
+typedef struct {
+    double range, thermal_energy;
+} cp_collisions;
+
 typedef struct {
     cp_scheme scheme;
     double step_size, tolerance;
@@ -21,12 +27,10 @@ typedef struct {
     double wall_distance;
     /* CP_DRUDE_LANGEVIN: for the motion within each pair. Its centre of mass is treated like an atom. */
     double relative_friction, relative_thermal_energy;
-} cp_integrator;
 
-/* One round of Andersen's thermostat. A group of atoms collides if its unit Gaussian lies within `range` of
- * zero. Its atoms then get new velocities from Maxwell's distribution. */
-typedef struct {
-    double range, thermal_energy;
-} cp_collisions;
+    /* In each update of the state, unless the range is 0 or the host updates that. */
+    cp_collisions collisions;
+    bool collides_first; /* before the drift is removed */
+} cp_integrator;
 
 #endif

@@ -25,28 +25,30 @@ cp_status cp_replicas_create(const cp_simulation *like, int count, cp_replicas *
 void cp_replicas_destroy(cp_replicas *replicas); /* accepts NULL */
 
 /* The replica takes all that a step depends on, and seeds for its random streams, which advances the host's.
- * It copies the forces only if they are not those that it has. It keeps no pointer to either argument. */
+ * It copies the forces only if they are not those that it has. It keeps no pointer to either argument.
+ * Replicas with different `member` numbers get independent noise, even from the same seeds. */
 cp_status cp_replicas_load(cp_replicas *replicas, int replica, cp_simulation *source,
-                           const cp_integrator *integrator, cp_error *error);
-/* It then takes no part until it is loaded again. */
+                           const cp_integrator *integrator, long long member, cp_error *error);
+/* It then takes no part until it is loaded again, but can still be stored. */
 void cp_replicas_empty(cp_replicas *replicas, int replica);
 
 /* What became of one replica. */
 typedef struct {
     cp_status status;
     cp_error error;
-    long long steps; /* since it was loaded */
-    double time;     /* of those steps */
+    long long steps;  /* since it was loaded */
+    double time;      /* of those steps */
     double step_size; /* which a program may have changed */
-} cp_outcome;
+} cp_replica_outcome;
 
 /* Steps every loaded replica. One that fails stops there, and the others go on: see the outcomes. */
 cp_status cp_replicas_run(cp_replicas *replicas, int step_count, cp_error *error);
-const cp_outcome *cp_replicas_outcome(const cp_replicas *replicas, int replica);
+const cp_replica_outcome *cp_replicas_outcome(const cp_replicas *replicas, int replica);
 
 /* Gives the state to a simulation with the forces of its source, which may have been loaded into several:
- * the atoms, the moment, the barostats' and the program's, any blow-up, and the warnings. It calls no other
- * function of the host's, which must then take the moment. */
+ * the atoms, the moment, the barostats' and the program's, any blow-up, the warnings, and the counts of a
+ * cp_description. Each particle goes to the place that the target's order now gives it. The host must then
+ * take the moment. */
 cp_status cp_replicas_store(cp_replicas *replicas, int replica, cp_simulation *target,
                             const cp_integrator *integrator, cp_error *error);
 

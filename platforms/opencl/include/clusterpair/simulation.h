@@ -161,6 +161,8 @@ cp_status cp_simulation_collide_in_next_move(cp_simulation *run, const cp_collis
 cp_status cp_simulation_add_barostat(cp_simulation *run, const cp_barostat *settings,
                                      const int *molecule_of_atom, int molecule_count, int *barostat,
                                      cp_error *error);
+/* For a barostat that exists, and steps that update the state without the host. */
+void cp_simulation_set_barostat(cp_simulation *run, int barostat, const cp_barostat *settings);
 /* Takes new settings, counts a step, and tries a move if one is due. That sets `spoils_forces`. In promised
  * steps the box is the trial's until the simulation catches up. */
 cp_status cp_simulation_apply_barostat(cp_simulation *run, int barostat, const cp_barostat *settings,

@@ -118,6 +118,21 @@ static void write_results(const Writer *w) {
     cp_text_add(&function->body, "    return n%d;\n", function->energy);
 }
 
+static cp_status keep_given(const cp_term_formula *given, TermFunction *function, cp_error *error) {
+    cp_term_formula *copy = &function->given_formula;
+    bool failed = false;
+    *copy = (cp_term_formula){.expression = given->expression,
+                              .energy = given->energy,
+                              .measure_count = given->measure_count,
+                              .global_count = given->global_count};
+    copy->expression.table = function->table;
+    copy->expression.nodes = cp_pool_copy(&function->memory, given->expression.nodes,
+                                          given->expression.node_count, sizeof(cp_node), &failed);
+    copy->measures =
+        cp_pool_copy(&function->memory, given->measures, given->measure_count, sizeof(cp_measure), &failed);
+    return failed ? OUT_OF_MEMORY(error) : CP_OK;
+}
+
 static cp_status create(Pool *scratch, const cp_bonded_set *set, TermFunction *function, cp_error *error) {
     const cp_expression *expression = &set->formula.expression;
     Writer w = {.given = &set->formula,
@@ -141,7 +156,7 @@ static cp_status create(Pool *scratch, const cp_bonded_set *set, TermFunction *f
             write_statement(&w, node);
     }
     write_results(&w);
-    return CP_OK;
+    return keep_given(&set->formula, function, error);
 }
 
 cp_status cp_formula_terms_create(const cp_bonded_set *set, TermFunction *function, cp_error *error) {

@@ -20,6 +20,10 @@ typedef struct {
     int uniform_count;
     double *values; /* of each node */
 
+    /* What it was made from, but for the defaults and the derivatives. The values are those of the table. */
+    cp_torsion_map *given_maps;
+    cp_term_formula given_formula;
+
     Pool memory;
 } TermFunction;
 

@@ -71,9 +71,13 @@ static cp_status join_maps(const cp_bonded_set *model, TermFunction *function, i
     }
     function->table_size = CELL_COEFFICIENTS * cells;
     TRY(ALLOCATE_IN(&function->memory, error, function->table, function->table_size));
-    for (int k = 0; k < model->map_count; k++)
-        memcpy(function->table + CELL_COEFFICIENTS * (*places)[k][0], model->maps[k].coefficients,
-               sizeof(double[CELL_COEFFICIENTS]) * model->maps[k].size * model->maps[k].size);
+    TRY(ALLOCATE_IN(&function->memory, error, function->given_maps, model->map_count));
+    for (int k = 0; k < model->map_count; k++) {
+        const int size = model->maps[k].size;
+        double *coefficients = function->table + CELL_COEFFICIENTS * (*places)[k][0];
+        memcpy(coefficients, model->maps[k].coefficients, sizeof(double[CELL_COEFFICIENTS]) * size * size);
+        function->given_maps[k] = (cp_torsion_map){size, coefficients};
+    }
     return CP_OK;
 }
 
@@ -145,6 +149,14 @@ cp_status cp_set_create(Pool *owner, const cp_bonded_set *model, int point_limit
     else
         cp_pool_drop(owner, created);
     return status;
+}
+
+cp_bonded_set cp_set_description(const BondedSet *set) {
+    cp_bonded_set whole = set->model;
+    whole.maps = set->function.given_maps;
+    whole.formula = set->function.given_formula;
+    whole.formula.global_defaults = set->globals;
+    return whole;
 }
 
 cp_status cp_set_update_terms(BondedSet *set, int first, int count, const double *parameters,

@@ -24,6 +24,9 @@ typedef struct {
 cp_status cp_set_create(Pool *owner, const cp_bonded_set *model, int point_limit, BondedSet **set,
                         cp_error *error);
 
+/* As it now is, with its present globals for defaults, and without derivatives. */
+cp_bonded_set cp_set_description(const BondedSet *set);
+
 cp_status cp_set_check_points(const cp_bonded_set *model, int limit, cp_error *error);
 
 /* As the functions of cp_simulation. A refusal changes nothing. */

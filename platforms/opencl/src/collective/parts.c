@@ -31,7 +31,11 @@ static cp_status copy_rmsd(const cp_rmsd *rmsd, int atom_count, Members *members
             members->weights[i][1 + axis] = rmsd->reference[3 * i + axis] - sum / rmsd->count;
         }
     }
-    return CP_OK;
+    bool failed = false;
+    members->given_rmsd =
+        (cp_rmsd){rmsd->count, members->atoms,
+                  cp_pool_copy(&members->memory, rmsd->reference, rmsd->count, sizeof(double[3]), &failed)};
+    return failed ? OUT_OF_MEMORY(error) : CP_OK;
 }
 
 static cp_status copy_centroids(const cp_centroids *given, int atom_count, Members *members,
@@ -47,13 +51,19 @@ static cp_status copy_centroids(const cp_centroids *given, int atom_count, Membe
     TRY(copy_atoms(given->atoms, given->starts[given->count], atom_count, members, error));
     for (int i = 0; i < members->count; i++)
         members->weights[i][0] = given->weights[i];
-    return CP_OK;
+    bool failed = false;
+    members->given_centroids = (cp_centroids){
+        given->count, cp_pool_copy(&members->memory, given->starts, given->count + 1, sizeof(int), &failed),
+        members->atoms,
+        cp_pool_copy(&members->memory, given->weights, members->count, sizeof(double), &failed)};
+    return failed ? OUT_OF_MEMORY(error) : CP_OK;
 }
 
 static cp_status find_set(const Bonded *bonded, int number, HostPart *part, cp_error *error) {
     REQUIRE(is_within(number, 0, bonded->set_count - 1) && bonded->sets[number]->model.group == CP_NO_GROUP,
             "there is no set of bonded terms %d, or it is in a group of its own", number);
     part->set = bonded->sets[number];
+    part->set_number = number;
     return CP_OK;
 }
 
@@ -95,6 +105,7 @@ static cp_status create_parts(const Bonded *bonded, const cp_collective *force, 
         TRY(ALLOCATE(error, part, 0));
         TRY(cp_pool_hold(&bonded->runtime->pool, release, NULL, part, error));
         created[k] = part;
+        part->set_number = CP_NO_SET;
         TRY(k < force->variable_count ? copy_variable(bonded, &force->variables[k], part, error)
                                       : find_function(bonded, force, part, error));
     }

@@ -12,11 +12,14 @@ typedef struct {
     int *atoms;
     double (*weights)[4];
     Centroid *centroids;
+    cp_centroids given_centroids;
+    cp_rmsd given_rmsd;
     Pool memory;
 } Members;
 
 typedef struct {
     const BondedSet *set; /* NULL for an RMSD */
+    int set_number;       /* or CP_NO_SET */
     Members members;
     bool is_function;
     Part record;

@@ -17,8 +17,18 @@ cp_status cp_simulation_add_barostat(Run *run, const cp_barostat *settings, cons
     all[run->barostat_count] = (Barostat){.settings = *settings, .reaches = {first, first, first}};
     TRY(cp_scaling_create(&run->atoms, run->solver.state, molecule_of_atom, molecule_count,
                           &all[run->barostat_count].scaler, error));
+    bool failed = false;
+    all[run->barostat_count].molecule_of_atom = cp_pool_copy(
+        &run->atoms.runtime->pool, molecule_of_atom, run->atoms.buffers.atom_count, sizeof(int), &failed);
+    if (failed)
+        return OUT_OF_MEMORY(error);
     *barostat = run->barostat_count++;
+    run->edition = 0;
     return CP_OK;
+}
+
+void cp_simulation_set_barostat(Run *run, int barostat, const cp_barostat *settings) {
+    run->barostats[barostat].settings = *settings;
 }
 
 static cp_status request_outcome(Run *run, cp_error *error) {
@@ -165,15 +175,9 @@ static cp_status open_move(Barostat *barostat, Run *run, cp_error *error) {
     return request_outcome(run, error);
 }
 
-static bool can_move(const cp_barostat *settings) {
-    const bool *is_free = settings->is_free;
-    return settings->interval != 0 &&
-           (settings->kind != CP_ANISOTROPIC || is_free[0] || is_free[1] || is_free[2]);
-}
-
 cp_status cp_barostat_count_step(Barostat *barostat, Run *run, bool *spoils_forces, cp_error *error) {
     const cp_barostat *settings = &barostat->settings;
-    if (++barostat->steps_since_move < settings->interval || !can_move(settings))
+    if (++barostat->steps_since_move < settings->interval || !can_move_box(settings))
         return CP_OK;
     REQUIRE((unsigned)settings->kind <= CP_FLEXIBLE, "unknown kind of barostat, %d", (int)settings->kind);
     barostat->steps_since_move = 0;
@@ -186,6 +190,6 @@ cp_status cp_barostat_count_step(Barostat *barostat, Run *run, bool *spoils_forc
 cp_status cp_simulation_apply_barostat(Run *run, int barostat, const cp_barostat *settings,
                                        bool *spoils_forces, cp_error *error) {
     REQUIRE(barostat >= 0 && barostat < run->barostat_count, "there is no barostat %d", barostat);
-    run->barostats[barostat].settings = *settings;
+    cp_simulation_set_barostat(run, barostat, settings);
     return cp_barostat_count_step(&run->barostats[barostat], run, spoils_forces, error);
 }

@@ -13,6 +13,7 @@ typedef struct {
     cp_barostat settings;
     long long steps_since_move;
     Reach reaches[3];
+    const int *molecule_of_atom;
     Scaler scaler;
 } Barostat;
 
@@ -29,6 +30,12 @@ typedef struct {
     const cp_program_callbacks *debtor;
     long long owed_draws;
 } BoxMove;
+
+static inline bool can_move_box(const cp_barostat *settings) {
+    const bool *is_free = settings->is_free;
+    return settings->interval != 0 &&
+           (settings->kind != CP_ANISOTROPIC || is_free[0] || is_free[1] || is_free[2]);
+}
 
 /* Learns the outcome of the open move, if there is one. It waits only until the device has judged that. This
  * must come before any use of the CPU's box or of the host's uniform random numbers. */

@@ -3,6 +3,8 @@
 #include "dynamics/constraints/graph.h"
 #include "dynamics/run.h"
 
+#include <string.h>
+
 /* An atom that has its place among the step's work-items cannot ride with another. */
 static cp_status find_tied_atoms(Pool *scratch, const Run *run, bool **is_tied, cp_error *error) {
     const cp_topology *topology = &run->topology;
@@ -94,11 +96,33 @@ static cp_status send_roles(Pool *scratch, cp_bath *bath, const cp_bath_layout *
                            topology->atom_count * sizeof *roles, roles);
 }
 
+static size_t subsystem_bytes(const cp_bath *bath) {
+    return bath->work.subsystem_count > 0 ? bath->step->topology->atom_count * sizeof(int) : 0;
+}
+
+cp_bath_layout cp_bath_layout_of(const cp_bath *bath) {
+    return (cp_bath_layout){(const cp_atom_pair *)((const char *)bath->layout.data + subsystem_bytes(bath)),
+                            bath->pair_count, bath->layout.data, bath->work.subsystem_count,
+                            bath->longest_chain};
+}
+
+static cp_status keep_layout(cp_bath *bath, const cp_bath_layout *layout, cp_error *error) {
+    const size_t first = subsystem_bytes(bath), rest = bath->pair_count * sizeof *layout->pairs;
+    TRY(cp_storage_reserve(&bath->step->atoms.runtime->pool, &bath->layout, first + rest, error));
+    if (first > 0)
+        memcpy(bath->layout.data, layout->subsystem_of_atom, first);
+    if (rest > 0)
+        memcpy((char *)bath->layout.data + first, layout->pairs, rest);
+    bath->run->update_count++;
+    return CP_OK;
+}
+
 cp_status cp_bath_rearrange(cp_bath *bath, const cp_bath_layout *layout, cp_error *error) {
     REQUIRE(layout->pair_count == bath->pair_count && layout->subsystem_count == bath->work.subsystem_count,
             "a bath cannot change its number of pairs or subsystems");
     Pool scratch = {0};
-    return cp_pool_release_after(&scratch, send_roles(&scratch, bath, layout, error));
+    TRY(cp_pool_release_after(&scratch, send_roles(&scratch, bath, layout, error)));
+    return keep_layout(bath, layout, error);
 }
 
 static cp_status reserve(cp_bath *bath, cp_error *error) {

@@ -40,18 +40,23 @@ static cp_status read_chain(const cp_bath *bath, const cp_chain *given, Chain *c
     return CP_OK;
 }
 
-cp_status cp_bath_set_chains(cp_bath *bath, const cp_chain *chains, cp_error *error) {
+static cp_status set_chain(cp_bath *bath, int k, const Chain *chain, cp_error *error) {
     enum { NUMBERS = sizeof(Chain) / sizeof(double) };
+    if (memcmp((const char *)chain, (const char *)&bath->chains[k], sizeof *chain) == 0)
+        return CP_OK;
     const Queue *queue = queue_of(bath, error);
     const size_t size = queue->runtime->mixed_size;
+    TRY(cp_buffer_write_narrowed(queue, &bath->buffer, bath->work.chains + size * NUMBERS * k, NUMBERS, size,
+                                 (const double *)chain));
+    bath->chains[k] = *chain;
+    return CP_OK;
+}
+
+cp_status cp_bath_set_chains(cp_bath *bath, const cp_chain *chains, cp_error *error) {
     for (int k = 0; k < count_chains(bath); k++) {
         Chain chain;
         TRY(read_chain(bath, &chains[k], &chain, error));
-        if (memcmp((const char *)&chain, (const char *)&bath->chains[k], sizeof chain) == 0)
-            continue;
-        TRY(cp_buffer_write_narrowed(queue, &bath->buffer, bath->work.chains + size * NUMBERS * k, NUMBERS,
-                                     size, (const double *)&chain));
-        bath->chains[k] = chain;
+        TRY(set_chain(bath, k, &chain, error));
     }
     return CP_OK;
 }
@@ -77,6 +82,18 @@ cp_status cp_bath_set_beads(cp_bath *bath, const cp_bead *beads, cp_error *error
     const Queue *queue = queue_of(bath, error);
     return cp_buffer_write_narrowed(queue, &bath->buffer, bath->work.beads, 2 * count_beads(bath),
                                     queue->runtime->mixed_size, (const double *)beads);
+}
+
+cp_status cp_bath_take_chains(cp_bath *bath, cp_bath *source, cp_error *error) {
+    for (int k = 0; k < count_chains(bath); k++)
+        TRY(set_chain(bath, k, &source->chains[k], error));
+    cp_bead *beads = NULL;
+    TRY(ALLOCATE(error, beads, count_beads(bath)));
+    cp_status status = cp_bath_get_beads(source, beads, error);
+    if (status == CP_OK)
+        status = cp_bath_set_beads(bath, beads, error);
+    free(beads);
+    return status;
 }
 
 cp_status cp_baths_rest(cp_bath *first, cp_error *error) {

@@ -7,6 +7,7 @@ cp_status cp_simulation_set_collision_groups(Run *run, const int *group_of_atom,
         REQUIRE(group_of_atom[atom] >= 0 && group_of_atom[atom] < count,
                 "the group of particle %d must be from 0 to %d, but it is %d", atom, count - 1,
                 group_of_atom[atom]);
+    run->edition = 0;
     const Queue *queue = queue_for(run->atoms.runtime, error);
     TRY(cp_buffer_reserve(queue->runtime, &run->collider.groups, count * sizeof *group_of_atom));
     return cp_buffer_write(queue, &run->collider.groups, 0, count * sizeof *group_of_atom, group_of_atom);

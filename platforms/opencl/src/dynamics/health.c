@@ -9,7 +9,7 @@ void cp_warn(const Run *run, const char *text) {
         run->callbacks.warn(run->callbacks.user, text);
 }
 
-static void warn_once(Health *health, WarningKind kind, const char *text) {
+void cp_health_warn_once(Health *health, WarningKind kind, const char *text) {
     if (health->has_warned[kind])
         return;
     health->has_warned[kind] = true;
@@ -48,7 +48,7 @@ static cp_status warn_of_strain(Health *health, int place, cp_error *error) {
         "possible. Either they contradict each other, as the angles of methane do under HAngles, or "
         "particles moved too far in one step.",
         particle);
-    warn_once(health, WARNING_STRAIN, warning.message);
+    cp_health_warn_once(health, WARNING_STRAIN, warning.message);
     return CP_OK;
 }
 
@@ -73,7 +73,7 @@ static cp_status diagnose(Health *health, const char *consequence, cp_error *err
     TRY(cp_transfers_find_runaways(&health->run->transfers, &runaways, error));
     if (!has_any(runaways)) {
         if (health->has_broken_particle)
-            warn_once(
+            cp_health_warn_once(
                 health, WARNING_BROKEN_TRIAL,
                 "the constraints did not converge in a move. It is left to the CustomIntegrator to reject "
                 "such moves.");
@@ -96,7 +96,7 @@ static cp_status diagnose(Health *health, const char *consequence, cp_error *err
                 cause.message, consequence);
 }
 
-static cp_status diagnose_if_suspect(Health *health, cp_error *error) {
+cp_status cp_health_check(Health *health, cp_error *error) {
     TRY(take_findings(health, error));
     return health->is_suspect ? diagnose(health, "", error) : CP_OK;
 }
@@ -126,15 +126,15 @@ bool cp_simulation_lacks_forces(const Run *run) {
 
 cp_status cp_health_end_step(Health *health, cp_error *error) {
     const bool is_in_doubt = health->is_suspect || cp_step_has_findings(&health->run->solver);
-    return is_in_doubt ? diagnose_if_suspect(health, error) : CP_OK;
+    return is_in_doubt ? cp_health_check(health, error) : CP_OK;
 }
 
 cp_status cp_simulation_prepare_read(Run *run, cp_error *error) {
     Health *health = &run->health;
-    const cp_status status = diagnose_if_suspect(health, error);
+    const cp_status status = cp_health_check(health, error);
     if (status != CP_BLOWN_UP)
         return status;
-    warn_once(health, WARNING_BLOW_UP, error->message);
+    cp_health_warn_once(health, WARNING_BLOW_UP, error->message);
     return CP_OK;
 }
 
@@ -151,5 +151,15 @@ cp_status cp_health_forget(Health *health, bool *lacks_velocities, cp_error *err
         TRY(cp_transfers_find_runaways(&health->run->transfers, &runaways, error));
     *lacks_velocities = runaways.too_fast >= 0;
     clear_suspicion(health);
+    return CP_OK;
+}
+
+cp_status cp_health_take_over(Health *health, Health *source, cp_error *error) {
+    TRY(take_findings(health, error));
+    TRY(take_findings(source, error));
+    clear_suspicion(health);
+    health->is_suspect = source->is_suspect;
+    health->has_broken_particle = source->has_broken_particle;
+    health->broken_particle = source->broken_particle;
     return CP_OK;
 }

@@ -28,9 +28,14 @@ cp_status cp_health_excuse(Health *health, cp_status status, unsigned want, doub
 
 /* Fails if the state is known to have blown up. It waits for the device only on a suspicion. */
 cp_status cp_health_end_step(Health *health, cp_error *error);
+/* The same, but it misses nothing, and so waits for the steps so far. */
+cp_status cp_health_check(Health *health, cp_error *error);
+/* Before the atoms get the state of another simulation's. */
+cp_status cp_health_take_over(Health *health, Health *source, cp_error *error);
 /* Before new positions. Tells whether a blow-up has left velocities that no step could use. */
 cp_status cp_health_forget(Health *health, bool *lacks_velocities, cp_error *error);
 
 void cp_warn(const Run *run, const char *text);
+void cp_health_warn_once(Health *health, WarningKind kind, const char *text);
 
 #endif

@@ -75,13 +75,25 @@ cp_status cp_simulation_evaluate(Run *run, cp_evaluation evaluation, double *ene
     return cp_simulation_complete_forces(run, error);
 }
 
-cp_status cp_run_update_state(Run *run, int drift_interval, bool *spoils_forces, cp_error *error) {
+static cp_status collide(Run *run, const cp_integrator *integrator, cp_error *error) {
+    if (integrator->collisions.range == 0)
+        return CP_OK;
+    return integrator->program != NULL
+               ? cp_simulation_collide(run, &integrator->collisions, error)
+               : cp_simulation_collide_in_next_move(run, &integrator->collisions, error);
+}
+
+cp_status cp_run_update_state(Run *run, const cp_integrator *integrator, bool *spoils_forces,
+                              cp_error *error) {
     if (run->callbacks.update_state != NULL)
         return CALL_HOST(run, update_state, spoils_forces, error);
     for (int k = 0; k < run->barostat_count; k++)
         TRY(cp_barostat_count_step(&run->barostats[k], run, spoils_forces, error));
-    run->owes_drift_removal |= drift_interval > 0 && run->moment.step_count % drift_interval == 0;
-    return CP_OK;
+    if (integrator->collides_first)
+        TRY(collide(run, integrator, error));
+    const int interval = integrator->drift_interval;
+    run->owes_drift_removal |= interval > 0 && run->moment.step_count % interval == 0;
+    return integrator->collides_first ? CP_OK : collide(run, integrator, error);
 }
 
 cp_status cp_run_reserve_gaussians(Run *run, int count, cl_mem *random, int *first, cp_error *error) {

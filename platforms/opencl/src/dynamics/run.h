@@ -39,6 +39,10 @@ struct cp_simulation {
     Collider collider;
     const cp_program *last_program; /* to take a step since the lists were forgotten */
 
+    /* What a copy is made from has a number that is unique in the process, or 0 until a copy needs one. The
+     * updates since then have changed only parameters. */
+    long long edition, update_count;
+
     Clearing clearing;
     bool heeds_shortcuts, takes_whole_steps;
     bool owes_drift_removal;      /* to the next move */
@@ -65,8 +69,10 @@ static inline bool serves_cpu(const Run *run, cp_evaluation evaluation) {
 /* As cp_simulation_finish_forces, also for an evaluation that was never opened. */
 cp_status cp_run_finish_forces(Run *run, cp_evaluation evaluation, double *energy, const double **derivatives,
                                cp_error *error);
-/* What comes before a step's forces: the barostats, the call to remove the drift, and the host's own. */
-cp_status cp_run_update_state(Run *run, int drift_interval, bool *spoils_forces, cp_error *error);
+/* What comes before a step's forces: the barostats, the collisions and the call to remove the drift, or the
+ * host's own. */
+cp_status cp_run_update_state(Run *run, const cp_integrator *integrator, bool *spoils_forces,
+                              cp_error *error);
 /* As cp_simulation_evaluate, but it may leave the run owing the spreading. */
 cp_status cp_run_evaluate(Run *run, cp_evaluation evaluation, double *energy, cp_error *error);
 cp_status cp_run_reserve_gaussians(Run *run, int count, cl_mem *random, int *first, cp_error *error);

@@ -13,6 +13,8 @@ static cp_status enter(Transfers *transfers, cp_error *error) {
                               {"list_positions", &transfers->list_positions},
                               {"place_velocities", &transfers->place_velocities},
                               {"find_runaways", &transfers->find_runaways},
+                              {"pack_atoms", &transfers->pack_atoms},
+                              {"unpack_atoms", &transfers->unpack_atoms},
                               {"unwrap", &transfers->unwrap},
                               {"add_kinetic_energies", &transfers->add_kinetic_energies},
                               {"add_parts", &transfers->add_parts}};
@@ -47,6 +49,33 @@ cp_status cp_transfers_set_velocities(Transfers *transfers, const double *values
     return LAUNCH_ON_ATOMS(atoms, &transfers->place_velocities, ATOM_RANGE(atoms),
                            BUFFER(transfers->velocities.buffer), MEMORY(atoms->buffers.order),
                            MEMORY(atoms->buffers.velocities));
+}
+
+static size_t packed_count(const Transfers *transfers) {
+    return PACKED_NUMBERS * (size_t)transfers->atoms.buffers.atom_count;
+}
+
+cp_status cp_transfers_pack(Transfers *transfers, cp_error *error) {
+    const Coordinates *atoms = &transfers->atoms;
+    Staging *packed = &transfers->packed;
+    TRY(enter(transfers, error));
+    TRY(cp_staging_reserve(&atoms->runtime->queue, packed, packed_count(transfers)));
+    TRY(LAUNCH_ON_ATOMS(atoms, &transfers->pack_atoms, ATOM_RANGE(atoms), BUFFER(packed->buffer),
+                        MEMORY(atoms->buffers.order), POSITIONS(atoms), MEMORY(atoms->buffers.velocities)));
+    return cp_pinned_fetch(&atoms->runtime->queue, &packed->values, &packed->buffer, packed->buffer.bytes,
+                           NULL);
+}
+
+cp_status cp_transfers_unpack(Transfers *transfers, Transfers *source, bool takes_places, cp_error *error) {
+    const Coordinates *atoms = &transfers->atoms;
+    Buffer *packed = &transfers->packed.buffer;
+    const Unpacking work = {atoms->buffers.atom_count, takes_places};
+    TRY(enter(transfers, error));
+    TRY(cp_buffer_reserve(atoms->runtime, packed, packed_count(transfers) * atoms->runtime->mixed_size));
+    TRY(cp_pinned_await(queue_for(source->atoms.runtime, error)->runtime, &source->packed.values));
+    TRY(cp_buffer_write(&atoms->runtime->queue, packed, 0, packed->bytes, source->packed.values.data));
+    return LAUNCH_ON_ATOMS(atoms, &transfers->unpack_atoms, AS_IS(work), BUFFER(*packed),
+                           MEMORY(atoms->buffers.order), POSITIONS(atoms), MEMORY(atoms->buffers.velocities));
 }
 
 cp_status cp_transfers_find_runaways(Transfers *transfers, cp_runaways *runaways, cp_error *error) {

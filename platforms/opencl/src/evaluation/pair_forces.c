@@ -2,6 +2,7 @@
 
 #include "evaluation/state.h"
 #include "model/box.h"
+#include "terms/custom.h"
 
 #include <string.h>
 
@@ -88,6 +89,13 @@ cp_status cp_pair_forces_set(PairForces *set, const cp_pair_force *forces, int c
     release_but(set, &next);
     *set = next;
     return CP_OK;
+}
+
+cp_force cp_pair_forces_model(const PairForces *set, int force) {
+    const Member *member = &set->members[force];
+    const Force *own = &set->engines[0][member->family]->forces.items[member->place];
+    return own->nonbonded != NULL ? (cp_force){.nonbonded = &own->nonbonded->parameters.model}
+                                  : (cp_force){.custom = &((const Custom *)own->term)->model};
 }
 
 bool cp_pair_forces_fit(const PairForces *set, const double box[3][3]) {

@@ -46,6 +46,9 @@ bool cp_pair_forces_select(PairForces *set, int family, cp_choice choice);
 /* With those selections, and without the derivatives. */
 cp_request cp_pair_forces_request(const PairForces *set, int device, const cp_moment *moment, unsigned want);
 
+/* The first device's copy, which follows the updates. */
+cp_force cp_pair_forces_model(const PairForces *set, int force);
+
 /* Whether all the forces can be evaluated in this box. */
 bool cp_pair_forces_fit(const PairForces *set, const double box[3][3]);
 

@@ -6,7 +6,7 @@
 static cp_status take_step(Run *run, const cp_integrator *integrator, cp_error *error) {
     bool spoils_forces = false;
     double energy;
-    TRY(cp_run_update_state(run, integrator->drift_interval, &spoils_forces, error));
+    TRY(cp_run_update_state(run, integrator, &spoils_forces, error));
     TRY(cp_run_evaluate(run, (cp_evaluation){CP_WANT_FORCES, integrator->groups}, &energy, error));
     return cp_simulation_move(run, integrator, error);
 }

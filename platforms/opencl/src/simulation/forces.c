@@ -5,6 +5,7 @@ cp_status cp_simulation_set_pair_forces(cp_simulation *run, const cp_pair_force 
                                         int changed, const cp_options *options, cp_error *error) {
     Potential *potential = &run->potential;
     TRY(cp_pair_forces_set(&potential->pairs, forces, count, changed, options, error));
+    run->edition = 0;
     for (int family = 0; family < MAX_FAMILIES; family++)
         potential->is_begun[family] &=
             changed != CP_ALL_FORCES && family != potential->pairs.members[changed].family;
@@ -16,6 +17,7 @@ cp_status cp_simulation_update_pair_force(cp_simulation *run, int force, cp_forc
     const PairForces *pairs = &run->potential.pairs;
     TRY(check_member(pairs, force, error));
     const Member *member = &pairs->members[force];
+    run->update_count++;
     for (int d = 0; d < pairs->device_count; d++)
         TRY(cp_engine_update(pairs->engines[d][member->family], member->place, model, changes, error));
     return CP_OK;
@@ -35,16 +37,19 @@ void cp_simulation_describe_pair_force(const cp_simulation *run, int force, int 
 cp_status cp_simulation_add_bonded_set(cp_simulation *run, const cp_bonded_set *set, int *number,
                                        cp_error *error) {
     *number = run->potential.terms.bonded.set_count;
+    run->edition = 0;
     return cp_bonded_add(&run->potential.terms.bonded, set, error);
 }
 
 cp_status cp_simulation_update_bonded_terms(cp_simulation *run, int number, int first, int count,
                                             const double *parameters, cp_error *error) {
+    run->update_count++;
     return cp_bonded_update_terms(&run->potential.terms.bonded, number, first, count, parameters, error);
 }
 
 cp_status cp_simulation_update_bonded_functions(cp_simulation *run, int number, const cp_bonded_set *set,
                                                 cp_error *error) {
+    run->update_count++;
     return cp_bonded_update_functions(&run->potential.terms.bonded, number, set, error);
 }
 
@@ -60,12 +65,14 @@ const cp_bonded_set *cp_simulation_bonded_set(const cp_simulation *run, int numb
 
 cp_status cp_simulation_add_collective(cp_simulation *run, const cp_collective *force, int *number,
                                        cp_error *error) {
+    run->edition = 0;
     return cp_collective_add(&run->potential.terms.collective, &run->potential.terms.bonded, force, number,
                              error);
 }
 
 cp_status cp_simulation_update_rmsd(cp_simulation *run, int force, int variable, const cp_rmsd *rmsd,
                                     cp_error *error) {
+    run->update_count++;
     return cp_collective_update_rmsd(&run->potential.terms.collective, &run->potential.terms.bonded, force,
                                      variable, rmsd, error);
 }

@@ -36,10 +36,10 @@ static Form cutoff_form(cp_cutoff_electrostatics electrostatics) {
 }
 
 void cp_choose_coulomb(const cp_model *model, bool in_double, Flavour *flavour) {
-    Potential *potential = &flavour->potential;
+    PairConstants *potential = &flavour->potential;
     const double cutoff = pair_cutoff(model->method, model->cutoff);
     *potential =
-        (Potential){.cutoff = cutoff, .cutoff_squared = square(cutoff), .fit_centre = square(cutoff) / 2};
+        (PairConstants){.cutoff = cutoff, .cutoff_squared = square(cutoff), .fit_centre = square(cutoff) / 2};
     const Form form = uses_ewald(model)        ? ewald_form(model->ewald_evaluation)
                       : has_bare_cutoff(model) ? cutoff_form(model->cutoff_electrostatics)
                                                : (Form){COULOMB_PLAIN, "no-cutoff"};
@@ -67,7 +67,7 @@ void cp_write_coulomb(const Flavour *flavour, Text *source) {
 }
 
 cp_status cp_upload_coulomb_table(const Flavour *flavour, const Queue *queue, Buffer *table) {
-    const Potential *potential = &flavour->potential;
+    const PairConstants *potential = &flavour->potential;
     const size_t count = (size_t)(potential->cutoff * potential->table_density) + 2;
     double *segments = NULL;
     TRY(ALLOCATE(queue->runtime->error, segments, 2 * count));

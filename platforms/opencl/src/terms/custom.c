@@ -165,6 +165,16 @@ static void destroy(UNUSED void *user, void *term) {
     cp_text_free(&self->source);
 }
 
+static const cp_group *copy_groups(Pool *pool, const cp_custom_model *model, bool *failed) {
+    cp_group *groups = cp_pool_copy(pool, model->groups, (size_t)model->group_count, sizeof *groups, failed);
+    for (int k = 0; !*failed && k < model->group_count; k++) {
+        cp_group *own = &groups[k];
+        own->first = cp_pool_copy(pool, own->first, (size_t)own->first_count, sizeof(int), failed);
+        own->second = cp_pool_copy(pool, own->second, (size_t)own->second_count, sizeof(int), failed);
+    }
+    return groups;
+}
+
 static cp_status copy_model(Pool *pool, const cp_custom_model *model, cp_custom_model *copy,
                             cp_error *error) {
     bool failed = false;
@@ -174,6 +184,11 @@ static cp_status copy_model(Pool *pool, const cp_custom_model *model, cp_custom_
                      sizeof(double), &failed);
     copy->expression.table = cp_pool_copy(pool, model->expression.table, (size_t)model->expression.table_size,
                                           sizeof(double), &failed);
+    copy->expression.nodes = cp_pool_copy(pool, model->expression.nodes, (size_t)model->expression.node_count,
+                                          sizeof(cp_node), &failed);
+    copy->exclusions =
+        cp_pool_copy(pool, model->exclusions, (size_t)model->exclusion_count, sizeof(int[2]), &failed);
+    copy->groups = copy_groups(pool, model, &failed);
     copy->derivatives = cp_pool_copy(pool, model->derivatives, (size_t)model->derivative_count,
                                      sizeof(cp_derivative), &failed);
     copy->global_defaults =
@@ -273,9 +288,6 @@ cp_status cp_custom_create(Runtime *runtime, const cp_custom_model *model, Atoms
                         .points = -1};
     TRY(copy_model(pool, model, &self->model, error));
     TRY(build_formula(pool, self, model, error));
-    self->model.expression.nodes = NULL;
-    self->model.exclusions = NULL;
-    self->model.groups = NULL;
     TRY(find_inert_parameter(self, error));
     TRY(cp_custom_write_source(pool, self, error));
     self->table_is_stale = model->expression.table_size > 0;

@@ -14,7 +14,7 @@ enum { ROOT_FORCE, ROOT_ENERGY, ROOT_DERIVATIVES };
 
 typedef struct {
     Term term;
-    cp_custom_model model; /* owns its parameters, table, derivatives and defaults, and has no other array */
+    cp_custom_model model; /* a copy, which follows the updates */
     Formula formula;
     int *roots, root_count;
     int inert_parameter; /* or -1 */

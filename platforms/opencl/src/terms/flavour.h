@@ -11,7 +11,7 @@ typedef struct {
     int coulomb, rule, grid; /* the constants of layout.h */
     const char *coulomb_label, *rule_label, *grid_label;
     bool has_lj_cutoff, exclusions_feel_field;
-    Potential potential;
+    PairConstants potential;
     int coulomb_fit_terms, grid_fit_terms;
     double fits[4 * MAX_FIT_TERMS + 1];
 } Flavour;

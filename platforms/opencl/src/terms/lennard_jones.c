@@ -26,7 +26,7 @@ static void choose_rule(cp_combination_rule rule, Flavour *flavour) {
 }
 
 static void choose_grid(const cp_model *model, bool in_double, Flavour *flavour) {
-    Potential *potential = &flavour->potential;
+    PairConstants *potential = &flavour->potential;
     const double alpha = model->dispersion_mesh.alpha;
     switch (model->grid_rule) {
     case CP_GRID_GEOMETRIC:
@@ -48,7 +48,7 @@ static void choose_grid(const cp_model *model, bool in_double, Flavour *flavour)
 }
 
 void cp_choose_lennard_jones(const cp_model *model, bool in_double, Flavour *flavour) {
-    Potential *potential = &flavour->potential;
+    PairConstants *potential = &flavour->potential;
     const double lj_cutoff = cp_model_lj_cutoff(model);
     choose_rule(model->combination_rule, flavour);
     flavour->has_lj_cutoff = model->method != CP_NO_CUTOFF && lj_cutoff < model->cutoff;

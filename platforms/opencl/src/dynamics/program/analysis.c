@@ -118,6 +118,19 @@ static cp_status read_instructions(Program *program, const cp_instruction *given
     return CP_OK;
 }
 
+static cp_status keep_given(Program *program, const cp_instruction *given, cp_error *error) {
+    bool failed = false;
+    program->given = cp_pool_copy(&program->memory, given, program->count, sizeof *given, &failed);
+    for (int i = 0; !failed && i < program->count; i++) {
+        cp_instruction *copy = &program->given[i];
+        copy->sides[0] = program->instructions[i].sides[0];
+        copy->sides[1] = program->instructions[i].sides[1];
+        copy->operands =
+            cp_pool_copy(&program->memory, copy->operands, copy->operand_count, sizeof(int), &failed);
+    }
+    return failed ? OUT_OF_MEMORY(error) : CP_OK;
+}
+
 static cp_status link_blocks(Program *program, cp_error *error) {
     Instruction *all = program->instructions;
     int open = -1, last_on_device = -1;
@@ -193,6 +206,7 @@ cp_status cp_program_analyse(const cp_program_description *description, bool has
     TRY(ALLOCATE_IN(&program->memory, error, program->instructions, d.instruction_count + 1));
     program->count = d.instruction_count;
     TRY(read_instructions(program, d.instructions, has_constraints, error));
+    TRY(keep_given(program, d.instructions, error));
     TRY(link_blocks(program, error));
     settle_needs(program);
     group_draws(program);

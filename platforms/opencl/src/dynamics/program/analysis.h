@@ -27,6 +27,7 @@ typedef struct {
 typedef struct {
     Pool memory;
     Instruction *instructions; /* after them comes the kinetic energy, once it has been added */
+    cp_instruction *given;     /* a copy of those that were analysed */
     int count, parameter_count, global_count, variable_count;
     int max_nodes, max_inputs; /* of any formula, and of any CP_SET_GLOBAL */
     unsigned empty_groups;
@@ -39,6 +40,11 @@ cp_status cp_program_analyse(const cp_program_description *description, bool has
                              Program *program, cp_error *error);
 cp_status cp_program_analyse_kinetic_energy(Program *program, const cp_instruction *sum, cp_error *error);
 
+static inline cp_program_description description_of(const Program *program) {
+    return (cp_program_description){program->given,        program->count,          program->parameter_count,
+                                    program->global_count, program->variable_count, program->empty_groups};
+}
+
 /* `node_values` is room for any formula's. */
 bool cp_condition_holds(const Instruction *condition, const double *globals, double *node_values);
 
@@ -49,6 +55,13 @@ static inline bool opens_block(cp_action action) {
 static inline bool reads_any(const Instruction *instruction, const bool *is_marked) {
     for (int i = 0; i < instruction->input_count; i++)
         if (is_marked[instruction->inputs[i]])
+            return true;
+    return false;
+}
+
+static inline bool reads_random_globals(const Instruction *instruction) {
+    for (int i = 0; i < instruction->input_count; i++)
+        if (instruction->inputs[i] == CP_UNIFORM || instruction->inputs[i] == CP_GAUSSIAN)
             return true;
     return false;
 }

@@ -14,9 +14,8 @@ static cp_status check_callbacks(const cp_program *program, cp_error *error) {
         const Instruction *own = &program->analysis.instructions[i];
         REQUIRE(host->share != NULL || !own->is_shared || own->result == CP_STEP_SIZE,
                 "the program sets a parameter, but the host takes none");
-        for (int k = 0; k < own->input_count; k++)
-            REQUIRE(host->draw != NULL || (own->inputs[k] != CP_UNIFORM && own->inputs[k] != CP_GAUSSIAN),
-                    "the program reads a random global, but the host draws none");
+        REQUIRE(host->draw != NULL || !reads_random_globals(own),
+                "the program reads a random global, but the host draws none");
     }
     return CP_OK;
 }

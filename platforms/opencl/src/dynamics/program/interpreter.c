@@ -63,10 +63,7 @@ static cp_status provide_globals(cp_program *program, const Instruction *own, cp
 }
 
 static cp_status draw(cp_program *program, const Instruction *own, cp_error *error) {
-    bool are_read = false;
-    for (int i = 0; i < own->input_count; i++)
-        are_read |= own->inputs[i] == CP_UNIFORM || own->inputs[i] == CP_GAUSSIAN;
-    return cp_barostat_draw_after_move(program->run, &program->callbacks, are_read,
+    return cp_barostat_draw_after_move(program->run, &program->callbacks, reads_random_globals(own),
                                        &program->globals[CP_UNIFORM], &program->globals[CP_GAUSSIAN], error);
 }
 
@@ -82,13 +79,13 @@ static cp_status set_global(cp_program *program, const Instruction *own, cp_erro
     return CP_OK;
 }
 
-static cp_status update_state(cp_program *program, int drift_interval, cp_error *error) {
+static cp_status update_state(cp_program *program, const cp_integrator *integrator, cp_error *error) {
     Run *run = program->run;
     bool spoils_forces = false;
     TRY(flush(program, error));
     (void)host_has_changed(program); /* as it has by the program's own parameters */
     run->step_reads_derivatives = program->analysis.needs_derivatives;
-    const cp_status status = cp_run_update_state(run, drift_interval, &spoils_forces, error);
+    const cp_status status = cp_run_update_state(run, integrator, &spoils_forces, error);
     run->step_reads_derivatives = false;
     TRY(status);
     notice_changes(program);
@@ -101,7 +98,7 @@ static cp_status update_state(cp_program *program, int drift_interval, cp_error 
 }
 
 /* Moves `index` on to the next instruction. */
-static cp_status perform(cp_program *program, int *index, int drift_interval, cp_error *error) {
+static cp_status perform(cp_program *program, int *index, const cp_integrator *integrator, cp_error *error) {
     const Instruction *own = &program->analysis.instructions[(*index)++];
     if (program->pending.has_sums && reads_any(own, program->awaits_sum))
         TRY(flush(program, error));
@@ -121,7 +118,7 @@ static cp_status perform(cp_program *program, int *index, int drift_interval, cp
             TRY(flush(program, error));
         break;
     case CP_UPDATE_STATE:
-        return update_state(program, drift_interval, error);
+        return update_state(program, integrator, error);
     case CP_IF:
     case CP_WHILE:
         TRY(draw(program, own, error));
@@ -154,10 +151,10 @@ static cp_status conclude(cp_program *program, cp_status status) {
     return status;
 }
 
-static cp_status take_step(cp_program *program, int drift_interval, cp_error *error) {
+static cp_status take_step(cp_program *program, const cp_integrator *integrator, cp_error *error) {
     notice_changes(program);
     for (int index = 0; index < program->analysis.count;)
-        TRY(perform(program, &index, drift_interval, error));
+        TRY(perform(program, &index, integrator, error));
     TRY(flush(program, error));
     return cp_run_end_step(program->run, program->globals[CP_STEP_SIZE], error);
 }
@@ -174,7 +171,7 @@ cp_status cp_program_run(Run *run, const cp_integrator *integrator, int step_cou
     program->tolerance = integrator->tolerance;
     program->globals[CP_STEP_SIZE] = integrator->step_size;
     for (int step = 0; step < step_count; step++)
-        TRY(conclude(program, take_step(program, integrator->drift_interval, error)));
+        TRY(conclude(program, take_step(program, integrator, error)));
     return CP_OK;
 }
 

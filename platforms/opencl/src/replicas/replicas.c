@@ -1,0 +1,111 @@
+/* The life of a set of replicas, and the calls on it. */
+#include "replicas/replica.h"
+
+#include "dynamics/bath.h"
+#include "dynamics/program/state.h"
+
+static const cp_host *host_of(const Run *run) {
+    return &run->potential.pairs.devices[0].host;
+}
+
+static cp_status assemble(cp_replicas *replicas, const Run *like, int count, cp_error *error) {
+    TRY(ALLOCATE(error, replicas->items, count));
+    replicas->count = count;
+    return cp_batch_create(host_of(like), count, &replicas->batch, error);
+}
+
+cp_status cp_replicas_create(const Run *like, int count, cp_replicas **replicas, cp_error *error) {
+    *replicas = NULL;
+    REQUIRE(count >= 1, "there must be at least one replica, but there are %d", count);
+    TRY(ALLOCATE(error, *replicas, 0));
+    const cp_status status = assemble(*replicas, like, count, error);
+    if (status != CP_OK) {
+        cp_replicas_destroy(*replicas);
+        *replicas = NULL;
+    }
+    return status;
+}
+
+void cp_replicas_destroy(cp_replicas *replicas) {
+    if (replicas == NULL)
+        return;
+    for (int k = 0; k < replicas->count; k++)
+        cp_replica_close(&replicas->items[k]);
+    cp_batch_destroy(replicas->batch);
+    free(replicas->items);
+    free(replicas);
+}
+
+static cp_status check_call(const cp_replicas *replicas, int replica, const Run *run,
+                            const cp_integrator *integrator, cp_error *error) {
+    REQUIRE(replica >= 0 && replica < replicas->count, "there is no replica %d among %d", replica,
+            replicas->count);
+    REQUIRE(host_of(run)->precision == cp_batch_host(replicas->batch, replica).precision,
+            "the simulation and the replicas differ in their precision");
+    REQUIRE(integrator == NULL || ((integrator->program == NULL || integrator->program->run == run) &&
+                                   (integrator->bath == NULL || integrator->bath->run == run)),
+            "the program or the bath belongs to another simulation");
+    return CP_OK;
+}
+
+cp_status cp_replicas_load(cp_replicas *replicas, int replica, Run *source, const cp_integrator *integrator,
+                           long long member, cp_error *error) {
+    TRY(check_call(replicas, replica, source, integrator, error));
+    const char *obstacle = cp_why_no_replica(source, integrator);
+    if (obstacle != NULL)
+        return FAIL(error, CP_UNSUPPORTED, "the simulation can have no replica, because %s", obstacle);
+    Replica *own = &replicas->items[replica];
+    const cp_host seat = cp_batch_host(replicas->batch, replica);
+    if (own->outcome.status != CP_OK) /* so that a failure leaves nothing behind */
+        cp_replica_close(own);
+    cp_status status = cp_replica_copy(own, &seat, source, integrator, error);
+    if (status == CP_OK)
+        status = cp_replica_load_state(own, source, integrator, member, error);
+    if (status != CP_OK)
+        cp_replica_close(own);
+    own->is_loaded = status == CP_OK;
+    return status;
+}
+
+void cp_replicas_empty(cp_replicas *replicas, int replica) {
+    replicas->items[replica].is_loaded = false;
+}
+
+typedef struct {
+    Replica *items;
+    int step_count;
+} Stretch;
+
+static cp_status advance(Replica *replica, int step_count, cp_error *error) {
+    replica->is_packed = false;
+    TRY(cp_replica_take_steps(replica, step_count, error));
+    TRY(cp_replica_pack(replica, error));
+    return cp_health_check(&replica->run->health, error);
+}
+
+static void run_seat(void *user, int seat) {
+    const Stretch *stretch = user;
+    Replica *replica = &stretch->items[seat];
+    if (replica->is_loaded && replica->can_step && replica->outcome.status == CP_OK)
+        replica->outcome.status = advance(replica, stretch->step_count, &replica->outcome.error);
+}
+
+cp_status cp_replicas_run(cp_replicas *replicas, int step_count, cp_error *error) {
+    REQUIRE(step_count >= 0, "the number of steps must not be negative, but it is %d", step_count);
+    return cp_batch_perform(replicas->batch, run_seat, &(Stretch){replicas->items, step_count}, error);
+}
+
+const cp_replica_outcome *cp_replicas_outcome(const cp_replicas *replicas, int replica) {
+    return &replicas->items[replica].outcome;
+}
+
+cp_status cp_replicas_store(cp_replicas *replicas, int replica, Run *target, const cp_integrator *integrator,
+                            cp_error *error) {
+    TRY(check_call(replicas, replica, target, integrator, error));
+    Replica *own = &replicas->items[replica];
+    REQUIRE(own->run != NULL, "replica %d was never loaded", replica);
+    const bool has_both = own->can_step && integrator != NULL;
+    REQUIRE(cp_are_alike(own->run, has_both ? &own->integrator : NULL, target, has_both ? integrator : NULL),
+            "the simulation is not like the one that replica %d was loaded from", replica);
+    return cp_replica_store_state(own, target, integrator, error);
+}
