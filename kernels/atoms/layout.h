@@ -48,6 +48,11 @@ typedef struct {
 } RefreshScalars;
 
 typedef struct {
+    Offset scalars, values; /* among the columns, and among the slots */
+    int slot_count, stride, point_columns, value_columns;
+} ValueScalars;
+
+typedef struct {
     SlotSections sections;
     int super_count;
     REALS_FOLLOW;

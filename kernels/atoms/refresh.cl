@@ -151,6 +151,20 @@ refresh(RefreshScalars in, __global const real4 *restrict host_positions,
     }
 }
 
+/* In the place of a refresh, if only the terms' parameters have changed since the last. */
+KERNEL(SUPER_SIZE)
+refresh_values(ValueScalars in, __global const int *restrict atom_of_slot,
+               __global const real4 *restrict columns, __global real4 *restrict slots) {
+    const size_t slot = get_global_id(0);
+    if (slot >= (size_t)in.slot_count)
+        return;
+    const size_t atom = (size_t)atom_of_slot[slot];
+    for (size_t start = 0; start < (size_t)in.point_columns * in.stride; start += in.stride)
+        slots[start + slot].w = SECTION(const real, columns, in.scalars)[start + atom];
+    for (size_t start = 0; start < (size_t)in.value_columns * in.stride; start += in.stride)
+        SECTION(real4, slots, in.values)[start + slot] = columns[start + atom];
+}
+
 /* Follows a refresh that set the anchors. Each level is padded again, so that it holds the one below. */
 TEAM_KERNEL
 bound_districts(DistrictScalars in, __global real4 *slots, __global ulong *status) {

@@ -9,6 +9,9 @@
 #define TILE_TERMS 128 /* and those of a strip */
 #define TERM_ATOMS 4
 
+/* In the masks of what a launch leaves out. Those that share a bit are left out together. */
+#define BIT_OF(number) (1U << (unsigned)(number) % 32)
+
 /* The kernel reads it as two int4. */
 typedef struct {
     int atoms[TERM_ATOMS]; /* a bond or an angle repeats its last */
@@ -34,6 +37,7 @@ typedef struct {
     unsigned group_bit;
     int points;                      /* where its own start in that section */
     int parameters, uniforms, table; /* and among the reals */
+    int set;
 } Strip;
 
 /* The strips start the buffer. */
@@ -48,7 +52,9 @@ typedef struct {
     int force_stride, derivative_stride; /* the second is zero if they are not wanted */
     int wants_forces, wants_energy;
     int slot_count, slot_stride; /* of the pair forces that it delivers */
+    int first_energy;
     unsigned groups;
+    unsigned omitted_sets, omitted_collectives; /* the second by the number of a force's last part */
 } BondedWork;
 
 #endif

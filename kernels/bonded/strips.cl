@@ -39,7 +39,8 @@ INLINE real run_strip(BondedWork work, __global const Strip *strips, int number,
                       mixed *derivatives) {
     const Strip strip = strips[number];
     const int item = (int)get_local_id(0);
-    if (item >= strip.term_count || !(strip.group_bit & work.groups))
+    if (item >= strip.term_count || !(strip.group_bit & work.groups) ||
+        (BIT_OF(strip.set) & work.omitted_sets))
         return 0;
     __global const int *points = SECTION(const int, strips, work.strips.points) + strip.points;
     __global const real *reals = SECTION(const real, strips, work.strips.reals);

@@ -143,7 +143,8 @@ INLINE int run_chains(BondedWork work, Range heads, Memory memory, __global mixe
     int head = heads.first + (int)get_group_id(0);
     for (int number = head; head < heads.end;) {
         const Job job = jobs[number];
-        const bool counts = (job.group_bit & work.groups) != 0;
+        const int last_part = job.function != NO_INDEX ? job.function : job.part;
+        const bool counts = (job.group_bit & work.groups) && !(BIT_OF(last_part) & work.omitted_collectives);
         mixed sums[SUM_COUNT] = {0};
         const int count = counts ? run_job(work, &job, memory, sums) : 0;
         UNROLL for (int first = 0; first < SUM_COUNT; first += COLUMNS_AT_ONCE) {

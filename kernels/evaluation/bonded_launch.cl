@@ -31,6 +31,7 @@ bonded_terms(BondedWork work, __global const TileTerm *restrict terms,
     __global const Box *box = &state_of(states)->box;
 #endif
     const int group = (int)get_group_id(0), group_count = (int)get_num_groups(0);
+    __global mixed *accumulator = energies + work.first_energy + group;
     mixed energy = 0;
     int job = group;
 #if HAS_CHAINS
@@ -42,8 +43,8 @@ bonded_terms(BondedWork work, __global const TileTerm *restrict terms,
                            box,
                            forces,
                            work.force_stride};
-    job = run_chains(work, chains.heads, memory, energies + group,
-                     derivatives + group * work.derivative_stride, &exchange);
+    job = run_chains(work, chains.heads, memory, accumulator, derivatives + group * work.derivative_stride,
+                     &exchange);
 #endif
 #if HAS_STRIPS
     const bool has_strip = job < work.strip_count;
@@ -65,5 +66,5 @@ bonded_terms(BondedWork work, __global const TileTerm *restrict terms,
                       read_planes(force_planes + slot, work.slot_stride), (real3)0,
                       forces + atom_of_slot[slot], work.force_stride);
     if (work.wants_energy)
-        add_group_sum(energy, energies + group, scratch);
+        add_group_sum(energy, accumulator, scratch);
 }

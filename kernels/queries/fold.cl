@@ -9,5 +9,5 @@ fold(FoldScalars in, __global const mixed *restrict cells, __global mixed *restr
         sum += cells[(size_t)row * in.column_count + column];
     sum = group_sum(sum, scratch, GROUP_SIZE);
     if (item == 0)
-        parts[group] = sum;
+        parts[in.first_part + group] = sum;
 }

@@ -50,6 +50,7 @@ typedef struct {
 
 typedef struct {
     int row_count, column_count, part_count;
+    int first_part; /* where its own start in their buffer */
 } FoldScalars;
 
 /* Molecules with more atoms than this get a work-group each. */

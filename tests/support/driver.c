@@ -148,8 +148,14 @@ WRAP(cl_int, clFlush)(cl_command_queue queue) {
     return REAL(clFlush)(queue);
 }
 
+static void count_wait(bool waits) {
+    if (current_watcher)
+        current_watcher->waits += waits;
+}
+
 /* A real failure of this call leaves nothing running either. */
 WRAP(cl_int, clFinish)(cl_command_queue queue) {
+    count_wait(true);
     cl_int status = REAL(clFinish)(queue);
     MAY_FAIL(clFinish, CL_OUT_OF_RESOURCES);
     return status;
@@ -157,6 +163,7 @@ WRAP(cl_int, clFinish)(cl_command_queue queue) {
 
 WRAP(cl_int, clWaitForEvents)(cl_uint count, const cl_event *events) {
     MAY_FAIL(clWaitForEvents, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+    count_wait(true);
     return REAL(clWaitForEvents)(count, events);
 }
 
@@ -191,12 +198,14 @@ WRAP(cl_int, clEnqueueNDRangeKernel)(cl_command_queue queue, cl_kernel kernel, c
 WRAP(cl_int, clEnqueueReadBuffer)(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset,
                                   size_t size, void *data, EVENT_PARAMETERS) {
     MAY_FAIL(clEnqueueReadBuffer, CL_OUT_OF_RESOURCES);
+    count_wait(blocks);
     return enqueued(done, REAL(clEnqueueReadBuffer)(queue, buffer, blocks, offset, size, data, EVENTS));
 }
 
 WRAP(cl_int, clEnqueueWriteBuffer)(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset,
                                    size_t size, const void *data, EVENT_PARAMETERS) {
     MAY_FAIL(clEnqueueWriteBuffer, CL_MEM_OBJECT_ALLOCATION_FAILURE);
+    count_wait(blocks);
     return enqueued(done, REAL(clEnqueueWriteBuffer)(queue, buffer, blocks, offset, size, data, EVENTS));
 }
 

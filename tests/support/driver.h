@@ -27,7 +27,7 @@ typedef struct {
     bool is_dry;
     const char *folder, *label;
 
-    int launches, flushes, pair_teams; /* the last is of a dry run's latest pair kernel */
+    int launches, flushes, waits, pair_teams; /* the last is of a dry run's latest pair kernel */
 
     /* Goes before each program's source, to play another compiler. With a card, the language is then OpenCL
      * C 3.0. */

@@ -37,4 +37,12 @@ typedef struct {
     unsigned groups; /* a bit for each force group */
 } cp_evaluation;
 
+/* Other values for all of a simulation's globals. In a state come those of the pair forces, by the forces'
+ * numbers, and then those of the bonded sets, by theirs. */
+typedef struct {
+    int count, global_count;
+    const double *globals; /* [count][global_count] */
+    unsigned groups;       /* the force groups whose energy is wanted */
+} cp_states;
+
 #endif

@@ -45,6 +45,17 @@ typedef struct {
 cp_status cp_replicas_run(cp_replicas *replicas, int step_count, cp_error *error);
 const cp_replica_outcome *cp_replicas_outcome(const cp_replicas *replicas, int replica);
 
+/* A question to one replica, as for cp_simulation_state_energies, and what became of it. */
+typedef struct {
+    cp_states states;
+    double *energies;
+    cp_status status;
+    cp_error error;
+} cp_inquiry;
+
+/* Takes one for each replica. The energies of one that is empty, or whose steps have failed, are NaN. */
+cp_status cp_replicas_energies(cp_replicas *replicas, cp_inquiry *inquiries, cp_error *error);
+
 /* Gives the state to a simulation with the forces of its source, which may have been loaded into several:
  * the atoms, the moment, the barostats' and the program's, any blow-up, the warnings, and the counts of a
  * cp_description. Each particle goes to the place that the target's order now gives it. The host must then

@@ -206,6 +206,10 @@ cp_status cp_simulation_group_energies(cp_simulation *run, cp_choice choice, con
                                        bool includes_reciprocal, double *energies, cp_error *error);
 cp_status cp_simulation_pressure(cp_simulation *run, cp_choice choice, const cp_molecules *molecules,
                                  bool weighs_masses, cp_pressure *pressure, cp_error *error);
+/* The energy of the simulation's own forces in each state, or NaN after a blow-up. A force is evaluated once
+ * for each value of its globals, and the waits do not grow with the states. It needs a single device. */
+cp_status cp_simulation_state_energies(cp_simulation *run, const cp_states *states, double *energies,
+                                       cp_error *error);
 /* Whether the force took part in an evaluation of these groups, which cp_simulation_ask_offsets needs. */
 bool cp_simulation_selects(const cp_simulation *run, int force, unsigned groups);
 cp_status cp_simulation_ask_offsets(cp_simulation *run, cp_reading *reading, int force,

@@ -67,11 +67,10 @@ double cp_atoms_list_radius(const Atoms *atoms, double cutoff) {
 static cp_status build_kernels(Runtime *runtime, Atoms *atoms) {
     const char *const sources[] = {cp_source_device_team, cp_source_atoms_layout, cp_source_atoms_sort,
                                    cp_source_atoms_clusters, cp_source_atoms_refresh};
-    const Export exports[] = {{"sort_runs", &atoms->sort_runs},
-                              {"merge_runs", &atoms->merge_runs},
-                              {"assign_slots", &atoms->assign_slots},
-                              {"refresh", &atoms->refresh},
-                              {"bound_districts", &atoms->bound_districts}};
+    const Export exports[] = {
+        {"sort_runs", &atoms->sort_runs},           {"merge_runs", &atoms->merge_runs},
+        {"assign_slots", &atoms->assign_slots},     {"refresh", &atoms->refresh},
+        {"refresh_values", &atoms->refresh_values}, {"bound_districts", &atoms->bound_districts}};
     return cp_build(runtime, (Recipe){ITEMS(sources), NO_ITEMS, ITEMS(exports)});
 }
 

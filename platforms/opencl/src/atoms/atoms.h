@@ -25,7 +25,7 @@ typedef struct {
 
     bool is_sorted, is_forgotten;
 
-    Kernel sort_runs, merge_runs, assign_slots, refresh, bound_districts;
+    Kernel sort_runs, merge_runs, assign_slots, refresh, refresh_values, bound_districts;
     Buffer keys[2];
     Buffer order;   /* the atom of each slot, then the slot of each atom */
     Buffer columns; /* by atom */
@@ -80,6 +80,9 @@ static inline bool must_sort(const Atoms *atoms) {
  * false. `done`, unless NULL, gets the event after which the status words give the verdict. */
 cp_status cp_atoms_update(Queue *queue, Atoms *atoms, const Pass *pass, InertTest last, int list_count,
                           cl_event *done);
+
+/* After a pass that held. Brings the slots up to date with the columns, and leaves the positions alone. */
+cp_status cp_atoms_refresh_values(Queue *queue, Atoms *atoms);
 
 /* Takes the status words of a pass, and sets `is_sorted` if the pass holds. */
 cp_status cp_atoms_review(const Runtime *runtime, Atoms *atoms, const Pass *pass, const cl_ulong *words);

@@ -34,3 +34,18 @@ cp_status cp_refresh(Queue *queue, Atoms *atoms, const Pass *pass, cl_event *don
                       MEMORY(pass->status), MEMORY(pass->states)));
     return is_new ? bound_districts(queue, atoms, pass, done) : CP_OK;
 }
+
+cp_status cp_atoms_refresh_values(Queue *queue, Atoms *atoms) {
+    const ValueScalars scalars = {.scalars = atoms->scalars,
+                                  .values = atoms->sections.values,
+                                  .slot_count = atoms->cluster_count * CLUSTER_SIZE,
+                                  .stride = atoms->stride,
+                                  .point_columns = atoms->point_columns,
+                                  .value_columns = atoms->value_columns};
+    if (!atoms->values_are_stale)
+        return CP_OK;
+    atoms->values_are_stale = false;
+    cp_queue_enter_stage(queue, CP_STAGE_REFRESH);
+    return LAUNCH(queue, &atoms->refresh_values, atoms->stride / SUPER_SIZE, AS_IS(scalars),
+                  BUFFER(atoms->order), BUFFER(atoms->columns), BUFFER(atoms->slots));
+}

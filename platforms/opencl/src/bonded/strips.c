@@ -103,7 +103,7 @@ static cp_status lay(Strips *strips, Runtime *runtime, BondedSet *const *sets, i
     TRY(ALLOCATE_FOR(runtime, strips->firsts, set_count));
     strips->count = strips->derivative_count = strips->end_unsent = 0;
     for (int s = 0; s < set_count; s++) {
-        strips->firsts[s].uniforms = (int)image->uniform_count;
+        strips->firsts[s] = (Strip){.uniforms = (int)image->uniform_count, .set = s};
         image->uniform_count += sets[s]->function.uniform_count;
     }
     cp_pool_drop(&runtime->pool, strips->uniforms);

@@ -38,6 +38,8 @@ struct cp_simulation {
     cp_bath *baths;                 /* a list */
     Collider collider;
     const cp_program *last_program; /* to take a step since the lists were forgotten */
+    Buffer state_cells;             /* this and the next serve the energies in other states */
+    struct KnownTails *known_tails;
 
     /* What a copy is made from has a number that is unique in the process, or 0 until a copy needs one. The
      * updates since then have changed only parameters. */

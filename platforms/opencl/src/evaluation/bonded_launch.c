@@ -60,7 +60,7 @@ static BondedWork plan_work(const BondedLaunch *launch, const BondedRequest *req
     return (BondedWork){
         .tiles = tiles->sections,
         .strips = strips->sections,
-        .tile_count = takes_part(request, tiles->groups, 0) ? tiles->count : 0,
+        .tile_count = takes_part(request, tiles->groups, 0) && !request->omitted.tiles ? tiles->count : 0,
         .strip_count = takes_part(request, strips->groups, strips->derivative_groups) ? strips->count : 0,
         .force_stride = request->force_stride,
         .derivative_stride = wants_derivatives(launch, request) ? request->derivative_count : 0,
@@ -68,7 +68,10 @@ static BondedWork plan_work(const BondedLaunch *launch, const BondedRequest *req
         .wants_energy = (request->want & CP_WANT_ENERGY) != 0,
         .slot_count = request->delivery.count,
         .slot_stride = request->delivery.stride,
-        .groups = request->groups};
+        .first_energy = request->first_energy,
+        .groups = request->groups,
+        .omitted_sets = request->omitted.sets,
+        .omitted_collectives = request->omitted.collectives};
 }
 
 static cp_status check_request(const BondedLaunch *launch, const BondedRequest *request, BondedWork work,

@@ -26,6 +26,12 @@ typedef struct {
     int count, stride; /* the first is 0 if there are none */
 } Delivery;
 
+/* What a launch leaves out, beside other groups. The masks are as in BondedWork. */
+typedef struct {
+    bool tiles;
+    unsigned sets, collectives;
+} Omissions;
+
 /* The buffers are as in cp_request. */
 typedef struct {
     unsigned want;   /* as in cp_evaluation */
@@ -35,6 +41,8 @@ typedef struct {
     cl_mem states, derivatives;
     int derivative_count;
     Delivery delivery; /* only if nothing but forces is wanted */
+    int first_energy;  /* of its accumulators */
+    Omissions omitted;
 } BondedRequest;
 
 /* Comes before the others in each evaluation. It waits for the device only if something was updated. */

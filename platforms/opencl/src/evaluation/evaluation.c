@@ -124,12 +124,12 @@ static cp_status take_over(cp_engine *engine) {
     return take_turn(engine, &engine->runtime.queue);
 }
 
-static cp_status select_forces(cp_engine *engine, const cp_request *request) {
+cp_status cp_engine_select(cp_engine *engine, const cp_selection *selections) {
     Forces *forces = &engine->forces;
     const Site site = {&engine->main_queue, &forces->atoms, &forces->constants};
     for (int k = 0; k < forces->count; k++) {
         Force *force = &forces->items[k];
-        force->selection = request->selections[k];
+        force->selection = selections[k];
         if (is_selected(force))
             TRY(force->term->kind->prepare(force->term, site, force->selection.globals));
     }
@@ -150,7 +150,7 @@ static cp_status begin(cp_engine *engine, const cp_request *request) {
     engine->holds_evaluation = engine->is_handed_over = engine->owes_pairs = false;
     if (request->is_aside)
         cp_aside_enter(engine);
-    TRY(select_forces(engine, request));
+    TRY(cp_engine_select(engine, request->selections));
     /* Without a cutoff no list goes stale. */
     engine->pass.ticket = atoms->longest_cutoff < MAX_COORDINATE ? request->pace.ticket : 0;
     TRY(enqueue_first_pass(engine));
@@ -167,6 +167,19 @@ cp_status cp_engine_begin(cp_engine *engine, const cp_request *request, cp_error
 cp_status cp_engine_run_pass(cp_engine *engine, const cp_request *request) {
     TRY(begin(engine, request));
     return confirm_pass(engine);
+}
+
+cp_status cp_engine_repeat_pass(cp_engine *engine, const cp_selection *selections) {
+    Queue *queue = &engine->main_queue;
+    TRY(cp_engine_select(engine, selections));
+    TRY(cp_atoms_refresh_values(queue, &engine->forces.atoms));
+    if (engine->side_work != SIDE_NOTHING) {
+        TRY(cp_queue_mark(queue, &engine->lists_ready));
+        TRY(cp_queue_flush(queue));
+    }
+    TRY(cp_enqueue_forces(engine));
+    queue->gate = engine->side_done;
+    return CP_OK;
 }
 
 static cp_status deliver(cp_engine *engine, cp_result *result) {
@@ -188,11 +201,8 @@ static cp_status add_constants(cp_engine *engine, cp_result *result) {
                      .wants_energy = (request->want & (CP_WANT_ENERGY | CP_WANT_DETAILS)) != 0,
                      .derivatives = request->derivatives != NULL ? request->host_derivatives : NULL};
     TRY(cp_forces_add_constants(&engine->forces, &sum, engine->runtime.error));
-    if (request->want & CP_WANT_ENERGY) {
-        for (int term = 0; term < CP_TERM_COUNT; term++)
-            result->host_energy += sum.terms[term];
-        result->host_energy += sum.custom_energy;
-    }
+    if (request->want & CP_WANT_ENERGY)
+        result->host_energy = energy_of(&sum);
     if (request->want & CP_WANT_DETAILS) {
         for (int term = 0; term < CP_TERM_COUNT; term++)
             result->terms[term] += sum.terms[term];

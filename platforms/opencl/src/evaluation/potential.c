@@ -58,28 +58,33 @@ cp_status cp_potential_begin(Potential *potential, const cp_moment *moment, cp_e
     return CP_OK;
 }
 
-cp_status cp_potential_add_bonded(Potential *potential, const cp_moment *moment, cp_evaluation evaluation,
-                                  cp_error *error) {
+cp_status cp_potential_prepare_bonded(Potential *potential, const cp_moment *moment, cp_evaluation evaluation,
+                                      BondedRequest *request, cp_error *error) {
     const cp_buffers *buffers = &potential->pairs.devices[0].buffers;
     cp_state *state = potential->pairs.devices[0].host.state;
+    *request = (BondedRequest){.want = evaluation.want,
+                               .groups = evaluation.groups,
+                               .positions = buffers->positions,
+                               .forces = buffers->forces,
+                               .energies = buffers->energies,
+                               .force_stride = buffers->force_stride,
+                               .energy_count = buffers->energy_count,
+                               .states = state->blocks.memory,
+                               .derivatives = buffers->derivatives,
+                               .derivative_count = buffers->derivative_count};
     TRY(cp_bonded_launch_lay(&potential->terms, error));
-    if (needs_box(&potential->terms, evaluation.groups)) {
-        Box box;
-        TRY(cp_box_from_vectors(true, 0, moment->box, &box, error));
-        TRY(cp_state_set_box(state, &box, error));
-    }
-    BondedRequest request = {evaluation.want,
-                             evaluation.groups,
-                             buffers->positions,
-                             buffers->forces,
-                             buffers->energies,
-                             buffers->force_stride,
-                             buffers->energy_count,
-                             state->blocks.memory,
-                             buffers->derivatives,
-                             buffers->derivative_count,
-                             {0}};
-    if (evaluation.want == CP_WANT_FORCES && buffers->derivative_count == 0 && potential->is_begun[0] &&
+    if (!needs_box(&potential->terms, evaluation.groups))
+        return CP_OK;
+    Box box;
+    TRY(cp_box_from_vectors(true, 0, moment->box, &box, error));
+    return cp_state_set_box(state, &box, error);
+}
+
+cp_status cp_potential_add_bonded(Potential *potential, const cp_moment *moment, cp_evaluation evaluation,
+                                  cp_error *error) {
+    BondedRequest request;
+    TRY(cp_potential_prepare_bonded(potential, moment, evaluation, &request, error));
+    if (evaluation.want == CP_WANT_FORCES && request.derivative_count == 0 && potential->is_begun[0] &&
         has_terms_in(&potential->terms, evaluation.groups))
         request.delivery = cp_collect_hand_over(potential->pairs.engines[0][0]);
     return cp_bonded_launch(&potential->terms, &request, error);

@@ -24,4 +24,8 @@ cp_status cp_potential_add_bonded(Potential *potential, const cp_moment *moment,
 cp_status cp_potential_finish(Potential *potential, const cp_moment *moment, double *energy,
                               const double **derivatives, cp_error *error);
 
+/* All that comes before the bonded launch. The request is for the host's buffers. */
+cp_status cp_potential_prepare_bonded(Potential *potential, const cp_moment *moment, cp_evaluation evaluation,
+                                      BondedRequest *request, cp_error *error);
+
 #endif

@@ -52,5 +52,9 @@ cp_status cp_engine_settle(cp_engine *engine);
 
 /* An evaluation up to where its results would be delivered, for a query to go on from. */
 cp_status cp_engine_run_pass(cp_engine *engine, const cp_request *request);
+/* The same again with other forces or globals. The positions have not changed, so it needs no verdict. */
+cp_status cp_engine_repeat_pass(cp_engine *engine, const cp_selection *selections);
+/* Brings the device up to date for the selected forces, and bundles them. */
+cp_status cp_engine_select(cp_engine *engine, const cp_selection *selections);
 
 #endif

@@ -57,3 +57,16 @@ cp_status cp_view_evaluate_virial(const View *view, const cp_request *request, c
     TRY(run_aside(view, *request, CP_WANT_FORCES | CP_WANT_DETAILS, forces));
     return cp_collect(view->engine);
 }
+
+cp_status cp_view_tally_energy(const View *view, const cp_request *request) {
+    cp_engine *engine = view->engine;
+    TRY(engine->aside.is_on ? cp_engine_repeat_pass(engine, request->selections)
+                            : run_aside(view, *request, CP_WANT_ENERGY, NULL));
+    for (int k = 0; k < engine->forces.count; k++)
+        engine->forces.items[k].evaluations += is_selected(&engine->forces.items[k]);
+    return CP_OK;
+}
+
+cp_status cp_view_select(const View *view, const cp_selection *selections) {
+    return cp_engine_select(view->engine, selections);
+}

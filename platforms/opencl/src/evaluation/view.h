@@ -29,7 +29,7 @@ View cp_engine_view(cp_engine *engine, cp_error *error);
 cp_status cp_view_open(const View *view);
 cp_status cp_view_close(const View *view, cp_status status);
 
-/* Before its first launch, a query calls one of the next three. This one goes on from the last finish. */
+/* Before its first launch, a query calls one of the next four. This one goes on from the last finish. */
 void cp_view_use_evaluation(const View *view);
 
 /* Fills the slots, aside from the trajectory. Only the request's positions, box and selections count. */
@@ -38,5 +38,12 @@ cp_status cp_view_place_atoms(const View *view, const cp_request *request);
 /* Likewise, and adds the forces to long[3][atoms->stride] and leaves the virial in the pass's tallies. Both
  * include the steps at the cutoffs. */
 cp_status cp_view_evaluate_virial(const View *view, const cp_request *request, cl_mem forces);
+
+/* Likewise, and leaves the energy in the pass's tallies, which the next launch in `queue` must read. It may
+ * be called again with other selections, and then does not wait. */
+cp_status cp_view_tally_energy(const View *view, const cp_request *request);
+
+/* Gives the device the globals of the selected forces, and evaluates nothing. */
+cp_status cp_view_select(const View *view, const cp_selection *selections);
 
 #endif

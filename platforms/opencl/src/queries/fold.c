@@ -3,14 +3,18 @@
 
 enum { ROWS_PER_ITEM = 8, MAX_PARTS = 128 };
 
+cp_status cp_fold_build(Runtime *runtime, Kernel *kernel) {
+    const char *const sources[] = {QUERY_LAYOUTS, cp_source_queries_fold};
+    const Export exports[] = {{"fold", kernel}};
+    return kernel->handle != NULL ? CP_OK
+                                  : cp_build(runtime, (Recipe){ITEMS(sources), NO_ITEMS, ITEMS(exports)});
+}
+
 cp_status cp_reading_ask_sums(cp_reading *reading, cl_mem cells, int row_count, int column_count,
                               cp_error *error) {
     TRY(cp_reading_start(reading, error));
     REQUIRE(cells != NULL && row_count > 0 && column_count > 0, "there are no derivatives to sum");
-    const char *const sources[] = {QUERY_LAYOUTS, cp_source_queries_fold};
-    const Export exports[] = {{"fold", &reading->fold}};
-    if (reading->fold.handle == NULL)
-        TRY(cp_build(&reading->runtime, (Recipe){ITEMS(sources), NO_ITEMS, ITEMS(exports)}));
+    TRY(cp_fold_build(&reading->runtime, &reading->fold));
     const FoldScalars scalars = {.row_count = row_count,
                                  .column_count = column_count,
                                  .part_count =

@@ -40,6 +40,8 @@ typedef struct {
     Buffer labels; /* by atom; then the first list's atoms, and the second's */
     int last_record_count;
 
+    Kernel fold;
+
     Kernel pressure;
     long long molecules_version;
     Buffer molecules;
@@ -57,6 +59,9 @@ cp_status cp_memo_keep(Runtime *runtime, Memo *memo, const void *data, size_t by
  */
 cp_status cp_query_fetch(Queries *queries, size_t offset, size_t bytes);
 cp_status cp_query_read(Queries *queries, size_t offset, size_t bytes);
+
+/* In fold.c. Does nothing if the kernel is built. */
+cp_status cp_fold_build(Runtime *runtime, Kernel *kernel);
 
 /* A number as precise as the energies. */
 static inline double mixed_at(const Runtime *runtime, const void *numbers, size_t index) {

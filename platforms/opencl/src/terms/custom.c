@@ -106,9 +106,10 @@ static cp_status add_constants(Term *term, cp_selection selection, Constants *su
     const bool wants_derivatives = sum->derivatives != NULL && model->derivative_count > 0;
     if (!selection.direct || !corrects_tail(model) || !(sum->wants_energy || wants_derivatives))
         return CP_OK;
-    TRY(cp_tail_sum(&self->tail, self->values, self->table_version, error));
-    sum->custom_energy += self->tail.sums[0] / sum->volume;
-    sum->virial += self->tail.sums[0] / sum->volume;
+    double energy = 0;
+    TRY(cp_tail_sum(&self->tail, self->values, self->table_version, sum->known_tails, &energy, error));
+    sum->custom_energy += energy / sum->volume;
+    sum->virial += energy / sum->volume;
     for (int k = 0; wants_derivatives && k < model->derivative_count; k++)
         sum->derivatives[model->derivatives[k].output] += self->tail.sums[1 + k] / sum->volume;
     return CP_OK;

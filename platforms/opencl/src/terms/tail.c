@@ -97,7 +97,7 @@ void cp_tail_move(Tail *tail, int particle, const double *parameters) {
         Classes *classes = &tail->classes[sets.numbers[k]];
         cp_classes_add(classes, particle, parameters_of(tail->model, particle), -1);
         cp_classes_add(classes, particle, parameters, 1);
-        tail->sums_key = 0;
+        tail->sums_key = tail->content_key = 0;
     }
 }
 
@@ -157,8 +157,7 @@ static cp_status add_set_pair(Tail *tail, const double *global_values, uint64_t 
     return CP_OK;
 }
 
-cp_status cp_tail_sum(Tail *tail, const double *global_values, uint64_t table_version, cp_error *error) {
-    uint64_t key = hash_word(0, table_version);
+static uint64_t hash_globals(const Tail *tail, const double *global_values, uint64_t key) {
     for (int output = 0; output < tail->output_count; output++) {
         const Integrand *f = &tail->integrands[output];
         for (int step = 0; step < f->step_count; step++) {
@@ -166,7 +165,12 @@ cp_status cp_tail_sum(Tail *tail, const double *global_values, uint64_t table_ve
                 key = hash_reals(key, &global_values[f->steps[step]], 1);
         }
     }
-    key |= 1;
+    return key | 1;
+}
+
+static cp_status update_sums(Tail *tail, const double *global_values, uint64_t table_version,
+                             cp_error *error) {
+    const uint64_t key = hash_globals(tail, global_values, hash_word(0, table_version));
     if (tail->sums_key == key)
         return CP_OK;
     tail->sums_key = 0;
@@ -179,5 +183,64 @@ cp_status cp_tail_sum(Tail *tail, const double *global_values, uint64_t table_ve
     for (int output = 0; output < tail->output_count; output++)
         tail->sums[output] = uniform_fluid_energy(tail->model->particle_count, tail->sums[output]);
     tail->sums_key = key;
+    return CP_OK;
+}
+
+static uint64_t hash_function(const Integrand *f) {
+    const cp_custom_model *model = f->model;
+    const double settings[] = {model->cutoff, is_switched(model) ? model->switch_distance : -1,
+                               model->particle_count, model->group_count};
+    uint64_t key = hash_reals(0, settings, COUNT_OF(settings));
+    for (int step = 0; step < f->step_count; step++) {
+        const cp_node *node = &f->formula->nodes[f->steps[step]];
+        const double fields[] = {f->steps[step],     node->operation, node->arguments[0], node->arguments[1],
+                                 node->arguments[2], node->index,     node->value};
+        key = hash_reals(key, fields, COUNT_OF(fields));
+    }
+    return hash_reals(key, model->expression.table, model->expression.table_size);
+}
+
+static uint64_t hash_content(Tail *tail) {
+    uint64_t key = hash_function(&tail->integrands[0]);
+    for (int number = 0; number < tail->set_count; number++) {
+        Classes *classes = &tail->classes[number];
+        cp_classes_settle(classes);
+        key = hash_word(key, tail->set_pairs.items != NULL && is_one_set(tail->set_pairs.items[number / 2]));
+        for (int k = 0; k < classes->count; k++) {
+            const Class *own = class_at(classes, k);
+            key = hash_word(hash_word(hash_word(key, own->key), own->members), own->lowest_particle);
+        }
+    }
+    return key | 1;
+}
+
+/* The key's place, or the free one that it would take. */
+static Memo *find_known(KnownTails *known, uint64_t key) {
+    if (2 * known->count > KNOWN_TAIL_PLACES)
+        memset(known, 0, sizeof *known);
+    size_t place = (key >> 1) % KNOWN_TAIL_PLACES;
+    while (known->places[place].key != key && known->places[place].key != 0)
+        place = (place + 1) % KNOWN_TAIL_PLACES;
+    return &known->places[place];
+}
+
+cp_status cp_tail_sum(Tail *tail, const double *global_values, uint64_t table_version, KnownTails *known,
+                      double *energy, cp_error *error) {
+    if (known == NULL) {
+        TRY(update_sums(tail, global_values, table_version, error));
+        *energy = tail->sums[0];
+        return CP_OK;
+    }
+    if (tail->content_key == 0 || tail->content_table_version != table_version)
+        tail->content_key = hash_content(tail);
+    tail->content_table_version = table_version;
+    const uint64_t key = hash_globals(tail, global_values, tail->content_key);
+    Memo *memo = find_known(known, key);
+    if (memo->key != key) {
+        TRY(update_sums(tail, global_values, table_version, error));
+        *memo = (Memo){key, tail->sums[0]};
+        known->count++;
+    }
+    *energy = memo->integral;
     return CP_OK;
 }

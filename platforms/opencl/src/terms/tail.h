@@ -13,6 +13,14 @@ typedef struct {
     double integral;
 } Memo;
 
+/* The energies of whole corrections, by a hash of all that they depend on. So any forces on one thread may
+ * share them. A zeroed one is empty. */
+enum { KNOWN_TAIL_PLACES = 1 << 12 };
+typedef struct KnownTails {
+    int count;
+    Memo places[KNOWN_TAIL_PLACES];
+} KnownTails;
+
 typedef struct {
     Pool *pool; /* which owns its arrays */
     const cp_custom_model *model;
@@ -25,8 +33,9 @@ typedef struct {
     double *sums;          /* of each, times the volume */
     int output_count;
     Memo *memos;
-    size_t memo_count; /* a power of two */
-    uint64_t sums_key; /* 0 unless the sums are up to date */
+    size_t memo_count;                           /* a power of two */
+    uint64_t sums_key;                           /* 0 unless the sums are up to date */
+    uint64_t content_key, content_table_version; /* a hash of all but the globals, or 0; and of which table */
 } Tail;
 
 /* `roots` are the energy and the model's derivatives. The formula and the model must outlive the tail, but
@@ -39,7 +48,8 @@ cp_status cp_tail_reserve(Tail *tail, int particle, cp_error *error);
 /* Call it before the model gets the particle's new parameters. */
 void cp_tail_move(Tail *tail, int particle, const double *parameters);
 
-/* Brings the sums up to date. */
-cp_status cp_tail_sum(Tail *tail, const double *global_values, uint64_t table_version, cp_error *error);
+/* Gives the first of the sums. Without `known`, it leaves them all up to date. */
+cp_status cp_tail_sum(Tail *tail, const double *global_values, uint64_t table_version, KnownTails *known,
+                      double *energy, cp_error *error);
 
 #endif

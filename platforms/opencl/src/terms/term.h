@@ -8,6 +8,7 @@
 #include "list/links.h"
 
 typedef struct Term Term;
+typedef struct KnownTails KnownTails;
 
 /* Where a term's data go. */
 typedef struct {
@@ -21,9 +22,17 @@ typedef struct {
     double volume;
     bool wants_energy;
     double terms[CP_TERM_COUNT], custom_energy;
-    double virial;       /* along each axis */
-    double *derivatives; /* or NULL */
+    double virial;           /* along each axis */
+    double *derivatives;     /* or NULL */
+    KnownTails *known_tails; /* or NULL, as it must be with derivatives */
 } Constants;
+
+static inline double energy_of(const Constants *sum) {
+    double energy = 0;
+    for (int term = 0; term < CP_TERM_COUNT; term++)
+        energy += sum->terms[term];
+    return energy + sum->custom_energy;
+}
 
 /* Fill it by position, so that a member that is forgotten does not compile. */
 typedef struct {
