@@ -1,15 +1,9 @@
-// This follows the Itanium C++ ABI, as all compilers for Linux do.
 #include "StepWatch.h"
 
-#include "Errors.h"
+#include "VirtualTable.h"
 
-#include <dlfcn.h>
-#include <link.h>
-
-#include <cstring>
 #include <map>
 #include <mutex>
-#include <vector>
 
 using namespace OpenMM;
 
@@ -17,13 +11,10 @@ namespace clusterpair {
 namespace {
 
 using Step = void(Integrator *, int);
-using Entry = void *;
 
 struct Registry {
     std::mutex lock;
     std::map<const Integrator *, const StepWatch *> watches;
-    std::map<const Entry *, std::vector<Entry>> copies; // by the place in the original to which objects point
-    std::map<const Entry *, Step *> ownSteps;           // by the same place in the copy
 };
 
 Registry &registry() {
@@ -31,41 +22,12 @@ Registry &registry() {
     return *instance;
 }
 
-const Entry *&tableOf(Integrator &integrator) {
-    return *reinterpret_cast<const Entry **>(&integrator);
-}
-
-// A pointer to a virtual member holds its offset in the table, on most processors plus one.
-size_t placeOfStep() {
-    const auto member = &Integrator::step;
-    size_t offset = 0;
-    std::memcpy(&offset, &member, sizeof offset);
-    return offset / sizeof(Entry);
-}
-
-const Entry *copyWith(Step *step, const Entry *table) {
-    Dl_info place;
-    ElfW(Sym) *symbol = nullptr;
-    if (dladdr1(static_cast<const void *>(table), &place, reinterpret_cast<void **>(&symbol),
-                RTLD_DL_SYMENT) == 0 ||
-        symbol == nullptr)
-        fail("this OpenMM does not export the virtual functions of its integrators");
-    const auto *start = static_cast<const Entry *>(place.dli_saddr);
-    std::vector<Entry> &copy =
-        registry().copies.try_emplace(table, start, start + symbol->st_size / sizeof(Entry)).first->second;
-    Entry *functions = copy.data() + (table - start);
-    if (registry().ownSteps.emplace(functions, reinterpret_cast<Step *>(table[placeOfStep()])).second)
-        functions[placeOfStep()] = reinterpret_cast<Entry>(step);
-    return functions;
-}
-
 } // namespace
 
 StepWatch::StepWatch(Integrator &integrator, Around around)
     : integrator(&integrator), around(std::move(around)) {
+    replaceVirtual(&integrator, placeInTable(&Integrator::step), reinterpret_cast<void *>(step));
     const std::lock_guard<std::mutex> guard(registry().lock);
-    if (registry().ownSteps.count(tableOf(integrator)) == 0)
-        tableOf(integrator) = copyWith(step, tableOf(integrator));
     registry().watches[&integrator] = this;
 }
 
@@ -78,8 +40,8 @@ StepWatch::~StepWatch() {
 }
 
 void StepWatch::step(Integrator *integrator, int count) {
+    auto *const own = reinterpret_cast<Step *>(replacedVirtual(integrator));
     std::unique_lock<std::mutex> guard(registry().lock);
-    Step *const own = registry().ownSteps.at(tableOf(*integrator));
     const auto found = registry().watches.find(integrator);
     const StepWatch *watch = found != registry().watches.end() ? found->second : nullptr;
     guard.unlock();

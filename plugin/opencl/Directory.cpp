@@ -1,8 +1,9 @@
 #include "Directory.h"
 
-#include "openmm/opencl/OpenCLContext.h"
+#include "SharedContext.h"
 
-#include <list>
+#include <algorithm>
+#include <map>
 #include <mutex>
 #include <utility>
 
@@ -13,7 +14,7 @@ namespace {
 
 struct Directory {
     std::mutex lock;
-    std::list<const Listing *> listings;
+    std::multimap<const void *, const Listing *> listings; // by family, oldest first
 };
 
 Directory &directory() {
@@ -21,10 +22,9 @@ Directory &directory() {
     return *instance;
 }
 
-// Shared by a Context and those nested in it, and by no other.
-cl_context familyOf(const ContextImpl &context) {
+const void *familyOf(const ContextImpl &context) {
     const auto *data = static_cast<const OpenCLPlatform::PlatformData *>(context.getPlatformData());
-    return data->contexts[0]->getContext()();
+    return defaultQueueOf(*data->contexts[0]);
 }
 
 } // namespace
@@ -45,21 +45,21 @@ Listing::Listing(KernelImpl &kernel, const ContextImpl &context, const Force *fo
     : kernel(kernel), context(context), force(force), integrator(integrator), onEngine(onEngine),
       reason(std::move(reason)), family(familyOf(context)) {
     const std::lock_guard<std::mutex> guard(directory().lock);
-    directory().listings.push_back(this);
+    directory().listings.emplace(family, this);
 }
 
 Listing::~Listing() {
     const std::lock_guard<std::mutex> guard(directory().lock);
-    directory().listings.remove(this);
+    const auto [first, end] = directory().listings.equal_range(family);
+    directory().listings.erase(
+        std::find_if(first, end, [&](const auto &each) { return each.second == this; }));
 }
 
 std::vector<const Listing *> Listing::findAll(const ContextImpl &context) {
-    const cl_context wanted = familyOf(context);
     std::vector<const Listing *> found;
     const std::lock_guard<std::mutex> guard(directory().lock);
-    for (const Listing *listing : directory().listings)
-        if (listing->family == wanted)
-            found.push_back(listing);
+    for (auto [each, end] = directory().listings.equal_range(familyOf(context)); each != end; ++each)
+        found.push_back(each->second);
     return found;
 }
 

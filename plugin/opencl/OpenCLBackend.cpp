@@ -4,6 +4,7 @@
 #include "Drivers.h"
 #include "Environment.h"
 #include "Kernels.h"
+#include "Sharing.h"
 #include "Simulation.h"
 #include "drude/DrudeKernels.h"
 #include "queries/Queries.h"
@@ -78,6 +79,7 @@ public:
         for (const auto &row : wrappedKernels())
             platform.registerKernelFactory(row.first, new Factory);
         wrapDrudeFactory(platform);
+        shareDriverContexts(platform);
     }
 
     KernelImpl *wrapKernel(KernelImpl *stock, ContextImpl &context) const override {

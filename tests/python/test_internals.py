@@ -100,6 +100,18 @@ def test_a_context_can_be_handed_to_another_platform():
     assert context.getPlatform().getName() == "OpenCL" and engines(context) == {"clusterpair"}
 
 
+def test_only_nested_contexts_have_the_same_queue():
+    """The plugin tells families apart by it. The second one here is built on the first one's cl_context."""
+    system = gas(ClusterPairForce)
+    outer = openmm.CustomCVForce("inner")
+    outer.addCollectiveVariable("inner", ClusterPairForce(system.getForce(0)))
+    alone = create_context(system, np.eye(50, 3), "OpenCL")
+    nesting = gas(ClusterPairForce)
+    nesting.addForce(outer)
+    nested = create_context(nesting, np.eye(50, 3), "OpenCL")
+    assert [len(clusterpair.describe(each)) for each in (alone, nested)] == [1, 2]
+
+
 @pytest.mark.parametrize(
     ("version", "option", "variable", "outcome"),
     [

@@ -1,6 +1,6 @@
 // Preloaded, it makes PoCL's devices pass for GPUs of MOCK_VENDOR. With MOCK_INTEL, the first of them moves
 // to a driver of Intel's, which comes first, and has the faster clock. That variable says whether it is
-// "integrated" or "discrete". The library also plays AMD's HSA runtime, and counts launches.
+// "integrated" or "discrete". The library also plays AMD's HSA runtime, and counts launches and contexts.
 #include <CL/cl.h>
 #include <dlfcn.h>
 
@@ -21,7 +21,7 @@ namespace {
 const char *const vendor = std::getenv("MOCK_VENDOR"), *const intelsKind = std::getenv("MOCK_INTEL");
 int intelsTag;
 const auto intel = reinterpret_cast<cl_platform_id>(&intelsTag);
-std::atomic<int> launches;
+std::atomic<int> launches, contexts;
 
 cl_platform_id pocl() {
     cl_platform_id platform = nullptr;
@@ -91,6 +91,7 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info what, size_t room, vo
 cl_context clCreateContext(const cl_context_properties *, cl_uint count, const cl_device_id *devices,
                            void (*notify)(const char *, const void *, size_t, void *), void *data,
                            cl_int *status) {
+    contexts++;
     return FORWARD(clCreateContext, nullptr, count, devices, notify, data, status);
 }
 
@@ -105,6 +106,10 @@ extern "C" {
 
 int take_launch_count() {
     return launches.exchange(0);
+}
+
+int take_context_count() {
+    return contexts.exchange(0);
 }
 
 // A CPU, and then four cards, from GPU-a0a0a0a0a0a0a0a0 to GPU-a3a3a3a3a3a3a3a3.
