@@ -33,6 +33,7 @@ typedef ulong Offset;
 
 #define INLINE static inline __attribute__((always_inline))
 #define KERNEL(size) __kernel __attribute__((reqd_work_group_size(size, 1, 1))) void
+#define COMMON /* to the seats in a launch of a batch; see device/launch.h */
 #define UNROLL _Pragma("unroll")
 #define SECTION(type, buffer, offset) ((__global type *)((__global char *)(buffer) + (offset)))
 

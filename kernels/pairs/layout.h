@@ -23,7 +23,6 @@ typedef struct {
 
 typedef struct {
     SlotSections sections;
-    ListSections list;
     LinkSections links;
     Offset points, charges, lj; /* the rows' point column by slot; the exceptions' columns by atom */
     Offset derivatives, recording_capacity;

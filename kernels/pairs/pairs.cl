@@ -33,33 +33,33 @@ INLINE int2 share_of(int2 span, int job, int split_bits) {
     return min(span.x + (int2)(part, part + 1) * length, (int2)span.y);
 }
 
-INLINE void take_row_job(Team team, const PairScalars *in, const Physics *physics,
+INLINE void take_row_job(Team team, const PairScalars *in, ListSections sections, const Physics *physics,
                          __global const real4 *slots, __global const uint *entries, __local Workspace *work,
                          int job, Output *output) {
     const PairList list = {.positions = SECTION(const real4, slots, in->points),
                            .shifts = SECTION(const real4, slots, in->sections.shifts),
                            .bounds = SECTION(const Bounds, slots, in->sections.bounds),
                            .entries = entries,
-                           .masks = SECTION(const ulong, entries, in->list.masks),
+                           .masks = SECTION(const ulong, entries, sections.masks),
                            .region = (int2)(in->first_cluster, in->end_cluster),
                            .in_region = in->in_region != 0,
                            .cutoff = in->cutoff,
                            .cutoff_squared = in->cutoff_squared};
     Row row = {.cluster = in->first_cluster + (job >> in->split_bits)};
-    const int2 span = SECTION(const int2, entries, in->list.rows)[row.cluster];
+    const int2 span = SECTION(const int2, entries, sections.rows)[row.cluster];
     evaluate_row(team, physics, &list, work, &row, share_of(span, job, in->split_bits), output);
 }
 
 /* The groups come first, since their jobs wait long for memory. The exceptions come last, where their short
  * jobs fill the gaps between the last rows. */
 TEAM_KERNEL
-pairs(PairScalars in, Fits fits, __global const real2 *restrict coulomb_table,
-      __global const real4 *restrict type_table, __global const real *restrict constants,
-      __global const real4 *restrict slots, __global const uint *restrict entries,
-      __global const int *restrict groups, __global const real4 *restrict host_positions,
-      __global const real4 *restrict columns, __global const int *restrict link_starts,
-      __global const int *restrict atom_of_slot, __global long *force_planes,
-      __global mixed *restrict tallies, __global ulong *restrict recording,
+pairs(COMMON PairScalars in, COMMON Fits fits, ListSections list,
+      __global const real2 *restrict coulomb_table, __global const real4 *restrict type_table,
+      __global const real *restrict constants, __global const real4 *restrict slots,
+      __global const uint *restrict entries, __global const int *restrict groups,
+      __global const real4 *restrict host_positions, __global const real4 *restrict columns,
+      __global const int *restrict link_starts, __global const int *restrict atom_of_slot,
+      __global long *force_planes, __global mixed *restrict tallies, __global ulong *restrict recording,
       __global const ulong *restrict status) {
     DECLARE_TEAM(team);
     __local Workspace work;
@@ -93,7 +93,7 @@ pairs(PairScalars in, Fits fits, __global const real2 *restrict coulomb_table,
         take_group_job(team, &in, &physics, slots, groups, room, job, &output);
 #endif
     } else if (HAS_ROWS && row_job < row_jobs) {
-        take_row_job(team, &in, &physics, slots, entries, &work, row_job, &output);
+        take_row_job(team, &in, list, &physics, slots, entries, &work, row_job, &output);
     } else {
 #if HAS_COULOMB
         const int task = (row_job - row_jobs) * TEAM_SIZE + team.lane;

@@ -12,9 +12,13 @@ cp_host hostOf(OpenCLContext &device) {
     const cp_precision precision = device.getUseDoublePrecision()  ? CP_DOUBLE
                                    : device.getUseMixedPrecision() ? CP_MIXED
                                                                    : CP_SINGLE;
-    return {device.getContext()(), device.getDevice()(),
-            device.getQueue()(),   precision,
-            hostFft(device),       nullptr};
+    return {device.getContext()(),
+            device.getDevice()(),
+            device.getQueue()(),
+            precision,
+            hostFft(device),
+            nullptr,
+            nullptr};
 }
 
 cp_coordinates coordinatesOf(OpenCLContext &device) {

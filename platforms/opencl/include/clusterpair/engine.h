@@ -38,8 +38,9 @@ typedef struct {
     cl_device_id device;
     cl_command_queue queue; /* in order */
     cp_precision precision;
-    cp_fft fft;      /* needed by CP_PME and CP_LJPME */
-    cp_state *state; /* that of the simulation which owns the engine */
+    cp_fft fft;           /* needed by CP_PME and CP_LJPME */
+    cp_state *state;      /* that of the simulation which owns the engine */
+    struct cp_seat *seat; /* NULL, unless the engine itself has made this host for a replica */
 } cp_host;
 
 /* How work-items exchange data. A choice that the device does not offer is refused. */

@@ -1,10 +1,21 @@
 #include "device/buffer.h"
 
+#include "device/batch/seat.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 static void release(UNUSED void *user, void *memory) {
     (void)clReleaseMemObject(memory);
+}
+
+static cp_status allocate(Runtime *runtime, size_t bytes, cl_mem *memory) {
+    if (runtime->seat != NULL)
+        return cp_seat_allocate(runtime, bytes, memory);
+    cl_int code = CL_SUCCESS;
+    *memory = clCreateBuffer(runtime->context, CL_MEM_READ_WRITE, bytes, NULL, &code);
+    TRY(cp_check_opencl(runtime->error, code, "clCreateBuffer"));
+    return cp_pool_hold(&runtime->pool, release, NULL, *memory, runtime->error);
 }
 
 cp_status cp_buffer_reserve(Runtime *runtime, Buffer *buffer, size_t bytes) {
@@ -16,10 +27,8 @@ cp_status cp_buffer_reserve(Runtime *runtime, Buffer *buffer, size_t bytes) {
     if (buffer->memory != NULL) /* a journal may name it */
         TRY(cp_queue_catch_up(&runtime->queue));
     cp_buffer_release(runtime, buffer);
-    cl_int code = CL_SUCCESS;
-    cl_mem memory = clCreateBuffer(runtime->context, CL_MEM_READ_WRITE, bytes, NULL, &code);
-    TRY(cp_check_opencl(runtime->error, code, "clCreateBuffer"));
-    TRY(cp_pool_hold(&runtime->pool, release, NULL, memory, runtime->error));
+    cl_mem memory = NULL;
+    TRY(allocate(runtime, bytes, &memory));
     *buffer = (Buffer){memory, bytes};
     runtime->device_bytes += bytes;
     return CP_OK;
@@ -30,6 +39,8 @@ cp_status cp_buffer_clear(const Queue *queue, const Buffer *buffer, size_t bytes
     if (bytes == 0)
         return CP_OK;
     TRY(cp_queue_catch_up(queue));
+    if (queue->runtime->seat != NULL)
+        return cp_seat_clear(queue->runtime, buffer->memory, bytes);
     return CHECK_CL(queue->runtime->error, clEnqueueFillBuffer, queue->handle, buffer->memory, &zero,
                     sizeof zero, 0, bytes, 0, NULL, NULL);
 }
@@ -55,22 +66,25 @@ void cp_buffer_release(Runtime *runtime, Buffer *buffer) {
     *buffer = (Buffer){0};
 }
 
-cp_status cp_buffer_write(const Queue *queue, const Buffer *buffer, size_t offset, size_t bytes,
-                          const void *data) {
+static cp_status send(const Queue *queue, const Buffer *buffer, cl_bool waits, size_t offset, size_t bytes,
+                      const void *data) {
     if (bytes == 0)
         return CP_OK;
     TRY(cp_queue_catch_up(queue));
-    return CHECK_CL(queue->runtime->error, clEnqueueWriteBuffer, queue->handle, buffer->memory, CL_TRUE,
-                    offset, bytes, data, 0, NULL, NULL);
+    if (queue->runtime->seat != NULL)
+        return cp_seat_send(queue->runtime, buffer->memory, offset, bytes, data);
+    return CHECK_CL(queue->runtime->error, clEnqueueWriteBuffer, queue->handle, buffer->memory, waits, offset,
+                    bytes, data, 0, NULL, NULL);
+}
+
+cp_status cp_buffer_write(const Queue *queue, const Buffer *buffer, size_t offset, size_t bytes,
+                          const void *data) {
+    return send(queue, buffer, CL_TRUE, offset, bytes, data);
 }
 
 cp_status cp_buffer_send(const Queue *queue, const Buffer *buffer, size_t offset, size_t bytes,
                          const void *data) {
-    if (bytes == 0)
-        return CP_OK;
-    TRY(cp_queue_catch_up(queue));
-    return CHECK_CL(queue->runtime->error, clEnqueueWriteBuffer, queue->handle, buffer->memory, CL_FALSE,
-                    offset, bytes, data, 0, NULL, NULL);
+    return send(queue, buffer, CL_FALSE, offset, bytes, data);
 }
 
 void cp_narrow(const double *values, size_t count, size_t size, void *narrowed) {
@@ -103,6 +117,11 @@ cp_status cp_buffer_read(const Queue *queue, const Buffer *buffer, size_t offset
     if (bytes == 0)
         return CP_OK;
     TRY(cp_queue_catch_up(queue));
+    if (queue->runtime->seat != NULL) {
+        FetchNumber number = 0;
+        TRY(cp_seat_fetch(queue->runtime, buffer->memory, offset, bytes, data, &number));
+        return cp_seat_await(queue->runtime->seat, number, queue->runtime->error);
+    }
     return CHECK_CL(queue->runtime->error, clEnqueueReadBuffer, queue->handle, buffer->memory, CL_TRUE,
                     offset, bytes, data, 0, NULL, NULL);
 }

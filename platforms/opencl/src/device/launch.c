@@ -1,5 +1,7 @@
 #include "device/launch.h"
 
+#include "device/batch/seat.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -11,20 +13,39 @@ static cp_status check(const Runtime *runtime, cl_int code, const char *call, co
     return cp_check_opencl(runtime->error, code, action);
 }
 
-static cl_int set_argument(const Runtime *runtime, const Kernel *kernel, cl_uint index, Argument argument) {
-    if (argument.reals_start == argument.bytes || is_double(runtime))
-        return clSetKernelArg(kernel->handle, index, argument.bytes, argument.value);
-    if (argument.bytes > MAX_ARGUMENT_BYTES)
+static bool is_narrowed(const Runtime *runtime, const Argument *argument) {
+    return argument->reals_start < argument->bytes && !is_double(runtime);
+}
+
+size_t cp_argument_bytes(const Runtime *runtime, const Argument *argument) {
+    if (!is_narrowed(runtime, argument))
+        return argument->bytes;
+    const size_t reals = (argument->bytes - argument->reals_start) / sizeof(double);
+    /* REALS_FOLLOW has eight bytes, so the device pads such a structure to a multiple of them. */
+    return argument->reals_start + (reals + (argument->reals_start > 0 ? reals % 2 : 0)) * sizeof(float);
+}
+
+void cp_argument_write(const Runtime *runtime, const Argument *argument, void *place) {
+    if (!is_narrowed(runtime, argument)) {
+        memcpy(place, argument->value, argument->bytes);
+        return;
+    }
+    const size_t start = argument->reals_start;
+    ((float *)place)[cp_argument_bytes(runtime, argument) / sizeof(float) - 1] = 0; /* if that is padding */
+    memcpy(place, argument->value, start);
+    cp_narrow((const double *)argument->value + start / sizeof(double),
+              (argument->bytes - start) / sizeof(double), sizeof(float), (char *)place + start);
+}
+
+static cl_int set_argument(const Runtime *runtime, const Kernel *kernel, cl_uint index,
+                           const Argument *argument) {
+    if (!is_narrowed(runtime, argument))
+        return clSetKernelArg(kernel->handle, index, argument->bytes, argument->value);
+    if (argument->bytes > MAX_ARGUMENT_BYTES)
         return CL_INVALID_ARG_SIZE;
     float narrowed[MAX_ARGUMENT_BYTES / sizeof(float)];
-    memcpy(narrowed, argument.value, argument.reals_start);
-    size_t end = argument.reals_start / sizeof(float);
-    for (size_t i = argument.reals_start / sizeof(double); i < argument.bytes / sizeof(double); i++)
-        narrowed[end++] = (float)((const double *)argument.value)[i];
-    /* REALS_FOLLOW has eight bytes, so the device pads such a structure to a multiple of them. */
-    if (argument.reals_start > 0 && end % 2 != 0)
-        narrowed[end++] = 0;
-    return clSetKernelArg(kernel->handle, index, end * sizeof(float), narrowed);
+    cp_argument_write(runtime, argument, narrowed);
+    return clSetKernelArg(kernel->handle, index, cp_argument_bytes(runtime, argument), narrowed);
 }
 
 cp_status cp_launch(Queue *queue, const Kernel *kernel, int groups, cl_event *done,
@@ -35,16 +56,24 @@ cp_status cp_launch(Queue *queue, const Kernel *kernel, int groups, cl_event *do
 
 cp_status cp_launch_at_once(Queue *queue, const Kernel *kernel, int groups, cl_event *done,
                             const Argument *arguments) {
+    if (queue->runtime->seat != NULL)
+        return cp_seat_launch(queue->runtime, kernel, groups, arguments);
+    return cp_launch_grid(queue, kernel, (Grid){groups, 1}, done, arguments);
+}
+
+cp_status cp_launch_grid(Queue *queue, const Kernel *kernel, Grid grid, cl_event *done,
+                         const Argument *arguments) {
     const Runtime *runtime = queue->runtime;
     for (cl_uint i = 0; arguments[i].value != NULL; i++)
-        TRY(check(runtime, set_argument(runtime, kernel, i, arguments[i]), "clSetKernelArg", kernel));
+        TRY(check(runtime, set_argument(runtime, kernel, i, &arguments[i]), "clSetKernelArg", kernel));
 
-    const size_t local = (size_t)kernel->group_size, global = (size_t)groups * local;
+    const size_t local[] = {(size_t)kernel->group_size, 1},
+                 global[] = {(size_t)grid.groups * local[0], (size_t)grid.seats};
     const bool is_gated = queue->gate != NULL, wants_event = done != NULL || queue->timers != NULL;
     cl_event event = NULL;
     const cl_int code =
-        clEnqueueNDRangeKernel(queue->handle, kernel->handle, 1, NULL, &global, &local, is_gated,
-                               is_gated ? &queue->gate : NULL, wants_event ? &event : NULL);
+        clEnqueueNDRangeKernel(queue->handle, kernel->handle, grid.seats > 1 ? 2 : 1, NULL, global, local,
+                               is_gated, is_gated ? &queue->gate : NULL, wants_event ? &event : NULL);
     queue->gate = NULL;
     TRY(check(runtime, code, "clEnqueueNDRangeKernel", kernel));
 

@@ -3,13 +3,14 @@
 #ifndef CLUSTERPAIR_DEVICE_PINNED_H
 #define CLUSTERPAIR_DEVICE_PINNED_H
 
-#include "device/buffer.h"
+#include "device/batch/seat.h"
 
 typedef struct {
     cl_mem memory;
     void *data;
     size_t bytes;
-    cl_event arrival; /* of a transfer that has not been awaited */
+    cl_event arrival;  /* of a transfer that has not been awaited */
+    FetchNumber fetch; /* the same on a seat, whose memory is ordinary */
 } Pinned;
 
 /* Makes room for at least `bytes`. Growing loses the content, and waits for the queue. */
@@ -19,6 +20,13 @@ cp_status cp_pinned_reserve(const Queue *queue, Pinned *pinned, size_t bytes);
  * queue, or NULL. */
 cp_status cp_pinned_fetch(const Queue *queue, Pinned *pinned, const Buffer *buffer, size_t bytes,
                           cl_event after);
+
+/* Starts to write the buffer's first bytes. */
+cp_status cp_pinned_send(const Queue *queue, Pinned *pinned, const Buffer *buffer, size_t bytes);
+
+static inline bool is_on_its_way(const Pinned *pinned) {
+    return pinned->arrival != NULL || pinned->fetch != 0;
+}
 
 /* After this, the data are those of the last fetch, if there was one. */
 cp_status cp_pinned_await(const Runtime *runtime, Pinned *pinned);

@@ -1,5 +1,7 @@
 #include "device/program.h"
 
+#include "device/batch/seat.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -48,13 +50,23 @@ static void release(UNUSED void *user, void *kernel) {
     (void)clReleaseKernel(kernel);
 }
 
-static cp_status create_kernel(Runtime *runtime, cl_program program, Export export) {
+cp_status cp_kernel_hold(Pool *pool, cl_kernel kernel, cp_error *error) {
+    return cp_pool_hold(pool, release, NULL, kernel, error);
+}
+
+cp_status cp_create_kernel(cl_program program, const char *name, cl_kernel *kernel, cp_error *error) {
+    cl_int code = CL_SUCCESS;
+    *kernel = clCreateKernel(program, name, &code);
+    return cp_check_opencl(error, code, "clCreateKernel");
+}
+
+static cp_status export_kernel(Runtime *runtime, cl_program program, Export export) {
     cp_error *error = runtime->error;
     const Device *device = &runtime->device;
-    cl_int code = CL_SUCCESS;
-    cl_kernel handle = clCreateKernel(program, export.name, &code);
-    TRY(cp_check_opencl(error, code, "clCreateKernel"));
-    TRY(cp_pool_hold(&runtime->pool, release, NULL, handle, error));
+    cl_kernel handle = NULL;
+    TRY(runtime->seat != NULL ? cp_seat_create_kernel(runtime, program, export.name, &handle)
+                              : cp_create_kernel(program, export.name, &handle, error));
+    TRY(cp_kernel_hold(&runtime->pool, handle, error));
     *export.kernel = (Kernel){handle, export.name, 0};
 
     size_t required[3] = {0}, allowed = 0;
@@ -76,33 +88,38 @@ static cp_status create_kernel(Runtime *runtime, cl_program program, Export expo
     return CP_OK;
 }
 
-static cp_status compile(Runtime *runtime, cl_program program, const char *options, Recipe recipe) {
+cp_status cp_compile(const Runtime *runtime, const char *source, const char *options, cl_program *program) {
+    cl_int code = CL_SUCCESS;
+    *program = clCreateProgramWithSource(runtime->context, 1, &source, NULL, &code);
+    TRY(cp_check_opencl(runtime->error, code, "clCreateProgramWithSource"));
     const cp_status status =
-        CHECK_CL(runtime->error, clBuildProgram, program, 1, &runtime->device.id, options, NULL, NULL);
+        CHECK_CL(runtime->error, clBuildProgram, *program, 1, &runtime->device.id, options, NULL, NULL);
     if (status != CP_OK) {
-        append_build_log(runtime, program);
-        return status;
+        append_build_log(runtime, *program);
+        (void)clReleaseProgram(*program);
     }
-    for (size_t i = 0; i < recipe.export_count; i++)
-        TRY(create_kernel(runtime, program, recipe.exports[i]));
-    return CP_OK;
+    return status;
 }
 
 static cp_status build(Runtime *runtime, TeamKind team, Recipe recipe, Text *source, Text *options) {
     cp_text_add(source, "%s%s%s%s%s%s", cp_source_device_prelude, cp_source_device_layout,
                 cp_source_device_atomics, cp_source_device_state, cp_source_device_geometry,
                 cp_source_device_sums);
+    if (runtime->seat != NULL)
+        cp_text_add(source, "%s%s", cp_source_device_batch_layout, cp_source_device_batch);
     for (size_t i = 0; i < recipe.source_count; i++)
         cp_text_add(source, "%s", recipe.sources[i]);
     write_options(runtime, team, recipe, options);
     TRY(cp_text_check(source, runtime->error));
     TRY(cp_text_check(options, runtime->error));
 
-    cl_int code = CL_SUCCESS;
-    const char *characters = source->characters;
-    cl_program program = clCreateProgramWithSource(runtime->context, 1, &characters, NULL, &code);
-    TRY(cp_check_opencl(runtime->error, code, "clCreateProgramWithSource"));
-    const cp_status status = compile(runtime, program, options->characters, recipe);
+    cl_program program = NULL;
+    TRY(runtime->seat != NULL
+            ? cp_seat_build_program(runtime, source->characters, options->characters, &program)
+            : cp_compile(runtime, source->characters, options->characters, &program));
+    cp_status status = CP_OK;
+    for (size_t i = 0; status == CP_OK && i < recipe.export_count; i++)
+        status = export_kernel(runtime, program, recipe.exports[i]);
     (void)clReleaseProgram(program); /* its kernels keep it */
     return status;
 }

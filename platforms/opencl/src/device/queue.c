@@ -1,10 +1,12 @@
-#include "device/runtime.h"
+#include "device/batch/seat.h"
 
 #include <CL/cl_ext.h>
 
 cp_status cp_queue_create(Runtime *runtime, bool urgent, Timers *timers, Queue *queue) {
     const cl_command_queue_properties flags = timers != NULL ? CL_QUEUE_PROFILING_ENABLE : 0;
     *queue = (Queue){.runtime = runtime, .timers = timers};
+    if (runtime->seat != NULL)
+        return FAIL(runtime->error, CP_UNSUPPORTED, "a batch has only one queue");
     cl_int code = CL_SUCCESS;
     if (urgent && runtime->device.has_priorities) {
         const cl_queue_properties properties[] = {CL_QUEUE_PROPERTIES, flags, CL_QUEUE_PRIORITY_KHR,
@@ -33,11 +35,15 @@ void cp_queue_release(Queue *queue) {
 }
 
 cp_status cp_queue_flush(const Queue *queue) {
+    if (queue->runtime->seat != NULL)
+        return CP_OK;
     return CHECK_CL(queue->runtime->error, clFlush, queue->handle);
 }
 
 cp_status cp_queue_finish(const Queue *queue) {
     TRY(cp_queue_catch_up(queue));
+    if (queue->runtime->seat != NULL)
+        return cp_seat_await_all(queue->runtime->seat, queue->runtime->error);
     return CHECK_CL(queue->runtime->error, clFinish, queue->handle);
 }
 

@@ -8,6 +8,8 @@
 #include "device/queue.h"
 #include "device/shared.h"
 
+typedef struct cp_seat Seat;
+
 /* It points into itself, so it cannot be moved. */
 struct Runtime {
     cl_context context;
@@ -15,6 +17,7 @@ struct Runtime {
     TeamKind team;
     size_t real_size, mixed_size;
     Queue queue; /* the host's */
+    Seat *seat;  /* of a batch, which then takes all its commands; or NULL */
     Pool pool;
     size_t device_bytes;
     struct Outbox *outbox; /* NULL until it is used */

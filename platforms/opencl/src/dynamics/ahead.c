@@ -18,11 +18,12 @@ enum { WARY_STEPS = 3, NO_HALT = INT_MAX };
 /* A halt wastes the steps that were queued behind it, and a look costs the CPU as much as a launch. So a CPU
  * with time to spare looks after every evaluation. Otherwise it looks seldom, until the lists are old. */
 static int look_interval(const Run *run) {
-    if (run->ahead.outruns_device)
+    const bool seldom_halts = run->atoms.runtime->seat != NULL; /* replicas search ahead of time */
+    if (run->ahead.outruns_device && !seldom_halts)
         return 1;
     int interval = smaller(MAX_LOOK_INTERVAL, ATOMS_BETWEEN_LOOKS / run->atoms.buffers.atom_count);
     FOR_ENGINES(engine, run) {
-        if (cp_verdict_is_in_doubt(engine))
+        if (cp_verdict_is_in_doubt(engine) && !seldom_halts)
             interval = smaller(interval, 2);
     }
     return larger(interval, 1);

@@ -13,8 +13,7 @@ cp_status cp_staging_send(const Queue *queue, Staging *staging, size_t count, co
     TRY(cp_queue_catch_up(queue));
     TRY(cp_pinned_await(runtime, &staging->values));
     cp_narrow(values, count, runtime->mixed_size, staging->values.data);
-    return CHECK_CL(runtime->error, clEnqueueWriteBuffer, queue->handle, staging->buffer.memory, CL_FALSE, 0,
-                    bytes, staging->values.data, 0, NULL, &staging->values.arrival);
+    return cp_pinned_send(queue, &staging->values, &staging->buffer, bytes);
 }
 
 cp_status cp_staging_fetch(const Queue *queue, Staging *staging, size_t count, double *values) {

@@ -19,8 +19,8 @@ cp_status cp_create_side_queues(cp_engine *engine) {
     const Forces *forces = &engine->forces;
     const int load = forces->atoms.count / cp_device_units(&runtime->device);
     const bool is_small = runtime->device.is_gpu && !options->host_is_busy && load < ATOMS_WORTH_QUEUES;
-    const bool has_side_queues =
-        !options->timers && !options->single_queue && !is_small && has_tried_queues(&runtime->device);
+    const bool has_side_queues = !options->timers && !options->single_queue && runtime->seat == NULL &&
+                                 !is_small && has_tried_queues(&runtime->device);
     TRY(cp_monitor_create(&engine->main_queue, has_side_queues, forces->list_count, &engine->monitor));
     bool has_mesh = false;
     for (int k = 0; k < forces->count; k++)

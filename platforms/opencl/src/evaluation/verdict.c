@@ -23,7 +23,7 @@ static void learn_age(cp_engine *engine, double age) {
 }
 
 bool cp_verdict_is_open(const cp_engine *engine) {
-    return engine->has_unseen_pass || engine->monitor.words.arrival != NULL;
+    return engine->has_unseen_pass || is_on_its_way(&engine->monitor.words);
 }
 
 cp_status cp_verdict_look(cp_engine *engine, cp_error *error) {
@@ -40,14 +40,15 @@ cp_status cp_verdict_poll(const cp_engine *engine, bool *has_arrived, cp_error *
     if (arrival != NULL)
         TRY_CL(error, clGetEventInfo, arrival, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof progress, &progress,
                NULL);
-    *has_arrived &= progress <= CL_COMPLETE; /* the wait tells of a failure */
+    *has_arrived &= engine->monitor.words.fetch == 0; /* a seat's takes a wait */
+    *has_arrived &= progress <= CL_COMPLETE;          /* the wait tells of a failure */
     return CP_OK;
 }
 
 cp_status cp_verdict_await(cp_engine *engine, unsigned *ticket, cp_error *error) {
     engine->runtime.error = error;
     Pinned *words = &engine->monitor.words;
-    if (words->arrival != NULL) {
+    if (is_on_its_way(words)) {
         TRY(cp_pinned_await(&engine->runtime, words));
         engine->halted_ticket = (unsigned)((const cl_ulong *)words->data)[STATUS_HALTED_TICKET];
     }

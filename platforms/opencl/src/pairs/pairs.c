@@ -7,7 +7,7 @@
 enum { TEAMS_PER_UNIT = 16, MAX_SPLIT_BITS = 3 };
 
 enum { BUFFER_ARGUMENTS = 14 };
-_Static_assert(sizeof(PairScalars) + (2 * MAX_FIT_TERMS + 1) * sizeof(double) +
+_Static_assert(sizeof(PairScalars) + sizeof(ListSections) + (2 * MAX_FIT_TERMS + 1) * sizeof(double) +
                        BUFFER_ARGUMENTS * sizeof(cl_ulong) <=
                    MAX_ARGUMENT_BYTES,
                "the pair kernel's arguments must fit every device in double precision");
@@ -62,7 +62,6 @@ static cp_status find_kernel(Runtime *runtime, PairKernels *pairs, const Bundle 
 
 static void describe_rows(const Runtime *runtime, const PairKernels *pairs, const Bundle *bundle,
                           PairScalars *scalars) {
-    scalars->list = bundle->list->sections;
     scalars->first_cluster = pairs->atoms->region.s[0];
     scalars->end_cluster = pairs->atoms->region.s[1];
     scalars->split_bits = pairs->split_bits;
@@ -97,11 +96,13 @@ static cp_status launch(Queue *queue, const Kernel *kernel, const PairKernels *p
     if (groups == 0)
         return CP_OK;
     scalars->first_tally_row = claim_rows(pass->outputs, groups);
+    const ListSections list = bundle->list != NULL ? bundle->list->sections : (ListSections){0};
     const bool has_exceptions = scalars->task_count > 0;
-    return LAUNCH(queue, kernel, groups, SCALARS(*scalars), fits_argument(&force->flavour),
-                  BUFFER(force->coulomb_table), BUFFER(force->type_table), BUFFER(*pairs->constants),
-                  BUFFER(atoms->slots), MEMORY_IF(bundle->list != NULL, bundle->list->entries.memory),
-                  BUFFER(*pairs->groups), MEMORY_IF(has_exceptions, pass->host_positions),
+    return LAUNCH(queue, kernel, groups, common(SCALARS(*scalars)), common(fits_argument(&force->flavour)),
+                  AS_IS(list), BUFFER(force->coulomb_table), BUFFER(force->type_table),
+                  BUFFER(*pairs->constants), BUFFER(atoms->slots),
+                  MEMORY_IF(bundle->list != NULL, bundle->list->entries.memory), BUFFER(*pairs->groups),
+                  MEMORY_IF(has_exceptions, pass->host_positions),
                   MEMORY_IF(has_exceptions, atoms->columns.memory), BUFFER(force->term.links.buffer),
                   BUFFER(atoms->order), BUFFER(atoms->force_planes), TALLIES(pass->outputs),
                   MEMORY_IF(recording != NULL, recording->buffer.memory), MEMORY(pass->status));

@@ -22,7 +22,7 @@ static inline int fit_values(const Flavour *flavour) {
 
 /* The kernels' `Fits`, whose size follows FIT_VALUES. */
 static inline Argument fits_argument(const Flavour *flavour) {
-    return (Argument){flavour->fits, (size_t)fit_values(flavour) * sizeof(double), 0};
+    return (Argument){flavour->fits, (size_t)fit_values(flavour) * sizeof(double), 0, false};
 }
 
 /* In this order, on a zeroed flavour. */

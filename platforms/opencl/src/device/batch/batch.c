@@ -1,32 +1,74 @@
-#include "device/batch/batch.h"
+#include "device/batch/state.h"
 
-#include "device/pool.h"
-
-struct Batch {
-    cp_host host;
-    int seat_count;
-};
+static cp_status create(const cp_host *host, Batch *batch) {
+    Runtime *runtime = &batch->runtime;
+    cp_error *error = &batch->error;
+    cl_int code = CL_SUCCESS;
+    TRY_CL(error, clRetainContext, host->context);
+    batch->host = (cp_host){.context = host->context, .device = host->device, .precision = host->precision};
+    batch->host.queue = clCreateCommandQueue(host->context, host->device, 0, &code);
+    TRY(cp_check_opencl(error, code, "clCreateCommandQueue"));
+    TRY(cp_runtime_create(&batch->host, CP_LANES_BEST, runtime, error));
+    TRY(ALLOCATE_FOR(runtime, batch->seats, batch->seat_count));
+    TRY(ALLOCATE_FOR(runtime, batch->alike, batch->seat_count));
+    for (int k = 0; k < batch->seat_count; k++)
+        batch->seats[k].batch = batch;
+    for (int k = 0; k < ROUND_COUNT; k++) {
+        TRY(cp_pinned_reserve(&runtime->queue, &batch->rounds[k].post, OUTGOING_BYTES + INCOMING_BYTES));
+        TRY(cp_buffer_reserve(runtime, &batch->rounds[k].mail, OUTGOING_BYTES + INCOMING_BYTES));
+    }
+    const char *const sources[] = {cp_source_device_batch_layout, cp_source_device_transfer};
+    const Export exports[] = {{"transfer", &batch->transfer}};
+    return cp_build(runtime, (Recipe){ITEMS(sources), NO_ITEMS, ITEMS(exports)});
+}
 
 cp_status cp_batch_create(const cp_host *host, int seat_count, Batch **batch, cp_error *error) {
-    cl_int code = CL_SUCCESS;
-    TRY(ALLOCATE(error, *batch, 1));
-    **batch = (Batch){{.context = host->context, .device = host->device, .precision = host->precision}, seat_count};
-    (*batch)->host.queue = clCreateCommandQueue(host->context, host->device, 0, &code);
-    return cp_check_opencl(error, code, "clCreateCommandQueue");
+    *batch = NULL;
+    REQUIRE(seat_count > 0 && seat_count <= MAX_SEATS, "a batch has 1 to %d seats, not %d", MAX_SEATS,
+            seat_count);
+    Batch *created = calloc(1, sizeof *created);
+    if (created == NULL)
+        return OUT_OF_MEMORY(error);
+    created->seat_count = seat_count;
+    const cp_status status = IN_BATCH(created, create(host, created), error);
+    if (status == CP_OK)
+        *batch = created;
+    else
+        cp_batch_destroy(created);
+    return status;
 }
 
 void cp_batch_destroy(Batch *batch) {
-    if (batch != NULL && batch->host.queue != NULL)
+    if (batch == NULL)
+        return;
+    for (int k = 0; batch->seats != NULL && k < batch->seat_count; k++)
+        free(batch->seats[k].records);
+    cp_batch_forget_holes(batch);
+    cp_runtime_release(&batch->runtime);
+    for (Round *round = batch->rounds; round < batch->rounds + ROUND_COUNT; round++)
+        for (int k = 0; k < round->launch_count; k++)
+            cp_event_release(&round->launches[k].arrival);
+    if (batch->host.queue != NULL)
         (void)clReleaseCommandQueue(batch->host.queue);
+    if (batch->host.context != NULL)
+        (void)clReleaseContext(batch->host.context);
     free(batch);
 }
 
-cp_host cp_batch_host(Batch *batch, UNUSED int seat) {
-    return batch->host;
+cp_host cp_batch_host(Batch *batch, int seat) {
+    cp_host host = batch->host;
+    host.seat = &batch->seats[seat];
+    return host;
 }
 
-cp_status cp_batch_perform(Batch *batch, SeatTask task, void *user, UNUSED cp_error *error) {
-    for (int seat = 0; seat < batch->seat_count; seat++)
-        task(user, seat);
-    return CP_OK;
+cl_uint cp_seat_units(const Seat *seat) {
+    return (cl_uint)divide_up((int)seat->batch->runtime.device.compute_units, seat->batch->seat_count);
+}
+
+cp_status cp_batch_conclude(Batch *batch, cp_status status, cp_error *error) {
+    if (batch->failure == CP_OK)
+        batch->failure = status;
+    if (batch->failure != CP_OK)
+        *error = batch->error;
+    return batch->failure;
 }

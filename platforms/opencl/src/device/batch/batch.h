@@ -8,6 +8,9 @@
 
 typedef struct Batch Batch;
 
+/* A launch's second dimension may be this short. */
+enum { MAX_SEATS = 65535 };
+
 /* It keeps the host's context alive, and has a queue of its own there. */
 cp_status cp_batch_create(const cp_host *host, int seat_count, Batch **batch, cp_error *error);
 /* After all that was made from its hosts. Accepts NULL. */
@@ -17,8 +20,10 @@ void cp_batch_destroy(Batch *batch);
 cp_host cp_batch_host(Batch *batch, int seat);
 
 /* Runs the task for all the seats, in turns on the caller's thread: one that has to wait for the device
- * yields to the next. A task has a small stack, and must call no host. Outside this, a seat works alone. */
+ * yields to the next. A task must call no host. Outside this, a seat works alone. */
 typedef void (*SeatTask)(void *user, int seat);
 cp_status cp_batch_perform(Batch *batch, SeatTask task, void *user, cp_error *error);
+/* In a task, waits until all the others have ended a step too, which keeps their launches alike. */
+void cp_batch_end_step(Batch *batch);
 
 #endif

@@ -7,7 +7,7 @@ static cp_status start_read(const Queue *queue, Watch *watch, const Buffer *stat
 }
 
 static cp_status finish_read(const Queue *queue, Watch *watch, const Buffer *status) {
-    if (watch->status.arrival == NULL)
+    if (!is_on_its_way(&watch->status))
         return CP_OK;
     TRY(cp_pinned_await(queue->runtime, &watch->status));
     const StepStatus *verdict = watch->status.data;

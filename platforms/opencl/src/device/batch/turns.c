@@ -1,0 +1,106 @@
+/* Runs each seat's task on a stack of its own, so that ordinary code can wait for the device in the midst of
+ * a step while the other seats record theirs. */
+#include "device/batch/state.h"
+
+#include <sys/mman.h>
+
+/* As a thread's, since a driver compiles on it. Only the pages that are touched take memory. */
+enum { STACK_BYTES = 8 << 20, GUARD_BYTES = 1 << 16 };
+
+/* An upload delays the device, so steps share one. But after a wait it needs work at once. */
+enum { MAX_STEPS_IN_ROUND = 8, STEPS_TO_LENGTHEN_ROUND = 3 };
+
+static _Thread_local Batch *starting; /* makecontext passes no pointer */
+
+static void run_task(void) {
+    Batch *batch = starting;
+    Seat *seat = batch->running;
+    batch->task(batch->user, (int)(seat - batch->seats));
+    seat->state = SEAT_IDLE;
+}
+
+static void release_stack(UNUSED void *user, void *stack) {
+    (void)munmap(stack, STACK_BYTES);
+}
+
+static cp_status make_stack(Batch *batch, Seat *seat, cp_error *error) {
+    void *stack = mmap(NULL, STACK_BYTES, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+    if (stack == MAP_FAILED)
+        return OUT_OF_MEMORY(error);
+    TRY(cp_pool_hold(&batch->runtime.pool, release_stack, NULL, stack, error));
+    if (mprotect(stack, GUARD_BYTES, PROT_NONE) != 0)
+        return OUT_OF_MEMORY(error);
+    seat->stack = stack;
+    return CP_OK;
+}
+
+static cp_status start_fiber(Batch *batch, Seat *seat, cp_error *error) {
+    if (seat->stack == NULL)
+        TRY(make_stack(batch, seat, error));
+    (void)getcontext(&seat->fiber); /* it and swapcontext fail only for a bad address */
+    seat->fiber.uc_stack = (stack_t){.ss_sp = seat->stack, .ss_size = STACK_BYTES};
+    seat->fiber.uc_link = &batch->scheduler;
+    makecontext(&seat->fiber, run_task, 0);
+    seat->state = SEAT_WAITING;
+    return CP_OK;
+}
+
+void cp_batch_yield(Seat *seat, SeatState state) {
+    seat->state = state;
+    (void)swapcontext(&seat->fiber, &seat->batch->scheduler);
+}
+
+void cp_batch_end_step(Batch *batch) {
+    if (batch->running != NULL)
+        cp_batch_yield(batch->running, SEAT_AT_STEP);
+}
+
+static void resume_all(Batch *batch, SeatState state) {
+    for (Seat *seat = batch->seats; seat < batch->seats + batch->seat_count; seat++) {
+        if (seat->state != state)
+            continue;
+        starting = batch;
+        batch->running = seat;
+        (void)swapcontext(&batch->scheduler, &seat->fiber);
+    }
+    batch->running = NULL;
+}
+
+static bool has_seat_in(const Batch *batch, SeatState state) {
+    for (const Seat *seat = batch->seats; seat < batch->seats + batch->seat_count; seat++)
+        if (seat->state == state)
+            return true;
+    return false;
+}
+
+static cp_status serve_waiting(Batch *batch) {
+    TRY(cp_batch_flush(batch));
+    for (const Seat *seat = batch->seats; seat < batch->seats + batch->seat_count; seat++)
+        TRY(cp_batch_deliver(batch, seat));
+    return CP_OK;
+}
+
+cp_status cp_batch_perform(Batch *batch, SeatTask task, void *user, cp_error *error) {
+    batch->task = task;
+    batch->user = user;
+    for (int k = 0; k < batch->seat_count; k++)
+        TRY(start_fiber(batch, &batch->seats[k], error));
+    resume_all(batch, SEAT_WAITING);
+    /* After a failure the tasks still run to their ends, which they soon reach. */
+    for (int steps = 0, held_steps = 0;;) {
+        if (has_seat_in(batch, SEAT_WAITING)) {
+            (void)IN_BATCH(batch, serve_waiting(batch), error);
+            held_steps = 0;
+            resume_all(batch, SEAT_WAITING);
+        } else if (has_seat_in(batch, SEAT_AT_STEP)) {
+            const bool is_due =
+                ++held_steps >= smaller(1 + steps++ / STEPS_TO_LENGTHEN_ROUND, MAX_STEPS_IN_ROUND);
+            (void)IN_BATCH(batch, is_due ? cp_batch_flush(batch) : cp_batch_merge(batch), error);
+            held_steps = is_due ? 0 : held_steps;
+            resume_all(batch, SEAT_AT_STEP);
+        } else {
+            return IN_BATCH(batch, cp_batch_flush(batch), error);
+        }
+    }
+}
