@@ -66,7 +66,7 @@ static void release_runtime(void *runtime) {
 }
 
 cp_host device_host(cp_precision precision) {
-    cp_host host = {test_device()->context, test_device()->id, device_queue(), precision, {0}, NULL};
+    cp_host host = {test_device()->context, test_device()->id, device_queue(), precision, {0}, NULL, NULL};
     cp_error error;
     Runtime *runtime = test_alloc(1, sizeof *runtime);
     test_defer(release_runtime, runtime);

@@ -50,14 +50,12 @@ static void release(UNUSED void *user, void *kernel) {
     (void)clReleaseKernel(kernel);
 }
 
-cp_status cp_kernel_hold(Pool *pool, cl_kernel kernel, cp_error *error) {
-    return cp_pool_hold(pool, release, NULL, kernel, error);
-}
-
-cp_status cp_create_kernel(cl_program program, const char *name, cl_kernel *kernel, cp_error *error) {
+cp_status cp_create_kernel(Pool *pool, cl_program program, const char *name, cl_kernel *kernel,
+                           cp_error *error) {
     cl_int code = CL_SUCCESS;
     *kernel = clCreateKernel(program, name, &code);
-    return cp_check_opencl(error, code, "clCreateKernel");
+    TRY(cp_check_opencl(error, code, "clCreateKernel"));
+    return cp_pool_hold(pool, release, NULL, *kernel, error);
 }
 
 static cp_status export_kernel(Runtime *runtime, cl_program program, Export export) {
@@ -65,8 +63,7 @@ static cp_status export_kernel(Runtime *runtime, cl_program program, Export expo
     const Device *device = &runtime->device;
     cl_kernel handle = NULL;
     TRY(runtime->seat != NULL ? cp_seat_create_kernel(runtime, program, export.name, &handle)
-                              : cp_create_kernel(program, export.name, &handle, error));
-    TRY(cp_kernel_hold(&runtime->pool, handle, error));
+                              : cp_create_kernel(&runtime->pool, program, export.name, &handle, error));
     *export.kernel = (Kernel){handle, export.name, 0};
 
     size_t required[3] = {0}, allowed = 0;
@@ -120,7 +117,8 @@ static cp_status build(Runtime *runtime, TeamKind team, Recipe recipe, Text *sou
     cp_status status = CP_OK;
     for (size_t i = 0; status == CP_OK && i < recipe.export_count; i++)
         status = export_kernel(runtime, program, recipe.exports[i]);
-    (void)clReleaseProgram(program); /* its kernels keep it */
+    if (runtime->seat == NULL)
+        (void)clReleaseProgram(program); /* its kernels keep it */
     return status;
 }
 

@@ -51,10 +51,10 @@ static inline cp_status cp_build(Runtime *runtime, Recipe recipe) {
     return cp_build_for_team(runtime, runtime->team, recipe);
 }
 
-/* The parts of that, which a batch shares. The caller releases the program. */
+/* The parts of that, which a batch shares. The caller releases the program, and the pool the kernel. */
 cp_status cp_compile(const Runtime *runtime, const char *source, const char *options, cl_program *program);
-cp_status cp_create_kernel(cl_program program, const char *name, cl_kernel *kernel, cp_error *error);
-cp_status cp_kernel_hold(Pool *pool, cl_kernel kernel, cp_error *error);
+cp_status cp_create_kernel(Pool *pool, cl_program program, const char *name, cl_kernel *kernel,
+                           cp_error *error);
 
 /* Before the end of the runtime, which owns its kernels. */
 void cp_kernel_release(Runtime *runtime, Kernel *kernel);

@@ -10,6 +10,7 @@ static cp_status end_step(void *user, double step_size, UNUSED bool is_sound, UN
     replica->outcome.steps++;
     replica->outcome.time += step_size;
     replica->outcome.step_size = replica->integrator.step_size = step_size;
+    cp_seat_end_step(replica->runtime.seat);
     return CP_OK;
 }
 

@@ -4,6 +4,7 @@
 
 #include "clusterpair/replicas.h"
 #include "device/batch/batch.h"
+#include "replicas/pace.h"
 #include "replicas/streams.h"
 
 /* What a replica's simulation was copied from. The pointers are only compared. */
@@ -35,6 +36,7 @@ struct cp_replicas {
     Batch *batch;
     int count;
     Replica *items;
+    Pace pace;
 };
 
 /* hosting.c. The first makes a simulation of the source's atoms, without forces. The second leaves a zeroed
@@ -54,8 +56,5 @@ cp_status cp_replica_load_state(Replica *replica, Run *source, const cp_integrat
 cp_status cp_replica_pack(Replica *replica, cp_error *error);
 cp_status cp_replica_store_state(Replica *replica, Run *target, const cp_integrator *integrator,
                                  cp_error *error);
-
-/* pace.c. Inside the batch's task. */
-cp_status cp_replica_take_steps(Replica *replica, int step_count, cp_error *error);
 
 #endif

@@ -11,6 +11,7 @@ static const cp_host *host_of(const Run *run) {
 static cp_status assemble(cp_replicas *replicas, const Run *like, int count, cp_error *error) {
     TRY(ALLOCATE(error, replicas->items, count));
     replicas->count = count;
+    replicas->pace = cp_pace_start();
     return cp_batch_create(host_of(like), count, &replicas->batch, error);
 }
 
@@ -71,28 +72,45 @@ void cp_replicas_empty(cp_replicas *replicas, int replica) {
     replicas->items[replica].is_loaded = false;
 }
 
+/* The steps from one search to the next. */
 typedef struct {
     Replica *items;
     int step_count;
+    bool is_last;
+    int replica_count, stale_count;
 } Stretch;
 
-static cp_status advance(Replica *replica, int step_count, cp_error *error) {
+static cp_status advance(Replica *replica, Stretch *stretch, cp_error *error) {
     replica->is_packed = false;
-    TRY(cp_replica_take_steps(replica, step_count, error));
+    stretch->replica_count++;
+    TRY(cp_pace_take_steps(replica->run, &replica->integrator, stretch->step_count, &stretch->stale_count,
+                           error));
+    if (!stretch->is_last)
+        return CP_OK;
     TRY(cp_replica_pack(replica, error));
     return cp_health_check(&replica->run->health, error);
 }
 
 static void run_seat(void *user, int seat) {
-    const Stretch *stretch = user;
+    Stretch *stretch = user;
     Replica *replica = &stretch->items[seat];
     if (replica->is_loaded && replica->can_step && replica->outcome.status == CP_OK)
-        replica->outcome.status = advance(replica, stretch->step_count, &replica->outcome.error);
+        replica->outcome.status = advance(replica, stretch, &replica->outcome.error);
 }
 
 cp_status cp_replicas_run(cp_replicas *replicas, int step_count, cp_error *error) {
     REQUIRE(step_count >= 0, "the number of steps must not be negative, but it is %d", step_count);
-    return cp_batch_perform(replicas->batch, run_seat, &(Stretch){replicas->items, step_count}, error);
+    for (Stretch stretch = {0}; !stretch.is_last; step_count -= stretch.step_count) {
+        const int period = (int)replicas->pace.period;
+        stretch = (Stretch){.items = replicas->items,
+                            .step_count = smaller(step_count, period),
+                            .is_last = step_count <= period};
+        TRY(cp_batch_perform(replicas->batch, run_seat, &stretch, error));
+        if (stretch.replica_count == 0)
+            break;
+        cp_pace_learn(&replicas->pace, stretch.step_count, stretch.replica_count, stretch.stale_count);
+    }
+    return CP_OK;
 }
 
 const cp_replica_outcome *cp_replicas_outcome(const cp_replicas *replicas, int replica) {

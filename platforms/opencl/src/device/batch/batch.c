@@ -4,7 +4,6 @@ static cp_status create(const cp_host *host, Batch *batch) {
     Runtime *runtime = &batch->runtime;
     cp_error *error = &batch->error;
     cl_int code = CL_SUCCESS;
-    TRY_CL(error, clRetainContext, host->context);
     batch->host = (cp_host){.context = host->context, .device = host->device, .precision = host->precision};
     batch->host.queue = clCreateCommandQueue(host->context, host->device, 0, &code);
     TRY(cp_check_opencl(error, code, "clCreateCommandQueue"));
@@ -50,8 +49,6 @@ void cp_batch_destroy(Batch *batch) {
             cp_event_release(&round->launches[k].arrival);
     if (batch->host.queue != NULL)
         (void)clReleaseCommandQueue(batch->host.queue);
-    if (batch->host.context != NULL)
-        (void)clReleaseContext(batch->host.context);
     free(batch);
 }
 

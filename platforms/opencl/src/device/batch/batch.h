@@ -11,7 +11,7 @@ typedef struct Batch Batch;
 /* A launch's second dimension may be this short. */
 enum { MAX_SEATS = 65535 };
 
-/* It keeps the host's context alive, and has a queue of its own there. */
+/* It has a queue of its own, which keeps the host's context alive. */
 cp_status cp_batch_create(const cp_host *host, int seat_count, Batch **batch, cp_error *error);
 /* After all that was made from its hosts. Accepts NULL. */
 void cp_batch_destroy(Batch *batch);
@@ -24,6 +24,6 @@ cp_host cp_batch_host(Batch *batch, int seat);
 typedef void (*SeatTask)(void *user, int seat);
 cp_status cp_batch_perform(Batch *batch, SeatTask task, void *user, cp_error *error);
 /* In a task, waits until all the others have ended a step too, which keeps their launches alike. */
-void cp_batch_end_step(Batch *batch);
+void cp_seat_end_step(struct cp_seat *seat);
 
 #endif

@@ -54,7 +54,7 @@ cp_status cp_seat_build_program(Runtime *runtime, const char *source, const char
     if (found == NULL)
         TRY(add_program(runtime, source, options, &found));
     *program = found->handle;
-    return CHECK_CL(runtime->error, clRetainProgram, *program);
+    return CP_OK;
 }
 
 cp_status cp_seat_create_kernel(Runtime *runtime, cl_program program, const char *name, cl_kernel *kernel) {
@@ -67,12 +67,11 @@ cp_status cp_seat_create_kernel(Runtime *runtime, cl_program program, const char
         found = found->next;
     if (found == NULL) {
         TRY(ALLOCATE_IN(pool, runtime->error, found, 1));
-        TRY(cp_create_kernel(program, name, &found->kernel, runtime->error));
-        TRY(cp_kernel_hold(pool, found->kernel, runtime->error));
+        TRY(cp_create_kernel(pool, program, name, &found->kernel, runtime->error));
         found->name = name;
         found->next = own->kernels;
         own->kernels = found;
     }
     *kernel = found->kernel;
-    return CHECK_CL(runtime->error, clRetainKernel, *kernel);
+    return CP_OK;
 }

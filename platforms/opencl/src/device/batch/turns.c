@@ -51,9 +51,9 @@ void cp_batch_yield(Seat *seat, SeatState state) {
     (void)swapcontext(&seat->fiber, &seat->batch->scheduler);
 }
 
-void cp_batch_end_step(Batch *batch) {
-    if (batch->running != NULL)
-        cp_batch_yield(batch->running, SEAT_AT_STEP);
+void cp_seat_end_step(Seat *seat) {
+    if (seat->batch->running == seat)
+        cp_batch_yield(seat, SEAT_AT_STEP);
 }
 
 static void resume_all(Batch *batch, SeatState state) {
