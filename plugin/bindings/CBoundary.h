@@ -32,6 +32,13 @@ template <class Value> Value &output(Value *pointer) {
     return *pointer;
 }
 
+// The text lasts until this thread's next.
+inline void outputText(const char **pointer, std::string value) {
+    thread_local std::string text;
+    text = std::move(value);
+    output(pointer) = text.c_str();
+}
+
 // C callers cast between handles freely, so the object's class is checked.
 template <class Wanted, class Base> Wanted &downcast(Base *force, const char *className) {
     auto *wanted = dynamic_cast<Wanted *>(&output(force));

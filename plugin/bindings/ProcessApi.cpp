@@ -12,11 +12,7 @@ using Status = OpenMM_ClusterPair_Status;
 namespace {
 
 Status describe(OpenMM_Context *context, bool everything, const char **json) {
-    return guarded([&] {
-        thread_local std::string text;
-        text = ClusterPair::describe(unwrap(context), everything);
-        output(json) = text.c_str();
-    });
+    return guarded([&] { outputText(json, ClusterPair::describe(unwrap(context), everything)); });
 }
 
 } // namespace

@@ -29,6 +29,24 @@ OpenMM_ClusterPair_Status clusterpair_report_terms(OpenMM_Context *context, cons
 OpenMM_ClusterPair_Status clusterpair_accelerate(OpenMM_System *system);
 OpenMM_ClusterPair_Status clusterpair_restore(OpenMM_System *system, int *appended_counts);
 
+/* Ensemble::step with all its arguments, and getStepsTaken. */
+OpenMM_ClusterPair_Status clusterpair_ensemble_step(OpenMM_ClusterPairEnsemble *target, int steps,
+                                                    const OpenMM_Boolean *resting, bool (*should_stop)(void));
+int clusterpair_ensemble_steps_taken(const OpenMM_ClusterPairEnsemble *target);
+
+/* Replicas.h, for one Context, which must outlast all calls but the last. Texts are empty for "none". */
+typedef struct clusterpair_replicas clusterpair_replicas;
+OpenMM_ClusterPair_Status clusterpair_why_no_replicas(OpenMM_Context *context, int stepping,
+                                                      const char **reason);
+OpenMM_ClusterPair_Status clusterpair_replicas_create(OpenMM_Context *context, int count,
+                                                      clusterpair_replicas **result);
+OpenMM_ClusterPair_Status clusterpair_replicas_load(clusterpair_replicas *target, int replica, int stepping);
+OpenMM_ClusterPair_Status clusterpair_replicas_step(clusterpair_replicas *target, int steps);
+OpenMM_ClusterPair_Status clusterpair_replicas_failure(clusterpair_replicas *target, int replica,
+                                                       const char **message);
+OpenMM_ClusterPair_Status clusterpair_replicas_store(clusterpair_replicas *target, int replica);
+void clusterpair_replicas_destroy(clusterpair_replicas *target);
+
 /* The handler returns false to make the warning an error. */
 void clusterpair_set_warning_handler(bool (*handler)(const char *text));
 

@@ -3,12 +3,15 @@
 #ifndef CLUSTERPAIR_BACKEND_H
 #define CLUSTERPAIR_BACKEND_H
 
+#include "Replicas.h"
+
 #include "clusterpair/queries.h"
 
 #include "openmm/KernelImpl.h"
 #include "openmm/internal/ContextImpl.h"
 
 #include <array>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -42,6 +45,8 @@ public:
     virtual OpenMM::KernelImpl *wrapKernel(OpenMM::KernelImpl *stock, OpenMM::ContextImpl &context) const = 0;
 
     virtual std::vector<Driver> listDrivers() const = 0;
+    // Whether a Context of the OpenCL platform is at this address, which it does not touch.
+    virtual bool isAlive(const OpenMM::Context *context) const = 0;
 
     // The rest take only Contexts of the OpenCL platform.
     virtual bool runsOnEngine(OpenMM::ContextImpl &context, const OpenMM::Force &force) const = 0;
@@ -61,11 +66,24 @@ public:
     // Also works while the Context is being created.
     virtual std::string propertyOf(OpenMM::ContextImpl &context, const std::string &name) const = 0;
     virtual const char *stageName(cp_stage stage) const = 0;
+
+    // In a user's words; or "". The next two take only Contexts that can have replicas.
+    virtual std::string whyNoReplica(OpenMM::ContextImpl &context, bool stepping) const = 0;
+    // Whether their steps would share launches.
+    virtual bool areAlike(OpenMM::ContextImpl &first, OpenMM::ContextImpl &second) const = 0;
+    virtual std::unique_ptr<Replicas> createReplicas(OpenMM::ContextImpl &like, int count) const = 0;
 };
 
 inline bool isOpenCL(const OpenMM::Platform &platform) {
     return platform.getName() == "OpenCL";
 }
+
+// The reasons why a whole Context is OpenMM's.
+inline std::string whyNotOn(const OpenMM::Platform &platform) {
+    return "the engine needs the OpenCL platform, and this Context uses " + platform.getName();
+}
+constexpr const char *engineIsNotUsed =
+    "this Context does not use the engine; call clusterpair.enable() before creating it";
 
 // Throws if the library cannot be opened.
 const Backend &backend();

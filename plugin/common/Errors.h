@@ -10,23 +10,41 @@
 
 namespace clusterpair {
 
-template <class... Parts> [[noreturn]] void fail(const Parts &...parts) {
+struct OutOfMemory : OpenMM::OpenMMException {
+    using OpenMMException::OpenMMException;
+};
+
+template <class... Parts> std::string messageFrom(const Parts &...parts) {
     std::ostringstream message;
     ((message << "ClusterPairForce: ") << ... << parts);
-    throw OpenMM::OpenMMException(message.str());
+    return message.str();
+}
+
+template <class... Parts> [[noreturn]] void fail(const Parts &...parts) {
+    throw OpenMM::OpenMMException(messageFrom(parts...));
+}
+
+// After a blow-up, scripts look for OpenMM's words at the start.
+inline std::string messageOf(cp_status status, const cp_error &error) {
+    return status == CP_BLOWN_UP ? error.message : messageFrom(error.message);
 }
 
 inline void checkStatus(cp_status status, const cp_error &error) {
-    if (status == CP_BLOWN_UP) // scripts look for OpenMM's words at the start
-        throw OpenMM::OpenMMException(error.message);
+    if (status == CP_OUT_OF_MEMORY)
+        throw OutOfMemory(messageOf(status, error));
     if (status != CP_OK)
-        fail(error.message);
+        throw OpenMM::OpenMMException(messageOf(status, error));
 }
 
 // Calls a function of the engine, whose last parameter is the cp_error.
 template <class Function, class... Arguments> void callEngine(Function function, Arguments... arguments) {
     cp_error error;
     checkStatus(function(arguments..., &error), error);
+}
+
+inline void checkStepCount(int count) {
+    if (count < 0)
+        fail("the number of steps cannot be negative, but it is ", count);
 }
 
 inline void checkTypeCount(int count) {

@@ -133,4 +133,11 @@ std::string describeAsJson(ContextImpl &context, bool everything) {
     return Json(entries).text;
 }
 
+std::string describeAsJson(const std::vector<ClusterPair::Ensemble::Place> &places) {
+    Array entries;
+    for (const auto &[batch, reason] : places)
+        entries.emplace_back(Object{{"batch", batch < 0 ? Json() : batch}, {"reason", reason}});
+    return Json(entries).text;
+}
+
 } // namespace clusterpair

@@ -2,6 +2,8 @@
 #ifndef CLUSTERPAIR_DESCRIPTION_H
 #define CLUSTERPAIR_DESCRIPTION_H
 
+#include "ClusterPairEnsemble.h"
+
 #include "openmm/internal/ContextImpl.h"
 
 #include <string>
@@ -9,6 +11,7 @@
 namespace clusterpair {
 
 std::string describeAsJson(OpenMM::ContextImpl &context, bool everything = false);
+std::string describeAsJson(const std::vector<OpenMM::ClusterPair::Ensemble::Place> &places);
 
 } // namespace clusterpair
 

@@ -33,8 +33,7 @@ bool hasLostForces(const ContextImpl &context) {
 std::string deriveReason(const KernelReport &report, const KernelReport &whole, const Platform &platform) {
     if (!isOpenCL(platform)) {
         const std::string loss = hasLostForces(*whole.context) ? "" : whyEngineWouldLose(*whole.context);
-        return "the engine needs the OpenCL platform, and this Context uses " + platform.getName() +
-               (loss.empty() ? "" : "; " + loss);
+        return whyNotOn(platform) + (loss.empty() ? "" : "; " + loss);
     }
     if (report.onEngine && report.force != nullptr && isClusterPairForce(*report.force))
         return "it is a ClusterPairForce on the OpenCL platform";
@@ -44,7 +43,7 @@ std::string deriveReason(const KernelReport &report, const KernelReport &whole, 
         return "it is a plain NonbondedForce; call clusterpair.enable() or clusterpair.accelerate(system) "
                "before creating the Context";
     if (!whole.onEngine)
-        return "this Context does not use the engine; call clusterpair.enable() before creating it";
+        return engineIsNotUsed;
     return "the engine has no kernel for " + kindOf(report);
 }
 

@@ -1,6 +1,7 @@
 #ifndef OPENMM_CLUSTERPAIR_H_
 #define OPENMM_CLUSTERPAIR_H_
 
+#include "ClusterPairEnsemble.h"
 #include "ClusterPairForce.h"
 
 #include "openmm/Context.h"

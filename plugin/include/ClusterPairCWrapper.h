@@ -14,6 +14,7 @@ extern "C" {
 #pragma GCC visibility push(default)
 
 typedef struct OpenMM_ClusterPairForce_struct OpenMM_ClusterPairForce;
+typedef struct OpenMM_ClusterPairEnsemble_struct OpenMM_ClusterPairEnsemble;
 
 typedef enum { OpenMM_ClusterPair_Success, OpenMM_ClusterPair_Failure } OpenMM_ClusterPair_Status;
 
@@ -86,6 +87,22 @@ OpenMM_ClusterPair_Status OpenMM_ClusterPair_getInteractionEnergies(
 OpenMM_ClusterPair_Status OpenMM_ClusterPair_getPressureTensor(OpenMM_Context *context,
                                                                OpenMM_Boolean centerOfMass,
                                                                double pressure[3][3]);
+
+/* ClusterPairEnsemble.h documents these. The Ensemble does not own the Contexts. */
+OpenMM_ClusterPair_Status OpenMM_ClusterPairEnsemble_create(int count, OpenMM_Context *const *members,
+                                                            OpenMM_ClusterPairEnsemble **result);
+/* Accepts NULL. */
+void OpenMM_ClusterPairEnsemble_destroy(OpenMM_ClusterPairEnsemble *target);
+/* `resting` is NULL, or has a value for each member. */
+OpenMM_ClusterPair_Status OpenMM_ClusterPairEnsemble_step(OpenMM_ClusterPairEnsemble *target, int steps,
+                                                          const OpenMM_Boolean *resting);
+/* The message stays valid until the next step. */
+OpenMM_ClusterPair_Status OpenMM_ClusterPairEnsemble_getFailure(const OpenMM_ClusterPairEnsemble *target,
+                                                                int member, const char **message);
+/* A JSON array with each member's `batch`, or null, and `reason`. It stays valid until this thread describes
+ * again. */
+OpenMM_ClusterPair_Status OpenMM_ClusterPairEnsemble_describe(OpenMM_ClusterPairEnsemble *target,
+                                                              const char **json);
 
 OpenMM_ClusterPair_Status OpenMM_ClusterPairForce_create(OpenMM_ClusterPairForce **result);
 OpenMM_ClusterPair_Status OpenMM_ClusterPairForce_createCopy(const OpenMM_NonbondedForce *source,

@@ -1,5 +1,7 @@
 #include "IdleList.h"
 
+#include <algorithm>
+
 using namespace OpenMM;
 
 namespace clusterpair {
@@ -33,6 +35,15 @@ struct Members : ComputeContext {
 bool isAboutToReorder(OpenCLContext &device) {
     return device.getNonbondedUtilities().getUseCutoff() &&
            (device.getStepsSinceReorder() >= hostReorderSteps || device.*&Members::forceNextReorder);
+}
+
+void reorderIfDue(OpenCLContext &device, long long steps) {
+    const int phase = static_cast<int>(device.getStepCount() % idleReorderSteps);
+    if (steps > phase) {
+        device.forceReorder();
+        device.reorderAtoms();
+    }
+    device.setStepsSinceReorder(std::max(0, phase - (idleReorderSteps - hostReorderSteps)) + 1);
 }
 
 void keepListIdle(OpenCLContext &device) {

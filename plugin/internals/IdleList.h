@@ -2,20 +2,21 @@
 #ifndef CLUSTERPAIR_IDLELIST_H
 #define CLUSTERPAIR_IDLELIST_H
 
+#include "ReorderSteps.h"
+
 #include "openmm/opencl/OpenCLContext.h"
 
 namespace clusterpair {
 
-// OpenMM reorders after this many steps, which downloads, sorts and uploads every atom.
-constexpr int hostReorderSteps = 250;
-// Only the wrapping matters to the engine. In this many steps a molecule diffuses about a nanometre at most.
-constexpr int idleReorderSteps = 5000;
 // OpenMM's NonbondedForce asks for the list above this size, and some of its other forces count on that.
 constexpr int hostListMinimumAtoms = 3000;
 constexpr int hostListMinimumCustomAtoms = 2000; // and CustomNonbondedForce above this
 
 // Whether the next reorderAtoms() does more than count.
 bool isAboutToReorder(OpenMM::OpenCLContext &device);
+
+// For a device whose count has jumped by so many steps: does what their reorderAtoms() would have.
+void reorderIfDue(OpenMM::OpenCLContext &device, long long steps);
 
 // From now on the device builds no list, and reorders its atoms once in idleReorderSteps.
 void keepListIdle(OpenMM::OpenCLContext &device);

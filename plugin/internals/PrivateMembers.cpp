@@ -32,6 +32,14 @@ struct PositionsAreSet {};
 auto reveal(PositionsAreSet);
 template struct Reveal<PositionsAreSet, &ContextImpl::hasSetPositions>;
 
+struct IntegratorIsDeleted {};
+auto reveal(IntegratorIsDeleted);
+template struct Reveal<IntegratorIsDeleted, &ContextImpl::integratorIsDeleted>;
+
+bool hasIntegrator(const ContextImpl &context) {
+    return !(context.*reveal(IntegratorIsDeleted{}));
+}
+
 bool hasPositions(const ContextImpl &context) {
     return context.*reveal(PositionsAreSet{});
 }

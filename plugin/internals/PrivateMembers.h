@@ -19,6 +19,9 @@ OpenMM::Kernel &kernelOf(OpenMM::NonbondedForceImpl &impl);
 // Only an evaluation checks this, and that would cost the integrator the forces that it has kept.
 bool hasPositions(const OpenMM::ContextImpl &context);
 
+// False once it has been deleted, which leaves the Context with a dangling reference.
+bool hasIntegrator(const OpenMM::ContextImpl &context);
+
 // OpenMM can only append a platform, and a search by name finds the first.
 std::vector<OpenMM::Platform *> &registeredPlatforms();
 

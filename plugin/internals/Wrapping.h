@@ -37,6 +37,23 @@ inline void forgetWrapping(OpenMM::OpenCLContext &device) {
     std::fill(cells.begin(), cells.end(), OpenMM::mm_int4(0, 0, 0, 0));
 }
 
+// Empty if no atom is wrapped.
+inline std::vector<OpenMM::mm_int4> wrappingByParticle(OpenMM::OpenCLContext &device) {
+    std::vector<OpenMM::mm_int4> cells(isAnyAtomWrapped(device) ? device.getNumAtoms() : 0);
+    const std::vector<int> &particles = device.getAtomIndex();
+    for (size_t place = 0; place < cells.size(); place++)
+        cells[particles[place]] = device.getPosCellOffsets()[place];
+    return cells;
+}
+
+inline void setWrappingByParticle(OpenMM::OpenCLContext &device, const std::vector<OpenMM::mm_int4> &cells) {
+    if (isAnyAtomWrapped(device))
+        forgetWrapping(device);
+    const std::vector<int> &particles = device.getAtomIndex();
+    for (size_t place = 0; place < cells.size(); place++)
+        device.getPosCellOffsets()[place] = cells[particles[place]];
+}
+
 } // namespace clusterpair
 
 #endif

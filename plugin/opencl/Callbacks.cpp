@@ -25,11 +25,6 @@ template <class Action> cp_status attempt(void *user, Action action) {
     return simulation.attempt([&] { action(simulation.context, simulation.device); });
 }
 
-template <class Target> void setBox(Target &target, const double box[3][3]) {
-    const auto row = [box](int i) { return Vec3(box[i][0], box[i][1], box[i][2]); };
-    target.setPeriodicBoxVectors(row(0), row(1), row(2));
-}
-
 cp_status evaluate(void *user, cp_evaluation evaluation, double *energy, cp_error *) {
     return attempt(user, [&](ContextImpl &context, OpenCLContext &) {
         *energy = context.calcForcesAndEnergy((evaluation.want & CP_WANT_FORCES) != 0,

@@ -15,6 +15,7 @@ namespace {
 struct Directory {
     std::mutex lock;
     std::multimap<const void *, const Listing *> listings; // by family, oldest first
+    std::map<const Context *, const Listing *> owners;
 };
 
 Directory &directory() {
@@ -43,9 +44,12 @@ Listing::Listing(KernelImpl &kernel, const ContextImpl &context, bool onEngine, 
 Listing::Listing(KernelImpl &kernel, const ContextImpl &context, const Force *force,
                  const Integrator *integrator, bool onEngine, std::string reason)
     : kernel(kernel), context(context), force(force), integrator(integrator), onEngine(onEngine),
-      reason(std::move(reason)), family(familyOf(context)) {
+      reason(std::move(reason)), family(familyOf(context)),
+      owner(&const_cast<ContextImpl &>(context).getOwner()) {
     const std::lock_guard<std::mutex> guard(directory().lock);
     directory().listings.emplace(family, this);
+    if (isOfContext())
+        directory().owners[owner] = this;
 }
 
 Listing::~Listing() {
@@ -53,6 +57,9 @@ Listing::~Listing() {
     const auto [first, end] = directory().listings.equal_range(family);
     directory().listings.erase(
         std::find_if(first, end, [&](const auto &each) { return each.second == this; }));
+    if (const auto own = directory().owners.find(owner);
+        own != directory().owners.end() && own->second == this)
+        directory().owners.erase(own);
 }
 
 std::vector<const Listing *> Listing::findAll(const ContextImpl &context) {
@@ -61,6 +68,11 @@ std::vector<const Listing *> Listing::findAll(const ContextImpl &context) {
     for (auto [each, end] = directory().listings.equal_range(familyOf(context)); each != end; ++each)
         found.push_back(each->second);
     return found;
+}
+
+bool Listing::exists(const Context *context) {
+    const std::lock_guard<std::mutex> guard(directory().lock);
+    return directory().owners.count(context) > 0;
 }
 
 } // namespace clusterpair

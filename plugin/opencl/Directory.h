@@ -31,6 +31,8 @@ public:
     // Those of an OpenCL Context and of all that CustomCVForce and ATMForce nest in it, oldest first. For a
     // nested Context, the same as for the outermost.
     static std::vector<const Listing *> findAll(const OpenMM::ContextImpl &context);
+    // Whether an OpenCL Context is at this address.
+    static bool exists(const OpenMM::Context *context);
 
     bool isOfContext() const { return force == nullptr && integrator == nullptr; }
 
@@ -46,6 +48,7 @@ private:
             const OpenMM::Integrator *integrator, bool onEngine, std::string reason);
 
     const void *const family;
+    const OpenMM::Context *const owner;
 };
 
 } // namespace clusterpair

@@ -7,6 +7,7 @@
 #include "Sharing.h"
 #include "Simulation.h"
 #include "drude/DrudeKernels.h"
+#include "ensemble/Batches.h"
 #include "queries/Queries.h"
 
 #include "openmm/opencl/OpenCLKernelFactory.h"
@@ -92,6 +93,8 @@ public:
 
     std::vector<Driver> listDrivers() const override { return clusterpair::listDrivers(); }
 
+    bool isAlive(const Context *context) const override { return Listing::exists(context); }
+
     bool runsOnEngine(ContextImpl &context, const Force &force) const override {
         return findOnEngine(context, force) != nullptr;
     }
@@ -136,6 +139,19 @@ public:
     }
 
     const char *stageName(cp_stage stage) const override { return cp_stage_name(stage); }
+
+    std::string whyNoReplica(ContextImpl &context, bool stepping) const override {
+        Simulation *simulation = Simulation::find(context);
+        return simulation != nullptr ? simulation->handover.whyNoReplica(stepping) : engineIsNotUsed;
+    }
+
+    bool areAlike(ContextImpl &first, ContextImpl &second) const override {
+        return Simulation::of(first).handover.isLike(Simulation::of(second).handover);
+    }
+
+    std::unique_ptr<Replicas> createReplicas(ContextImpl &like, int count) const override {
+        return std::make_unique<Batches>(like, count);
+    }
 };
 
 } // namespace

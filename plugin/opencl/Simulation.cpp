@@ -26,14 +26,6 @@ private:
     Simulation &simulation;
 };
 
-Simulation *find(const ContextImpl &context) {
-    const auto *data = static_cast<const OpenCLPlatform::PlatformData *>(context.getPlatformData());
-    for (ComputeContext::ReorderListener *listener : data->contexts[0]->getReorderListeners())
-        if (auto *simulation = dynamic_cast<Simulation *>(listener))
-            return simulation;
-    return nullptr;
-}
-
 std::string identify(OpenCLContext &device) {
     return device.getDevice().getInfo<CL_DEVICE_NAME>() + " (driver " +
            device.getDevice().getInfo<CL_DRIVER_VERSION>() + ")";
@@ -93,6 +85,14 @@ Simulation &Simulation::attachTo(ContextImpl &context, bool heedsShortcuts) {
     return *simulation;
 }
 
+Simulation *Simulation::find(const ContextImpl &context) {
+    const auto *data = static_cast<const OpenCLPlatform::PlatformData *>(context.getPlatformData());
+    for (ComputeContext::ReorderListener *listener : data->contexts[0]->getReorderListeners())
+        if (auto *simulation = dynamic_cast<Simulation *>(listener))
+            return simulation;
+    return nullptr;
+}
+
 Simulation &Simulation::of(const ContextImpl &context) {
     Simulation *simulation = find(context);
     if (simulation == nullptr)
@@ -132,6 +132,12 @@ cp_simulation *Simulation::get() {
                               device.getComputeForceCount()};
     cp_simulation_set_moment(handle.get(), &moment);
     return handle.get();
+}
+
+void Simulation::takeMoment(const cp_moment &moment) {
+    setBox(device, moment.box);
+    device.setStepCount(moment.step_count);
+    device.setComputeForceCount(static_cast<int>(moment.evaluation_count));
 }
 
 void Simulation::giveUpSteps() noexcept {

@@ -5,6 +5,7 @@
 #include "Errors.h"
 #include "GaussianRing.h"
 #include "HostBuffers.h"
+#include "ensemble/Handover.h"
 #include "pairs/PairForces.h"
 #include "step/Promises.h"
 
@@ -24,7 +25,9 @@ public:
     // Comes before the Context's other kernels.
     static Simulation &attachTo(OpenMM::ContextImpl &context, bool heedsShortcuts);
     static Simulation &of(const OpenMM::ContextImpl &context);
-    // Null if the Context does not use the engine, or leaves the step to OpenMM.
+    // Null if the Context does not use the engine.
+    static Simulation *find(const OpenMM::ContextImpl &context);
+    // Also if it leaves the step to OpenMM.
     static Simulation *findStepping(const OpenMM::ContextImpl &context);
     // Those of a Context and of all that are nested with it, outermost first.
     static std::vector<Simulation *> findAll(const OpenMM::ContextImpl &context);
@@ -32,6 +35,8 @@ public:
     // Brings the handle up to date with OpenMM's box and counts. Outside a step it also catches up, so it
     // must come before any use of OpenMM's buffers.
     cp_simulation *get();
+    // The other way, after steps that OpenMM has not seen.
+    void takeMoment(const cp_moment &moment);
     // Ends a promise after a failure, which stays the one to tell.
     void giveUpSteps() noexcept;
     // OpenMM's, which may put the atoms back in their first order.
@@ -86,6 +91,7 @@ public:
     std::vector<BondedSet *> bondedSets;            // that have terms, in the order of their numbers
     std::vector<std::function<void()>> collectives; // each refreshes one
     Promises promises{*this};
+    Handover handover{*this};
     GaussianRing gaussians{device};
     long long reorderings = 0;
     bool hasBondedTerms = false;
@@ -101,6 +107,11 @@ private:
     Owned<cp_simulation> handle{nullptr, cp_simulation_destroy};
     std::exception_ptr failure;
 };
+
+template <class Target> void setBox(Target &target, const double box[3][3]) {
+    const auto row = [box](int i) { return OpenMM::Vec3(box[i][0], box[i][1], box[i][2]); };
+    target.setPeriodicBoxVectors(row(0), row(1), row(2));
+}
 
 cp_evaluation evaluationOf(bool wantsForces, bool wantsEnergy, int groups);
 

@@ -11,11 +11,11 @@ using namespace OpenMM;
 namespace clusterpair {
 namespace {
 
-class DrudeLangevinKernel : public IntegrateDrudeLangevinStepKernel {
+class DrudeLangevinKernel : public IntegrateDrudeLangevinStepKernel, Stepper {
 public:
     DrudeLangevinKernel(IntegrateDrudeLangevinStepKernel *stock, ContextImpl &context)
         : IntegrateDrudeLangevinStepKernel(Name(), context.getPlatform()), stock(stock),
-          mover(*this, context) {}
+          mover(*this, *this, context) {}
 
     void initialize(const System &system, const DrudeLangevinIntegrator &integrator,
                     const DrudeForce &force) override {
@@ -34,15 +34,7 @@ public:
     void execute(ContextImpl &context, const DrudeLangevinIntegrator &integrator) override {
         if (!mover.isOnEngine())
             return stock->execute(context, integrator);
-        cp_integrator settings{};
-        settings.scheme = CP_DRUDE_LANGEVIN;
-        settings.bath = bath;
-        settings.friction = integrator.getFriction();
-        settings.thermal_energy = BOLTZ * integrator.getTemperature();
-        settings.relative_friction = integrator.getDrudeFriction();
-        settings.relative_thermal_energy = BOLTZ * integrator.getDrudeTemperature();
-        settings.wall_distance = wallDistanceOf(integrator);
-        mover.move(integrator, settings);
+        mover.move(readSettings(integrator));
     }
 
     double computeKineticEnergy(ContextImpl &context, const DrudeLangevinIntegrator &integrator) override {
@@ -51,6 +43,20 @@ public:
     }
 
 private:
+    cp_integrator readSettings(const Integrator &any) override {
+        const auto &integrator = static_cast<const DrudeLangevinIntegrator &>(any);
+        cp_integrator settings = commonSettingsOf(integrator);
+        settings.scheme = CP_DRUDE_LANGEVIN;
+        settings.bath = bath;
+        settings.friction = integrator.getFriction();
+        settings.thermal_energy = BOLTZ * integrator.getTemperature();
+        settings.relative_friction = integrator.getDrudeFriction();
+        settings.relative_thermal_energy = BOLTZ * integrator.getDrudeTemperature();
+        settings.wall_distance = wallDistanceOf(integrator);
+        settings.groups = ~0U; // this integrator ignores its own
+        return settings;
+    }
+
     std::unique_ptr<IntegrateDrudeLangevinStepKernel> stock;
     Mover mover;
     cp_bath *bath = nullptr; // the simulation's

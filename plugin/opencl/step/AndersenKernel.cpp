@@ -34,17 +34,21 @@ public:
         if (stock)
             return stock->execute(context);
         const Promises::Step step(simulation.promises);
-        const double chance = -std::expm1(-context.getParameter(AndersenThermostat::CollisionFrequency()) *
-                                          context.getIntegrator().getStepSize());
-        // This is the range of OpenMM's GPU platforms. It gives 2 / pi of a small chance.
-        const cp_collisions collisions = {std::erf(chance / std::sqrt(2.0)),
-                                          BOLTZ * context.getParameter(AndersenThermostat::Temperature())};
+        const cp_collisions collisions = readCollisions(context);
         const bool movesNext = hasOneMove && cp_simulation_takes_whole_steps(simulation.get());
         recordThatEngineRan();
         simulation.call(movesNext ? cp_simulation_collide_in_next_move : cp_simulation_collide, &collisions);
     }
 
 private:
+    static cp_collisions readCollisions(ContextImpl &context) {
+        const double chance = -std::expm1(-context.getParameter(AndersenThermostat::CollisionFrequency()) *
+                                          context.getIntegrator().getStepSize());
+        // This is the range of OpenMM's GPU platforms. It gives 2 / pi of a small chance.
+        return {std::erf(chance / std::sqrt(2.0)),
+                BOLTZ * context.getParameter(AndersenThermostat::Temperature())};
+    }
+
     void takeOver(const System &system, const AndersenThermostat &thermostat) {
         simulation.device.getIntegrationUtilities().initRandomNumberGenerator(
             thermostat.getRandomNumberSeed());
@@ -56,6 +60,10 @@ private:
                 groupOfAtom[atom] = static_cast<int>(group);
         simulation.call(cp_simulation_set_collision_groups, groupOfAtom.data());
         hasOneMove = factsOf(simulation.context.getIntegrator()).kind == ClassFacts::OneMove;
+        simulation.handover.stateUpdaters.emplace_back([this](cp_integrator &settings) {
+            settings.collisions = readCollisions(simulation.context);
+            settings.collides_first = settings.drift_interval == 0;
+        });
         stock.reset();
     }
 

@@ -83,6 +83,11 @@ public:
             numberMolecules(simulation.context, scalesMolecules(stock.getOwner(), 0), molecules);
         const cp_barostat settings = readSettings(simulation.context);
         simulation.call(cp_simulation_add_barostat, &settings, molecules.data(), count, &number);
+        simulation.handover.hasBarostat = true;
+        simulation.handover.stateUpdaters.emplace_back([this, &simulation](cp_integrator &) {
+            const cp_barostat present = readSettings(simulation.context);
+            cp_simulation_set_barostat(simulation.get(), number, &present);
+        });
     }
 
     void updateContextState(ContextImpl &context, bool &forcesInvalid) override {

@@ -3,6 +3,7 @@
 #include "Directory.h"
 #include "Environment.h"
 #include "Kernels.h"
+#include "Mover.h"
 #include "queries/DerivativeReader.h"
 
 #include "openmm/kernels.h"
@@ -14,7 +15,7 @@ namespace {
 
 static_assert(sizeof(Vec3) == 3 * sizeof(double));
 
-class CustomKernel : public IntegrateCustomStepKernel {
+class CustomKernel : public IntegrateCustomStepKernel, Stepper {
 public:
     CustomKernel(IntegrateCustomStepKernel *stock, ContextImpl &context)
         : IntegrateCustomStepKernel(Name(), context.getPlatform()), simulation(Simulation::of(context)),
@@ -39,7 +40,8 @@ public:
         if (program == nullptr)
             return stock->execute(context, integrator, forcesAreValid);
         const Promises::Step step(simulation.promises);
-        prepare(integrator);
+        prepareSteps(integrator);
+        const cp_integrator settings = readSettings(integrator);
         stepping = &integrator;
         isUnchanged = &forcesAreValid;
         simulation.device.getIntegrationUtilities().setNextStepSize(settings.step_size);
@@ -52,9 +54,9 @@ public:
         simulation.call(cp_simulation_prepare_read);
         if (program == nullptr)
             return stock->computeKineticEnergy(context, integrator, forcesAreValid);
-        prepare(integrator);
+        prepareSteps(integrator);
         double energy = 0;
-        call(cp_program_kinetic_energy, settings.step_size, &energy);
+        call(cp_program_kinetic_energy, integrator.getStepSize(), &energy);
         return energy;
     }
 
@@ -104,22 +106,34 @@ private:
         const cp_program_description description = translation->view();
         const cp_program_callbacks callbacks = {this, drawGlobals, share, hasChanged, ask, collect};
         simulation.call(cp_simulation_add_program, &description, &callbacks, &program);
+        simulation.handover.steppers[&integrator] = this;
         recordThatEngineRan();
     }
 
+    cp_integrator readSettings(const Integrator &integrator) override {
+        cp_integrator settings = commonSettingsOf(integrator);
+        settings.groups = groups.value_or(settings.groups);
+        settings.program = program;
+        return settings;
+    }
+
     // OpenMM too reads the force groups and the kinetic energy once, on first use.
-    void prepare(const CustomIntegrator &integrator) {
-        if (settings.program == nullptr) {
-            const cp_instruction kineticEnergy = translation->translateKineticEnergy(integrator);
+    void prepareSteps(const Integrator &integrator) override {
+        if (!groups) {
+            const cp_instruction kineticEnergy =
+                translation->translateKineticEnergy(static_cast<const CustomIntegrator &>(integrator));
             call(cp_program_define_kinetic_energy, &kineticEnergy);
-            settings.groups = integrator.getIntegrationForceGroups();
-            settings.program = program;
+            groups = integrator.getIntegrationForceGroups();
         }
-        settings.step_size = integrator.getStepSize();
-        settings.tolerance = integrator.getConstraintTolerance();
         int global = CP_FIRST_PARAMETER;
         for (const auto &[name, value] : simulation.context.getParameters())
             callEngine(cp_program_set_global, program, global++, value);
+    }
+
+    void followSteps(Integrator &integrator, const cp_replica_outcome &outcome) override {
+        integrator.setStepSize(outcome.step_size);
+        // Taking no steps outdates its copy of the globals.
+        static_cast<CustomIntegrator &>(integrator).CustomIntegrator::step(0);
     }
 
     static CustomKernel &of(void *user) { return *static_cast<CustomKernel *>(user); }
@@ -155,7 +169,7 @@ private:
     std::unique_ptr<IntegrateCustomStepKernel> stock;
     std::unique_ptr<CustomProgram> translation;
     cp_program *program = nullptr; // the simulation's
-    cp_integrator settings{};
+    std::optional<unsigned> groups;
     DerivativeReader derivatives;
     CustomIntegrator *stepping = nullptr; // these two are of the present step
     bool *isUnchanged = nullptr;          // OpenMM clears it whenever the Context's state is set

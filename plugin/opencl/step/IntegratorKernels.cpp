@@ -36,13 +36,13 @@ struct Brownian {
     static constexpr double velocityLag = 0;
 };
 
-template <class Scheme> class MoveKernel : public Scheme::Interface {
+template <class Scheme> class MoveKernel : public Scheme::Interface, Stepper {
 public:
     using Integrator = typename Scheme::Integrator;
     using Interface = typename Scheme::Interface;
 
     MoveKernel(Interface *stock, ContextImpl &context)
-        : Interface(Interface::Name(), context.getPlatform()), stock(stock), mover(*this, context) {}
+        : Interface(Interface::Name(), context.getPlatform()), stock(stock), mover(*this, *this, context) {}
 
     void initialize(const System &system, const Integrator &integrator) override {
         if (!mover.takeOver(integrator))
@@ -54,13 +54,7 @@ public:
     void execute(ContextImpl &context, const Integrator &integrator) override {
         if (!mover.isOnEngine())
             return stock->execute(context, integrator);
-        cp_integrator settings{};
-        settings.scheme = Scheme::scheme;
-        if constexpr (hasThermostat) {
-            settings.friction = integrator.getFriction();
-            settings.thermal_energy = BOLTZ * integrator.getTemperature();
-        }
-        mover.move(integrator, settings);
+        mover.move(readSettings(integrator));
     }
 
     double computeKineticEnergy(ContextImpl &context, const Integrator &integrator) override {
@@ -70,6 +64,17 @@ public:
 
 private:
     static constexpr bool hasThermostat = Scheme::scheme != CP_VERLET;
+
+    cp_integrator readSettings(const OpenMM::Integrator &integrator) override {
+        cp_integrator settings = commonSettingsOf(integrator);
+        settings.scheme = Scheme::scheme;
+        if constexpr (hasThermostat) {
+            const auto &own = static_cast<const Integrator &>(integrator);
+            settings.friction = own.getFriction();
+            settings.thermal_energy = BOLTZ * own.getTemperature();
+        }
+        return settings;
+    }
 
     std::unique_ptr<Interface> stock;
     Mover mover;
@@ -94,6 +99,10 @@ public:
 
     void initialize(const System &, const CMMotionRemover &force) override {
         frequency = force.getFrequency();
+        if (simulation != nullptr)
+            simulation->handover.stateUpdaters.emplace_back([this](cp_integrator &settings) {
+                settings.drift_interval = std::max(1, std::abs(frequency));
+            });
     }
 
     void execute(ContextImpl &context) override {

@@ -18,8 +18,10 @@ bool Mover::takeOver(const Integrator &integrator, const std::vector<cp_atom_pai
         else
             simulation.check(status, error);
     }
-    if (reason.empty())
+    if (reason.empty()) {
         simulation.device.initializeContexts();
+        simulation.handover.steppers[&integrator] = &stepper;
+    }
     listing.emplace(kernel, context, integrator, reason.empty(), reason);
     return isOnEngine();
 }
@@ -28,10 +30,8 @@ void Mover::seed(int seed) {
     simulation.device.getIntegrationUtilities().initRandomNumberGenerator(seed);
 }
 
-void Mover::move(const Integrator &integrator, cp_integrator settings) {
+void Mover::move(const cp_integrator &settings) {
     const Promises::Step step(simulation.promises);
-    settings.step_size = integrator.getStepSize();
-    settings.tolerance = integrator.getConstraintTolerance();
     // The variable integrators of a CompoundIntegrator read it.
     simulation.device.getIntegrationUtilities().setNextStepSize(settings.step_size);
     recordThatEngineRan();

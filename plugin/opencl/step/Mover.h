@@ -9,11 +9,20 @@
 
 namespace clusterpair {
 
+// The settings that every integrator has.
+inline cp_integrator commonSettingsOf(const OpenMM::Integrator &integrator) {
+    cp_integrator settings{};
+    settings.step_size = integrator.getStepSize();
+    settings.tolerance = integrator.getConstraintTolerance();
+    settings.groups = static_cast<unsigned>(integrator.getIntegrationForceGroups());
+    return settings;
+}
+
 class Mover {
 public:
     // The Context must use the engine.
-    Mover(OpenMM::KernelImpl &kernel, OpenMM::ContextImpl &context)
-        : simulation(Simulation::of(context)), kernel(kernel) {}
+    Mover(OpenMM::KernelImpl &kernel, Stepper &stepper, OpenMM::ContextImpl &context)
+        : simulation(Simulation::of(context)), kernel(kernel), stepper(stepper) {}
 
     // For the kernel's initialize(), with the pairs that the integrator thermostats. It lists the kernel, and
     // returns false if OpenMM's must do the work.
@@ -21,8 +30,7 @@ public:
     bool isOnEngine() const { return listing && listing->onEngine; }
 
     void seed(int seed);
-    // Adds the integrator's step size and tolerance to the settings.
-    void move(const OpenMM::Integrator &integrator, cp_integrator settings);
+    void move(const cp_integrator &settings);
     // After the forces have acted for `timeShift`.
     double kineticEnergy(double timeShift);
 
@@ -30,6 +38,7 @@ public:
 
 private:
     OpenMM::KernelImpl &kernel;
+    Stepper &stepper; // the same object
     std::optional<Listing> listing;
 };
 

@@ -32,10 +32,11 @@ std::vector<cp_atom_pair> foreseePairs(const NoseHooverIntegrator &integrator, c
     return pairs;
 }
 
-class NoseHooverKernel : public IntegrateNoseHooverStepKernel {
+class NoseHooverKernel : public IntegrateNoseHooverStepKernel, Stepper {
 public:
     NoseHooverKernel(IntegrateNoseHooverStepKernel *stock, ContextImpl &context)
-        : IntegrateNoseHooverStepKernel(Name(), context.getPlatform()), mover(*this, context), stock(stock) {}
+        : IntegrateNoseHooverStepKernel(Name(), context.getPlatform()), mover(*this, *this, context),
+          stock(stock) {}
 
     void initialize(const System &system, const NoseHooverIntegrator &integrator) override {
         if (mover.takeOver(integrator, foreseePairs(integrator, mover.simulation.context)))
@@ -48,11 +49,7 @@ public:
         if (!bath)
             return stock->execute(context, integrator);
         const Promises::Step step(mover.simulation.promises);
-        cp_integrator settings{};
-        settings.scheme = CP_NOSE_HOOVER;
-        settings.bath = bath->get();
-        settings.wall_distance = std::max(integrator.getMaximumPairDistance(), 0.0);
-        mover.move(integrator, settings);
+        mover.move(readSettings(integrator));
     }
 
     double computeKineticEnergy(ContextImpl &context, const NoseHooverIntegrator &integrator) override {
@@ -116,6 +113,15 @@ public:
     }
 
 private:
+    cp_integrator readSettings(const Integrator &integrator) override {
+        cp_integrator settings = commonSettingsOf(integrator);
+        settings.scheme = CP_NOSE_HOOVER;
+        settings.bath = bath->get();
+        settings.wall_distance =
+            std::max(static_cast<const NoseHooverIntegrator &>(integrator).getMaximumPairDistance(), 0.0);
+        return settings;
+    }
+
     Mover mover;
     std::unique_ptr<IntegrateNoseHooverStepKernel> stock;
     mutable std::optional<NoseHooverBath> bath; // if the engine takes the steps

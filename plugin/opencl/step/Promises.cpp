@@ -13,17 +13,19 @@ using namespace OpenMM;
 
 namespace clusterpair {
 
-bool hasEveryForce(const ContextImpl &context) {
+const Force *findForeignForce(const ContextImpl &context) {
     std::set<const Force *> onEngine, declined;
     for (const Listing *listing : Listing::findAll(context))
         if (&listing->context == &context)
             (listing->onEngine ? onEngine : declined).insert(listing->force);
-    return std::all_of(context.getForceImpls().begin(), context.getForceImpls().end(), [&](ForceImpl *impl) {
+    for (ForceImpl *impl : context.getForceImpls()) {
         const ClassFacts facts = factsOf(*impl);
         const Force *force = &impl->getOwner();
-        return facts.runner == ClassFacts::Engine && declined.count(force) == 0 &&
-               (facts.kind == ClassFacts::NoEnergy || onEngine.count(force) > 0);
-    });
+        if (facts.runner != ClassFacts::Engine || declined.count(force) > 0 ||
+            (facts.kind != ClassFacts::NoEnergy && onEngine.count(force) == 0))
+            return force;
+    }
+    return nullptr;
 }
 
 namespace {

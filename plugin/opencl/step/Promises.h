@@ -14,8 +14,12 @@ namespace clusterpair {
 
 class Simulation;
 
+// The first that the engine does not compute; or null.
+const OpenMM::Force *findForeignForce(const OpenMM::ContextImpl &context);
 // Whether an evaluation needs nothing of OpenMM's.
-bool hasEveryForce(const OpenMM::ContextImpl &context);
+inline bool hasEveryForce(const OpenMM::ContextImpl &context) {
+    return findForeignForce(context) == nullptr;
+}
 
 // A step(n) that the StepWatch sees promises n steps. In one that it misses, the promise is open: it holds
 // until anything but a part of a step asks for the simulation.

@@ -176,6 +176,7 @@ private:
         surveyMolecules(context);
         takeOverBarostats(context, *this, barostats);
         simulation.promises.start();
+        simulation.handover.start();
         warnOfLostSpeed(context);
     }
 

@@ -1,0 +1,94 @@
+#include "ClusterPairEnsemble.h"
+
+#include "Errors.h"
+#include "Members.h"
+#include "ReorderSteps.h"
+
+#include "openmm/Integrator.h"
+
+#include <algorithm>
+
+using namespace clusterpair;
+
+namespace OpenMM::ClusterPair {
+namespace {
+
+// Scripts look for OpenMM's words at the start, so the members come last.
+void tellOf(const std::vector<std::string> &failures) {
+    std::string message, others;
+    for (size_t member = 0; member < failures.size(); member++) {
+        if (failures[member].empty())
+            continue;
+        if (message.empty())
+            message = failures[member] + " (in member " + std::to_string(member) + " of the Ensemble";
+        else
+            others += (others.empty() ? "; others that failed: " : ", ") + std::to_string(member);
+    }
+    if (!message.empty())
+        throw OpenMMException(message + others + ")");
+}
+
+} // namespace
+
+Ensemble::Ensemble(const std::vector<Context *> &members)
+    : members(std::make_unique<Members>(members)), failures(members.size()) {}
+
+Ensemble::~Ensemble() = default;
+
+int Ensemble::getNumMembers() const {
+    return members->size();
+}
+
+void Ensemble::step(int steps, const std::vector<bool> &resting, const std::function<bool()> &shouldStop) {
+    failures.assign(failures.size(), "");
+    stepsTaken = 0;
+    checkStepCount(steps);
+    if (!resting.empty() && resting.size() != failures.size())
+        fail("the Ensemble has ", failures.size(), " members, but `resting` has ", resting.size(), " values");
+    members->regroup();
+
+    // Only the first to take a round may cut it short, since the others must get as far.
+    int round = 0;
+    bool isFirst = true, isStopped = false;
+    const std::function<bool()> stops = [&] { return isFirst && shouldStop && (isStopped |= shouldStop()); };
+    const auto settleRound = [&](int taken) {
+        round = taken;
+        isFirst = false;
+    };
+    Members::Task task;
+    task.stepping = true;
+    task.takesPart = [&](int member) {
+        return failures[member].empty() && (resting.empty() || !resting[member]);
+    };
+    task.serveAlone = [&](int member) {
+        Integrator &integrator = (*members)[member].getIntegrator();
+        settleRound(stepInPieces(round, stops, [&](int piece) { integrator.step(piece); }));
+    };
+    task.serveTogether = [&](Replicas &replicas) { settleRound(replicas.step(round, stops)); };
+    task.finish = [&](int member, Replicas &replicas, int replica) {
+        failures[member] = replicas.failureOf(replica);
+        replicas.store(replica, (*members)[member]);
+    };
+    task.noteFailure = [&](int member, const char *message) { failures[member] = message; };
+
+    while (stepsTaken < steps && (stepsTaken == 0 || !(isStopped || stops()))) {
+        round = std::min(steps - stepsTaken, idleReorderSteps); // only a Context wraps its molecules
+        members->serve(task);
+        stepsTaken += round;
+        isFirst = true;
+    }
+    tellOf(failures);
+}
+
+const std::string &Ensemble::getFailure(int member) const {
+    if (member < 0 || member >= getNumMembers())
+        fail("the Ensemble has ", getNumMembers(), " members, so there is no member ", member);
+    return failures[member];
+}
+
+std::vector<Ensemble::Place> Ensemble::describe() {
+    members->regroup();
+    return members->describe();
+}
+
+} // namespace OpenMM::ClusterPair
