@@ -348,6 +348,15 @@ static void write_thermostats(const target *t) {
     }
 }
 
+static void write_gaussians(const target *t) {
+    molecules *m = molecules_new();
+    add_small_shapes(m, 1);
+    simulation_rig *s = simulation_rig_on(dry_step_rig(t, "step", m), m);
+    CHECK_OK(s->rig, simulation_rig_start(s));
+    CHECK_OK(s->rig, WATCHED(s->rig, cp_streams_reserve_gaussians(&(Streams){0}, s->simulation, 1,
+                                                                  &(cl_mem){0}, &(int){0}, &s->rig->error)));
+}
+
 /* A dry search would never end, so this one is refused once its kernels are built. */
 static void write_minimizer(const target *t) {
     molecules *m = molecules_new();
@@ -379,6 +388,7 @@ TEST_CASES(Programs, AreWrittenFor, CARD_COUNT, name_card) {
         write_collective(&t);
         write_sites(&t);
         write_thermostats(&t);
+        write_gaussians(&t);
         write_minimizer(&t);
     }
 }

@@ -12,6 +12,8 @@
 #include "dynamics/scaling.h"
 #include "dynamics/transfers.h"
 #include "evaluation/bonded_launch.h"
+#include "kernels/replicas/philox.h"
+#include "replicas/replica.h"
 #undef CHECK_CL
 #undef COUNT_OF
 #pragma pop_macro("CHECK_CL")

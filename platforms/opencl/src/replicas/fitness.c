@@ -1,5 +1,5 @@
 /* Which simulations can have replicas, which of those belong together, and how many. */
-#include "clusterpair/replicas.h"
+#include "replicas/replica.h"
 
 #include "dynamics/bath.h"
 #include "dynamics/program/state.h"
@@ -87,11 +87,10 @@ static bool are_forces_alike(const Force *a, const Force *b) {
 
 static bool are_potentials_alike(const Potential *a, const Potential *b) {
     const Bonded *one = &a->terms.bonded, *other = &b->terms.bonded;
-    bool are = a->pairs.count == b->pairs.count && one->set_count == other->set_count &&
+    bool are = one->set_count == other->set_count &&
                a->terms.collective.parts.part_count == b->terms.collective.parts.part_count;
     for (int k = 0; are && k < a->pairs.count; k++)
-        are = a->pairs.members[k].family == b->pairs.members[k].family &&
-              are_forces_alike(force_of(&a->pairs, k), force_of(&b->pairs, k));
+        are = are_forces_alike(force_of(&a->pairs, k), force_of(&b->pairs, k));
     for (int k = 0; are && k < one->set_count; k++)
         are = one->sets[k]->model.term_count == other->sets[k]->model.term_count &&
               cp_sets_share_function(one->sets[k], other->sets[k]);
@@ -109,23 +108,38 @@ static bool are_programs_alike(const Program *a, const Program *b) {
     return are;
 }
 
-static bool are_integrators_alike(const cp_integrator *a, const cp_integrator *b) {
+static bool are_baths_alike(const cp_bath *a, const cp_bath *b) {
     if (a == NULL || b == NULL)
         return a == b;
+    return a->work.subsystem_count == b->work.subsystem_count && a->longest_chain == b->longest_chain;
+}
+
+static bool are_integrators_alike(const cp_integrator *a, const cp_integrator *b) {
     if (a->program == NULL || b->program == NULL)
         return a->program == b->program && a->scheme == b->scheme;
     return are_programs_alike(&a->program->analysis, &b->program->analysis);
 }
 
+bool cp_can_trade_states(const Run *a, const cp_integrator *integrator_a, const Run *b,
+                         const cp_integrator *integrator_b) {
+    const PairForces *one = &a->potential.pairs, *other = &b->potential.pairs;
+    bool can = a->topology.atom_count == b->topology.atom_count && a->barostat_count == b->barostat_count &&
+               one->count == other->count && host_of(a)->precision == host_of(b)->precision;
+    for (int k = 0; can && k < one->count; k++)
+        can = one->members[k].family == other->members[k].family;
+    return can && (integrator_a == NULL || integrator_b == NULL ||
+                   (are_integrators_alike(integrator_a, integrator_b) &&
+                    are_baths_alike(integrator_a->bath, integrator_b->bath)));
+}
+
 bool cp_are_alike(const Run *a, const cp_integrator *integrator_a, const Run *b,
                   const cp_integrator *integrator_b) {
-    const cp_host *one = &a->potential.pairs.devices[0].host, *other = &b->potential.pairs.devices[0].host;
-    return one->device == other->device && one->precision == other->precision &&
-           a->topology.atom_count == b->topology.atom_count &&
+    return (integrator_a == NULL) == (integrator_b == NULL) &&
+           cp_can_trade_states(a, integrator_a, b, integrator_b) &&
+           host_of(a)->device == host_of(b)->device &&
            a->topology.constraint_count == b->topology.constraint_count &&
-           a->topology.site_count == b->topology.site_count && a->barostat_count == b->barostat_count &&
-           are_potentials_alike(&a->potential, &b->potential) &&
-           are_integrators_alike(integrator_a, integrator_b);
+           a->topology.site_count == b->topology.site_count &&
+           are_potentials_alike(&a->potential, &b->potential);
 }
 
 int cp_replicas_capacity(const Run *run) {

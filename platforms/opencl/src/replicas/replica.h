@@ -7,7 +7,7 @@
 #include "replicas/pace.h"
 #include "replicas/streams.h"
 
-/* What a replica's simulation was copied from. The pointers are only compared. */
+/* What a replica's simulation was copied from. The pointers hold only while a source has this edition. */
 typedef struct {
     long long edition, update_count;
     const cp_program *program;
@@ -38,6 +38,14 @@ struct cp_replicas {
     Replica *items;
     Pace pace;
 };
+
+static inline const cp_host *host_of(const Run *run) {
+    return &run->potential.pairs.devices[0].host;
+}
+
+/* fitness.c. Whether their states have one shape. The integrators count only if there are two. */
+bool cp_can_trade_states(const Run *a, const cp_integrator *integrator_a, const Run *b,
+                         const cp_integrator *integrator_b);
 
 /* hosting.c. The first makes a simulation of the source's atoms, without forces. The second leaves a zeroed
  * replica, also after a failure. */

@@ -4,10 +4,6 @@
 #include "dynamics/bath.h"
 #include "dynamics/program/state.h"
 
-static const cp_host *host_of(const Run *run) {
-    return &run->potential.pairs.devices[0].host;
-}
-
 static cp_status assemble(cp_replicas *replicas, const Run *like, int count, cp_error *error) {
     TRY(ALLOCATE(error, replicas->items, count));
     replicas->count = count;
@@ -122,8 +118,7 @@ cp_status cp_replicas_store(cp_replicas *replicas, int replica, Run *target, con
     TRY(check_call(replicas, replica, target, integrator, error));
     Replica *own = &replicas->items[replica];
     REQUIRE(own->run != NULL, "replica %d was never loaded", replica);
-    const bool has_both = own->can_step && integrator != NULL;
-    REQUIRE(cp_are_alike(own->run, has_both ? &own->integrator : NULL, target, has_both ? integrator : NULL),
+    REQUIRE(cp_can_trade_states(own->run, own->can_step ? &own->integrator : NULL, target, integrator),
             "the simulation is not like the one that replica %d was loaded from", replica);
     return cp_replica_store_state(own, target, integrator, error);
 }
