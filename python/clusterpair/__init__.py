@@ -4,6 +4,7 @@ from ._conversion import accelerate, restore
 from ._describe import describe
 from ._details import energy_terms, virial
 from ._enable import disable, enable
+from ._ensemble import Ensemble
 from ._force import ClusterPairForce
 from ._interactions import InteractionEnergyReporter, interaction_energies
 from ._library import VERSION as __version__
@@ -13,6 +14,7 @@ from ._reporter import EnergyTermsReporter
 __all__ = [
     "ClusterPairForce",
     "EnergyTermsReporter",
+    "Ensemble",
     "InteractionEnergyReporter",
     "PressureReporter",
     "__version__",
