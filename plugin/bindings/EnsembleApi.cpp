@@ -4,6 +4,7 @@
 #include "ClusterPairForceImpl.h"
 #include "Description.h"
 #include "Members.h"
+#include "StateEnergies.h"
 #include "internal_api.h"
 
 using namespace OpenMM;
@@ -17,8 +18,30 @@ struct OpenMM_ClusterPairEnsemble_struct : Ensemble {
 
 struct clusterpair_replicas {
     Context &context;
+    int count;
     std::unique_ptr<Replicas> copies;
 };
+
+namespace {
+
+States unpackStates(int count, const int *sizes, const char *const *names, const double *values) {
+    if (count < 0)
+        fail("the number of states cannot be negative, but it is ", count);
+    require(count == 0 || sizes != nullptr);
+    States states(count);
+    for (int state = 0; state < count; state++) {
+        if (sizes[state] < 0)
+            fail("state ", state, " cannot have ", sizes[state], " parameters");
+        for (int k = 0; k < sizes[state]; k++, names++, values++) {
+            require(names != nullptr && values != nullptr && *names != nullptr);
+            if (!states[state].emplace(*names, *values).second)
+                fail("state ", state, " sets '", *names, "' twice");
+        }
+    }
+    return states;
+}
+
+} // namespace
 
 Status OpenMM_ClusterPairEnsemble_create(int count, OpenMM_Context *const *members,
                                          OpenMM_ClusterPairEnsemble **result) {
@@ -57,6 +80,17 @@ Status OpenMM_ClusterPairEnsemble_getFailure(const OpenMM_ClusterPairEnsemble *t
     return guarded([&] { output(message) = output(target).getFailure(member).c_str(); });
 }
 
+Status OpenMM_ClusterPairEnsemble_getEnergies(OpenMM_ClusterPairEnsemble *target, int stateCount,
+                                              const int *sizes, const char *const *names,
+                                              const double *values, int groups, double *energies) {
+    return guarded([&] {
+        require(stateCount <= 0 || energies != nullptr);
+        for (const std::vector<double> &row :
+             output(target).getEnergies(unpackStates(stateCount, sizes, names, values), groups))
+            energies = std::copy(row.begin(), row.end(), energies);
+    });
+}
+
 Status OpenMM_ClusterPairEnsemble_describe(OpenMM_ClusterPairEnsemble *target, const char **json) {
     return guarded([&] { outputText(json, describeAsJson(output(target).describe())); });
 }
@@ -71,7 +105,7 @@ Status clusterpair_replicas_create(OpenMM_Context *context, int count, clusterpa
         if (const std::string reason = whyNoReplica(impl, false); !reason.empty())
             fail("this Context can have no replicas: ", reason);
         require(result != nullptr);
-        *result = new clusterpair_replicas{unwrap(context), backend().createReplicas(impl, count)};
+        *result = new clusterpair_replicas{unwrap(context), count, backend().createReplicas(impl, count)};
     });
 }
 
@@ -94,4 +128,19 @@ Status clusterpair_replicas_failure(clusterpair_replicas *target, int replica, c
 
 Status clusterpair_replicas_store(clusterpair_replicas *target, int replica) {
     return guarded([&] { target->copies->store(replica, completeImplOf(target->context)); });
+}
+
+Status clusterpair_replicas_energies(clusterpair_replicas *target, int state_count, const int *sizes,
+                                     const char *const *names, const double *values, int groups,
+                                     double *energies) {
+    return guarded([&] {
+        const ContextImpl &context = completeImplOf(target->context);
+        States states = unpackStates(state_count, sizes, names, values);
+        checkStates(states, context, "the Context");
+        for (Parameters &state : states)
+            state = completed(std::move(state), context.getParameters());
+        target->copies->evaluate(states, groups);
+        for (int replica = 0; replica < target->count; replica++)
+            energies = std::copy_n(target->copies->energiesOf(replica).begin(), state_count, energies);
+    });
 }

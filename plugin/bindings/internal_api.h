@@ -45,6 +45,10 @@ OpenMM_ClusterPair_Status clusterpair_replicas_step(clusterpair_replicas *target
 OpenMM_ClusterPair_Status clusterpair_replicas_failure(clusterpair_replicas *target, int replica,
                                                        const char **message);
 OpenMM_ClusterPair_Status clusterpair_replicas_store(clusterpair_replicas *target, int replica);
+/* As OpenMM_ClusterPairEnsemble_getEnergies, over the Context's present parameters. */
+OpenMM_ClusterPair_Status clusterpair_replicas_energies(clusterpair_replicas *target, int state_count,
+                                                        const int *sizes, const char *const *names,
+                                                        const double *values, int groups, double *energies);
 void clusterpair_replicas_destroy(clusterpair_replicas *target);
 
 /* The handler returns false to make the warning an error. */

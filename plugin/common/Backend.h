@@ -12,6 +12,7 @@
 
 #include <array>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -62,6 +63,9 @@ public:
     virtual std::array<OpenMM::Vec3, 3> evaluatePressure(OpenMM::ContextImpl &context,
                                                          const std::vector<const OpenMM::Force *> &forces,
                                                          bool aboutCentersOfMass) const = 0;
+    // The energy in each state, or nothing if OpenMM must evaluate them.
+    virtual std::optional<std::vector<double>> evaluateStates(OpenMM::ContextImpl &context,
+                                                              const States &states, int groups) const = 0;
     virtual std::vector<KernelReport> report(OpenMM::ContextImpl &context) const = 0;
     // Also works while the Context is being created.
     virtual std::string propertyOf(OpenMM::ContextImpl &context, const std::string &name) const = 0;

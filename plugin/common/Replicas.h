@@ -2,6 +2,8 @@
 #ifndef CLUSTERPAIR_PLUGIN_REPLICAS_H
 #define CLUSTERPAIR_PLUGIN_REPLICAS_H
 
+#include "States.h"
+
 #include "openmm/internal/ContextImpl.h"
 
 #include <algorithm>
@@ -41,6 +43,11 @@ public:
     virtual std::string failureOf(int replica) const = 0;
     // The Context that it was loaded from is then as if it had gone on from there by itself.
     virtual void store(int replica, OpenMM::ContextImpl &target) = 0;
+
+    // Finds the energies of all as they stand. The states are over the parameters with which each was loaded.
+    virtual void evaluate(const States &states, int groups) = 0;
+    // Throws if they were refused. NaN if it is empty, sat out the last steps or has blown up.
+    virtual const std::vector<double> &energiesOf(int replica) const = 0;
 };
 
 } // namespace clusterpair

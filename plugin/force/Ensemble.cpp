@@ -3,6 +3,7 @@
 #include "Errors.h"
 #include "Members.h"
 #include "ReorderSteps.h"
+#include "StateEnergies.h"
 
 #include "openmm/Integrator.h"
 
@@ -84,6 +85,27 @@ const std::string &Ensemble::getFailure(int member) const {
     if (member < 0 || member >= getNumMembers())
         fail("the Ensemble has ", getNumMembers(), " members, so there is no member ", member);
     return failures[member];
+}
+
+std::vector<std::vector<double>> Ensemble::getEnergies(const States &states, int groups) {
+    members->regroup();
+    for (int member = 0; member < getNumMembers(); member++)
+        checkStates(states, (*members)[member], "member " + std::to_string(member) + " of the Ensemble");
+    std::vector<std::vector<double>> energies(getNumMembers());
+    std::vector<std::string> refusals(getNumMembers());
+    Members::Task task;
+    task.takesPart = [&](int) { return !states.empty(); };
+    task.serveAlone = [&](int member) {
+        energies[member] = energiesAlone((*members)[member], states, groups);
+    };
+    task.serveTogether = [&](Replicas &replicas) { replicas.evaluate(states, groups); };
+    task.finish = [&](int member, Replicas &replicas, int replica) {
+        energies[member] = replicas.energiesOf(replica);
+    };
+    task.noteFailure = [&](int member, const char *message) { refusals[member] = message; };
+    members->serve(task);
+    tellOf(refusals);
+    return energies;
 }
 
 std::vector<Ensemble::Place> Ensemble::describe() {

@@ -99,6 +99,13 @@ OpenMM_ClusterPair_Status OpenMM_ClusterPairEnsemble_step(OpenMM_ClusterPairEnse
 /* The message stays valid until the next step. */
 OpenMM_ClusterPair_Status OpenMM_ClusterPairEnsemble_getFailure(const OpenMM_ClusterPairEnsemble *target,
                                                                 int member, const char **message);
+/* State k has `sizes[k]` parameters, and `names` and `values` list those of all the states in a row. Fills
+ * energies[member][state]. */
+OpenMM_ClusterPair_Status OpenMM_ClusterPairEnsemble_getEnergies(OpenMM_ClusterPairEnsemble *target,
+                                                                 int stateCount, const int *sizes,
+                                                                 const char *const *names,
+                                                                 const double *values, int groups,
+                                                                 double *energies);
 /* A JSON array with each member's `batch`, or null, and `reason`. It stays valid until this thread describes
  * again. */
 OpenMM_ClusterPair_Status OpenMM_ClusterPairEnsemble_describe(OpenMM_ClusterPairEnsemble *target,

@@ -4,6 +4,7 @@
 #include "openmm/Context.h"
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -45,6 +46,15 @@ public:
     int getStepsTaken() const { return stepsTaken; }
     /** Why the member failed in the last step(), or "" if it did not. */
     const std::string &getFailure(int member) const;
+
+    /**
+     * The potential energy of each member in each state, as [member][state] in kJ/mol. A state gives some
+     * global parameters other values than the member's. `groups` is a mask of force groups, as for
+     * getState(). No member changes, and one on the engine that has blown up gives NaN. Throws if a member
+     * lacks a parameter, or if a value is not finite.
+     */
+    std::vector<std::vector<double>> getEnergies(const std::vector<std::map<std::string, double>> &states,
+                                                 int groups = -1);
 
     struct Place {
         int batch; /**< from 0, or -1 if the member runs in turn */

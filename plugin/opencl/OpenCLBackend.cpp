@@ -9,6 +9,7 @@
 #include "drude/DrudeKernels.h"
 #include "ensemble/Batches.h"
 #include "queries/Queries.h"
+#include "queries/StateGlobals.h"
 
 #include "openmm/opencl/OpenCLKernelFactory.h"
 
@@ -115,6 +116,12 @@ public:
     std::array<Vec3, 3> evaluatePressure(ContextImpl &context, const std::vector<const Force *> &forces,
                                          bool aboutCentersOfMass) const override {
         return sumPressure(context, forces, aboutCentersOfMass);
+    }
+
+    std::optional<std::vector<double>> evaluateStates(ContextImpl &context, const States &states,
+                                                      int groups) const override {
+        Simulation *simulation = Simulation::find(context);
+        return simulation != nullptr ? sumStateEnergies(*simulation, states, groups) : std::nullopt;
     }
 
     std::vector<KernelReport> report(ContextImpl &context) const override {

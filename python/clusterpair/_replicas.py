@@ -2,10 +2,14 @@
 
 import ctypes
 import weakref
+from collections.abc import Iterable
 
+import numpy as np
 import openmm
+from numpy.typing import NDArray
 
 from ._library import c_int, call, call_for_text, handle, library
+from ._states import Groups, State, energies
 
 
 def why_no_replicas(context: openmm.Context, stepping: bool = True) -> str | None:
@@ -46,3 +50,10 @@ class Replicas:
         Its integrator must be the current one again, and keeps its temperature and friction.
         """
         call("clusterpair_replicas_store", self._handle, c_int(k))
+
+    def energies(self, states: Iterable[State], groups: Groups = -1) -> NDArray[np.float64]:
+        """Each replica's energy in kJ/mol in each state, which is over the Context's present parameters.
+
+        The row of a replica that is empty, sat out the last `step` or has blown up is NaN.
+        """
+        return energies("clusterpair_replicas_energies", self._handle, self._count, states, groups)

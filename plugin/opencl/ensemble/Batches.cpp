@@ -1,6 +1,9 @@
 #include "Batches.h"
 
 #include "Simulation.h"
+#include "queries/StateGlobals.h"
+
+#include <cmath>
 
 using namespace OpenMM;
 
@@ -79,6 +82,28 @@ void Batches::store(int replica, ContextImpl &target) {
     if (outcomeOf(replica) == nullptr)
         fail("replica ", replica, " has not been loaded");
     Simulation::of(target).handover.store(setOf(replica), replica % batchSize, seats[replica].departure);
+}
+
+void Batches::evaluate(const States &states, int groups) {
+    std::vector<StateGlobals> globals;
+    globals.reserve(seats.size());
+    inquiries.clear();
+    for (Seat &seat : seats) {
+        globals.emplace_back(seat.departure.globalNames, seat.departure.parameters, states);
+        seat.energies.assign(states.size(), NAN);
+        inquiries.push_back({globals.back().view(groups), seat.energies.data(), CP_OK, {}});
+    }
+    for (size_t batch = 0; batch < sets.size(); batch++)
+        if (sets[batch])
+            callEngine(cp_replicas_energies, sets[batch].get(), &inquiries[batch * batchSize]);
+    for (const cp_inquiry &inquiry : inquiries)
+        if (inquiry.status == CP_OUT_OF_MEMORY)
+            checkStatus(inquiry.status, inquiry.error);
+}
+
+const std::vector<double> &Batches::energiesOf(int replica) const {
+    checkStatus(inquiries.at(replica).status, inquiries[replica].error);
+    return seats[replica].energies;
 }
 
 } // namespace clusterpair

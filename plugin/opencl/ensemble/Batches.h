@@ -17,11 +17,14 @@ public:
     int step(int count, const std::function<bool()> &shouldStop) override;
     std::string failureOf(int replica) const override;
     void store(int replica, OpenMM::ContextImpl &target) override;
+    void evaluate(const States &states, int groups) override;
+    const std::vector<double> &energiesOf(int replica) const override;
 
 private:
     struct Seat {
         enum { Empty, Waiting, Resting } state = Empty; // waiting for its steps
         Departure departure;
+        std::vector<double> energies;
     };
 
     void checkIndex(int replica) const;
@@ -29,6 +32,7 @@ private:
     const cp_replica_outcome *outcomeOf(int replica) const;
 
     std::vector<Seat> seats;
+    std::vector<cp_inquiry> inquiries; // the last, of each seat
     int batchSize;
     std::vector<Owned<cp_replicas>> sets; // each is made at its first load
 };

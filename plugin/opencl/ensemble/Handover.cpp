@@ -7,6 +7,7 @@
 #include "PrivateMembers.h"
 #include "Simulation.h"
 #include "Wrapping.h"
+#include "queries/StateGlobals.h"
 
 #include "openmm/CompoundIntegrator.h"
 
@@ -115,6 +116,7 @@ void Handover::load(cp_replicas *set, int replica, bool stepping, int stream, De
     departure.time = simulation.device.getTime();
     departure.stepSize = settings.step_size;
     departure.parameters = simulation.context.getParameters();
+    departure.globalNames = globalNamesOf(simulation);
     departure.wrapping = wrappingByParticle(simulation.device);
 }
 

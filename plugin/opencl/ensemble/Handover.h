@@ -33,6 +33,7 @@ struct Departure {
     bool isStepping = false;
     double time = 0, stepSize = 0;
     std::map<std::string, double> parameters;
+    std::vector<std::string> globalNames;  // as globalNamesOf() gives them
     std::vector<OpenMM::mm_int4> wrapping; // of each particle; empty if none was wrapped
 };
 
@@ -43,6 +44,8 @@ public:
     // For a complete Context.
     void start();
 
+    // Whether an evaluation needs nothing of OpenMM's.
+    bool hasAllForces() const { return whyForcesNeedHost.empty(); }
     // In a user's words; or "".
     std::string whyNoReplica(bool stepping);
     bool isLike(Handover &other);

@@ -17,6 +17,7 @@ public:
     void join(PairForce &member);
     // The member's number in the simulation, which then has them all.
     int numberOf(const PairForce &member);
+    const std::vector<PairForce *> &getMembers() const { return members; }
     // Before an evaluation or a query: follows the Context's parameters and its order of the atoms.
     void refresh();
 
