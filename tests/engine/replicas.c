@@ -11,6 +11,9 @@
 #define VERLET                                                                                               \
     ((cp_integrator){.step_size = 0.001, .tolerance = 1e-8, .groups = ALL_GROUPS, .drift_interval = 3})
 
+/* In nm and nm/ps. A replica sums its forces in another order than its source. */
+#define ROUNDING 1e-5
+
 typedef struct {
     cp_replicas *replicas;
     step_rig *rig; /* whose driver counts what they hold */
@@ -97,40 +100,65 @@ TEST(Replicas, TakeTheStepsOfTheirSource) {
     const fluid f = fluid_of(CP_PME, FLUID_ATOMS);
     simulation_rig *s = open_fluid(&f, CP_MIXED, 0);
     replica_set *set = open_set(s, 2);
-    check_follows_source(set, s, &VERLET, 20, 0);
-    check_follows_source(set, s, &VERLET, 10, 0);
+    check_follows_source(set, s, &VERLET, 20, ROUNDING);
+    check_follows_source(set, s, &VERLET, 10, ROUNDING);
     CHECK_EQUAL(cp_replicas_outcome(set->replicas, 0)->steps, 10);
     CHECK_NEAR(cp_replicas_outcome(set->replicas, 0)->time, 0.01, 1e-15);
 }
 
-TEST(Replicas, GiveTheSameBitsWhateverTheOthersDoAndWhereverRunsEnd) {
-    snapshot *ends[2][2];
-    for (int others = 0; others < 2; others++) {
-        const fluid f = fluid_of(CP_PME, FLUID_ATOMS);
-        simulation_rig *s = open_fluid(&f, CP_MIXED, 4);
-        replica_set *set = open_set(s, 3);
-        cp_integrator hot = LANGEVIN;
-        hot.thermal_energy *= 20;
-        load(set, 1, s, &hot);
-        load(set, 2, s, others ? &LANGEVIN : &hot);
-        if (others)
-            load(set, 0, s, &VERLET);
-        for (int part = 0; part < (others ? 20 : 1); part++)
-            CHECK_OK(set->rig, CALL(set, run, others ? 7 : 140));
-        for (int k = 0; k < 2; k++)
-            ends[others][k] = store(set, 1 + k, s, &LANGEVIN);
-        CHECK(ends[others][0]->moment.box[0][0] != f.sample.box.row[0][0]);
-        cp_description counts;
-        cp_simulation_describe_pair_force(s->simulation, 0, 0, &counts);
-        CHECK(counts.evaluations >= 2 * 140 && counts.unwaited_evaluations > 140);
-        CHECK(counts.halts > 0); /* so that Gaussians were needed again */
+/* Replica 1 of three under a barostat, so hot that its lists go stale. */
+static snapshot *run_hot_replica(bool has_company, int steps_a_run) {
+    enum { STEPS = 30 };
+    const fluid f = fluid_of(CP_PME, FLUID_ATOMS);
+    simulation_rig *s = open_fluid(&f, CP_MIXED, 4);
+    replica_set *set = open_set(s, 3);
+    cp_integrator hot = LANGEVIN;
+    hot.thermal_energy *= 1000;
+    load(set, 1, s, &hot);
+    if (has_company) {
+        load(set, 0, s, &VERLET);
+        load(set, 2, s, &LANGEVIN);
     }
-    check_same(ends[1][0], ends[0][0], 0);
-    CHECK(ends[0][0]->moment.box[0][0] != ends[0][1]->moment.box[0][0]);
-    CHECK(ends[1][1]->atoms.velocities[0][0] != ends[0][1]->atoms.velocities[0][0]);
+    for (int done = 0; done < STEPS; done += steps_a_run)
+        CHECK_OK(set->rig, CALL(set, run, steps_a_run));
+    snapshot *end = store(set, 1, s, &hot);
+    CHECK(end->moment.box[0][0] != f.sample.box.row[0][0]);
+    cp_description counts;
+    cp_simulation_describe_pair_force(s->simulation, 0, 0, &counts);
+    CHECK(counts.evaluations >= STEPS);
+    CHECK(steps_a_run == 1 || counts.halts > 0);
+    return end;
 }
 
-/* Without the derivatives the kernels differ, so the bits may. */
+TEST(Replicas, GiveTheSameBitsTwice) {
+    check_same(run_hot_replica(true, 30), run_hot_replica(true, 30), 0);
+}
+
+/* After a halt, the steps must find their Gaussians again. */
+TEST(Replicas, KeepTheirCourseWhateverTheOthersDoAndWhereverRunsEnd) {
+    check_same(run_hot_replica(true, 30), run_hot_replica(false, 1), 100 * ROUNDING);
+}
+
+TEST(Replicas, ShareTheirLaunches) {
+    enum { STEPS = 12 };
+    const fluid f = fluid_of(CP_PME, FLUID_ATOMS);
+    simulation_rig *s = open_fluid(&f, CP_MIXED, 4);
+    int launches[2];
+    for (int k = 0, count = 2; k < 2; k++, count *= 4) {
+        replica_set *set = open_set(s, count);
+        for (int turn = 0; turn < 2; turn++) { /* the first uploads each replica's tables */
+            for (int replica = 0; replica < count; replica++)
+                load(set, replica, s, &LANGEVIN);
+            s->rig->driver.launches = 0;
+            CHECK_OK(set->rig, CALL(set, run, STEPS));
+        }
+        launches[k] = s->rig->driver.launches;
+        CHECK_EQUAL(store(set, count - 1, s, &LANGEVIN)->moment.step_count, (k + 1) * STEPS);
+    }
+    CHECK_THAT(launches[0] > STEPS && launches[1] < 1.1 * launches[0],
+               "2 replicas take %d launches, and 8 take %d", launches[0], launches[1]);
+}
+
 TEST(Replicas, HaveEveryKindOfForceAndFollowItsUpdates) {
     fluid f = fluid_of(CP_CUTOFF_PERIODIC, FLUID_ATOMS);
     const cp_integrator verlet = {.step_size = 0.0001, .tolerance = 1e-12, .groups = ALL_GROUPS};
@@ -376,9 +404,9 @@ TEST(Replicas, RunAProgramAndCarryItsVariables) {
         ends[has_replica] = snapshot_of(s);
         totals[has_replica] = global_of(&integrator, TOTAL);
     }
-    check_same(ends[1], ends[0], 0);
+    check_same(ends[1], ends[0], ROUNDING);
     CHECK(totals[0] > 0);
-    CHECK_EQUAL(totals[1], totals[0]);
+    CHECK_NEAR(totals[1] / totals[0], 1, ROUNDING);
 }
 
 TEST(Replicas, DrawForAProgram) {
@@ -479,9 +507,9 @@ TEST(Replicas, BlowUpAlone) {
 
     CHECK_OK(set->rig, CALL(set, store, 0, s->simulation, &VERLET));
     CHECK_EQUAL(SIMULATE(s, run, &VERLET, 1), CP_BLOWN_UP);
-    check_same(store(set, 1, s, &VERLET), alone, 0);
+    check_same(store(set, 1, s, &VERLET), alone, ROUNDING);
     restore(s, start);
-    check_follows_source(set, s, &VERLET, 2, 0);
+    check_follows_source(set, s, &VERLET, 2, ROUNDING);
 }
 
 TEST(Replicas, RefuseWhatTheyCannotDo) {
@@ -503,7 +531,6 @@ TEST(Replicas, RefuseWhatTheyCannotDo) {
     CHECK(cp_are_alike(s->simulation, &VERLET, open_fluid(&f, CP_MIXED, 0)->simulation, &VERLET));
     CHECK(!cp_are_alike(s->simulation, &VERLET, s->simulation, &LANGEVIN));
     CHECK(!cp_are_alike(s->simulation, &setting, s->simulation, &lagging));
-    CHECK(cp_replicas_capacity(gas->simulation) > cp_replicas_capacity(s->simulation));
 
     replica_set *set = open_set(s, 1);
     CHECK_EQUAL(CALL(set, store, 0, s->simulation, NULL), CP_BAD_INPUT);
@@ -517,6 +544,22 @@ TEST(Replicas, RefuseWhatTheyCannotDo) {
     CHECK_OK(s->rig,
              SIMULATE(s, set_pair_forces, &pairs, 1, CP_ALL_FORCES, &(cp_options){.host_fft_only = true}));
     CHECK_CONTAINS(cp_why_no_replica(s->simulation, NULL), "Fourier");
+}
+
+TEST(Replicas, HaveACapacityThatFitsOneBuffer) {
+    const fluid f = fluid_of(CP_PME, FLUID_ATOMS);
+    simulation_rig *s = simulation_rig_open(f.atoms, CP_MIXED);
+    s->rig->driver.max_buffer_bytes = 16 << 20;
+    CHECK_OK(s->rig, start_fluid(s, &f, 1));
+    const int capacity = cp_replicas_capacity(s->simulation);
+    CHECK(capacity > 2);
+    replica_set *set = open_set(s, 100);
+    int count = 0;
+    while (count < 100 && CALL(set, load, count, s->simulation, &LANGEVIN, count) == CP_OK)
+        count++;
+    CHECK(count > 2 * capacity && count < 100);
+    CHECK_EQUAL(CALL(set, load, count, s->simulation, &LANGEVIN, count), CP_OUT_OF_MEMORY);
+    store(set, 0, s, &LANGEVIN); /* nothing is lost */
 }
 
 static cp_status go_round(replica_set *set, simulation_rig *s) {

@@ -51,31 +51,38 @@ cp_status cp_transfers_set_velocities(Transfers *transfers, const double *values
                            MEMORY(atoms->buffers.velocities));
 }
 
-static size_t packed_count(const Transfers *transfers) {
-    return PACKED_NUMBERS * (size_t)transfers->atoms.buffers.atom_count;
+cp_status cp_transfers_relay(Transfers *transfers, const Buffer *buffer, Transfers *source,
+                             const Buffer *original, cp_error *error) {
+    const Queue *to = queue_for(transfers->atoms.runtime, error),
+                *from = queue_for(source->atoms.runtime, error);
+    Transfers *owner = to->runtime->seat == NULL ? transfers : source; /* a seat's memory is not pinned */
+    if (buffer->bytes == 0)
+        return CP_OK;
+    TRY(cp_pinned_await(owner->atoms.runtime, &owner->relay));
+    TRY(cp_pinned_reserve(&owner->atoms.runtime->queue, &owner->relay, buffer->bytes));
+    TRY(cp_buffer_read(from, original, 0, buffer->bytes, owner->relay.data));
+    TRY(cp_queue_catch_up(to));
+    return cp_pinned_send(to, &owner->relay, buffer, buffer->bytes);
 }
 
-cp_status cp_transfers_pack(Transfers *transfers, cp_error *error) {
+static cp_status reserve_packed(Transfers *transfers, cp_error *error) {
     const Coordinates *atoms = &transfers->atoms;
-    Staging *packed = &transfers->packed;
     TRY(enter(transfers, error));
-    TRY(cp_staging_reserve(&atoms->runtime->queue, packed, packed_count(transfers)));
-    TRY(LAUNCH_ON_ATOMS(atoms, &transfers->pack_atoms, ATOM_RANGE(atoms), BUFFER(packed->buffer),
-                        MEMORY(atoms->buffers.order), POSITIONS(atoms), MEMORY(atoms->buffers.velocities)));
-    return cp_pinned_fetch(&atoms->runtime->queue, &packed->values, &packed->buffer, packed->buffer.bytes,
-                           NULL);
+    return cp_buffer_reserve(atoms->runtime, &transfers->packed,
+                             PACKED_NUMBERS * atoms->runtime->mixed_size * atoms->buffers.atom_count);
 }
 
-cp_status cp_transfers_unpack(Transfers *transfers, Transfers *source, bool takes_places, cp_error *error) {
-    const Coordinates *atoms = &transfers->atoms;
-    Buffer *packed = &transfers->packed.buffer;
-    const Unpacking work = {atoms->buffers.atom_count, takes_places};
-    TRY(enter(transfers, error));
-    TRY(cp_buffer_reserve(atoms->runtime, packed, packed_count(transfers) * atoms->runtime->mixed_size));
-    TRY(cp_pinned_await(queue_for(source->atoms.runtime, error)->runtime, &source->packed.values));
-    TRY(cp_buffer_write(&atoms->runtime->queue, packed, 0, packed->bytes, source->packed.values.data));
-    return LAUNCH_ON_ATOMS(atoms, &transfers->unpack_atoms, AS_IS(work), BUFFER(*packed),
-                           MEMORY(atoms->buffers.order), POSITIONS(atoms), MEMORY(atoms->buffers.velocities));
+cp_status cp_transfers_take_atoms(Transfers *transfers, Transfers *source, bool takes_places,
+                                  cp_error *error) {
+    const Coordinates *to = &transfers->atoms, *from = &source->atoms;
+    const Unpacking work = {to->buffers.atom_count, takes_places};
+    TRY(reserve_packed(source, error));
+    TRY(reserve_packed(transfers, error));
+    TRY(LAUNCH_ON_ATOMS(from, &source->pack_atoms, ATOM_RANGE(from), BUFFER(source->packed),
+                        MEMORY(from->buffers.order), POSITIONS(from), MEMORY(from->buffers.velocities)));
+    TRY(cp_transfers_relay(transfers, &transfers->packed, source, &source->packed, error));
+    return LAUNCH_ON_ATOMS(to, &transfers->unpack_atoms, AS_IS(work), BUFFER(transfers->packed),
+                           MEMORY(to->buffers.order), POSITIONS(to), MEMORY(to->buffers.velocities));
 }
 
 cp_status cp_transfers_find_runaways(Transfers *transfers, cp_runaways *runaways, cp_error *error) {

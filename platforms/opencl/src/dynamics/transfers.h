@@ -11,8 +11,8 @@ typedef struct {
     Kernel place_positions, list_positions, place_velocities, find_runaways, unwrap, add_kinetic_energies,
         add_parts, pack_atoms, unpack_atoms;
     Staging positions, velocities; /* apart, so that neither waits for the other */
-    Staging packed;
-    Buffer cells, kinetic_parts, runaways;
+    Pinned relay;
+    Buffer packed, cells, kinetic_parts, runaways;
 } Transfers;
 
 /* As the functions of cp_simulation. */
@@ -23,11 +23,13 @@ cp_status cp_transfers_unwrap(Transfers *transfers, const int *cells, const doub
                               cp_error *error);
 cp_status cp_transfers_sum_kinetic_energy(Transfers *transfers, cl_mem total, cp_error *error);
 
-/* Starts to fetch the positions and the velocities, for another simulation of the same atoms and precision.
- */
-cp_status cp_transfers_pack(Transfers *transfers, cp_error *error);
-/* Awaits those. Each particle takes the place that it had there, or else keeps its own. */
-cp_status cp_transfers_unpack(Transfers *transfers, Transfers *source, bool takes_places, cp_error *error);
+/* Between two simulations, which may be in different contexts. The first copies a buffer to one of its size.
+ * The second copies the positions and the velocities. Each particle then takes the place that it has in the
+ * source, or else keeps its own. Both wait for the source's device. */
+cp_status cp_transfers_relay(Transfers *transfers, const Buffer *buffer, Transfers *source,
+                             const Buffer *original, cp_error *error);
+cp_status cp_transfers_take_atoms(Transfers *transfers, Transfers *source, bool takes_places,
+                                  cp_error *error);
 
 /* The first particle of each kind that a blow-up leaves, or -1. */
 typedef struct {

@@ -9,7 +9,7 @@
 #include <string.h>
 
 /* With so many in all, the largest GPU is full. */
-enum { ATOMS_WORTH_SHARING = 1 << 22 };
+enum { ATOMS_WORTH_SHARING = 1 << 22, MOST_REPLICAS = 1 << 12 };
 /* For the buffers that a replica borrows, and those that a source makes only when it first steps. */
 enum { BYTES_AN_ATOM = 512, BYTES_A_REPLICA = 1 << 18 };
 /* The lists grow, and a batch's memory doubles. */
@@ -150,6 +150,6 @@ int cp_replicas_capacity(const Run *run) {
     for (int family = 0; family < pairs->family_count; family++)
         bytes += pairs->engines[0][family]->runtime.device_bytes;
     const cl_ulong fitting = runtime->device.max_buffer_bytes / (ROOM_TO_GROW * bytes);
-    const int useful = ATOMS_WORTH_SHARING / atom_count;
+    const int useful = smaller(ATOMS_WORTH_SHARING / atom_count, MOST_REPLICAS);
     return larger(fitting < (cl_ulong)useful ? (int)fitting : useful, 1);
 }

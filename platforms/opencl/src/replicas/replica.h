@@ -25,8 +25,7 @@ typedef struct {
     Streams streams;
 
     bool is_loaded;
-    bool can_step;  /* it was loaded with an integrator */
-    bool is_packed; /* its state is on its way to the CPU */
+    bool can_step; /* it was loaded with an integrator */
     cp_integrator integrator;
     cp_replica_outcome outcome;
     cp_error warnings[WARNING_KINDS]; /* an empty one was not given */
@@ -60,8 +59,6 @@ cp_status cp_replica_copy(Replica *replica, const cp_host *seat, Run *source, co
 /* state.c */
 cp_status cp_replica_load_state(Replica *replica, Run *source, const cp_integrator *integrator,
                                 long long member, cp_error *error);
-/* Starts to fetch what a store needs. */
-cp_status cp_replica_pack(Replica *replica, cp_error *error);
 cp_status cp_replica_store_state(Replica *replica, Run *target, const cp_integrator *integrator,
                                  cp_error *error);
 

@@ -77,14 +77,10 @@ typedef struct {
 } Stretch;
 
 static cp_status advance(Replica *replica, Stretch *stretch, cp_error *error) {
-    replica->is_packed = false;
     stretch->replica_count++;
     TRY(cp_pace_take_steps(replica->run, &replica->integrator, stretch->step_count, &stretch->stale_count,
                            error));
-    if (!stretch->is_last)
-        return CP_OK;
-    TRY(cp_replica_pack(replica, error));
-    return cp_health_check(&replica->run->health, error);
+    return stretch->is_last ? cp_health_check(&replica->run->health, error) : CP_OK;
 }
 
 static void run_seat(void *user, int seat) {

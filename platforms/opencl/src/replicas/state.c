@@ -17,24 +17,11 @@ static End end_of(const Replica *replica) {
     return (End){replica->run, replica->can_step ? &replica->integrator : NULL};
 }
 
-static cp_status pack(End from, cp_error *error) {
-    TRY(cp_simulation_catch_up(from.run, error));
-    TRY(cp_transfers_pack(&from.run->transfers, error));
-    cp_program *program = from.integrator != NULL ? from.integrator->program : NULL;
-    if (program == NULL || program->variables.bytes == 0)
-        return CP_OK;
-    const Queue *queue = queue_for(from.run->atoms.runtime, error);
-    TRY(cp_pinned_reserve(queue, &program->fetched_variables, program->variables.bytes));
-    return cp_pinned_fetch(queue, &program->fetched_variables, &program->variables, program->variables.bytes,
-                           NULL);
-}
-
 static cp_status carry_program(cp_program *to, cp_program *from, cp_error *error) {
     memcpy(to->globals, from->globals, to->analysis.global_count * sizeof *to->globals);
     to->has_removed_drift = from->has_removed_drift;
-    TRY(cp_pinned_await(queue_for(from->run->atoms.runtime, error)->runtime, &from->fetched_variables));
-    return cp_buffer_write(queue_for(to->run->atoms.runtime, error), &to->variables, 0, to->variables.bytes,
-                           from->fetched_variables.data);
+    return cp_transfers_relay(&to->run->transfers, &to->variables, &from->run->transfers, &from->variables,
+                              error);
 }
 
 static cp_status carry_dynamics(End to, End from, cp_error *error) {
@@ -56,7 +43,7 @@ static cp_status carry(End to, End from, bool takes_places, cp_error *error) {
     TRY(cp_health_take_over(&to.run->health, &from.run->health, error));
     cp_simulation_forget_lists(to.run);
     cp_simulation_forget_momentum(to.run);
-    TRY(cp_transfers_unpack(&to.run->transfers, &from.run->transfers, takes_places, error));
+    TRY(cp_transfers_take_atoms(&to.run->transfers, &from.run->transfers, takes_places, error));
     memcpy(to.run->moment.box, from.run->moment.box, sizeof to.run->moment.box);
     to.run->moment.step_count = from.run->moment.step_count;
     return to.integrator != NULL && from.integrator != NULL ? carry_dynamics(to, from, error) : CP_OK;
@@ -96,9 +83,7 @@ static void take_settings(Replica *replica, const Run *source, const cp_integrat
 
 cp_status cp_replica_load_state(Replica *replica, Run *source, const cp_integrator *integrator,
                                 long long member, cp_error *error) {
-    const End from = {source, integrator};
-    TRY(pack(from, error));
-    replica->is_packed = false;
+    TRY(cp_simulation_catch_up(source, error));
     replica->can_step = integrator != NULL;
     replica->outcome = (cp_replica_outcome){0};
     for (int kind = 0; kind < WARNING_KINDS; kind++) {
@@ -110,14 +95,7 @@ cp_status cp_replica_load_state(Replica *replica, Run *source, const cp_integrat
         take_settings(replica, source, integrator);
         TRY(cp_streams_seed(&replica->streams, source, integrator, member, error));
     }
-    return carry(end_of(replica), from, true, error);
-}
-
-cp_status cp_replica_pack(Replica *replica, cp_error *error) {
-    if (!replica->is_packed)
-        TRY(pack(end_of(replica), error));
-    replica->is_packed = true;
-    return CP_OK;
+    return carry(end_of(replica), (End){source, integrator}, true, error);
 }
 
 static void move_count(long long *to, long long *from) {
@@ -138,7 +116,6 @@ static void move_counts(const PairForces *to, const PairForces *from) {
 
 cp_status cp_replica_store_state(Replica *replica, Run *target, const cp_integrator *integrator,
                                  cp_error *error) {
-    TRY(cp_replica_pack(replica, error));
     TRY(carry((End){target, integrator}, end_of(replica), false, error));
     move_counts(&target->potential.pairs, &replica->run->potential.pairs);
     for (int kind = 0; kind < WARNING_KINDS; kind++)

@@ -62,7 +62,6 @@ struct cp_program {
 
     struct Variant *variants;
     Buffer variables, displacements, parts;
-    Pinned fetched_variables; /* for a copy of the program */
     bool holds_displacements; /* otherwise they are zero, whatever is in the buffer */
     bool has_removed_drift;   /* ever, so that it pays to leave the momentum for the next time */
     cl_mem random;
