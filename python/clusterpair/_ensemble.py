@@ -9,11 +9,12 @@ from contextlib import contextmanager
 from typing import Any, NoReturn
 
 import openmm
-from openmm import app
+from openmm import app, unit
 
 from ._library import c_int, call, call_for_text, handle, library, warn
 from ._schedule import Member, Schedule
 from ._signals import deferred_signals
+from ._states import Groups, State, energies
 
 LONGEST_CALL = 2**31 - 1
 
@@ -61,6 +62,16 @@ class Ensemble:
             outcome.raise_any()
         finally:
             outcome.error = None  # a cycle through its traceback would keep the Contexts alive
+
+    def energies(self, states: Iterable[State], groups: Groups = -1) -> unit.Quantity:
+        """Each member's potential energy in each state, as a members x states array.
+
+        A state is a dict of global parameters. Those that it leaves out keep the member's own values.
+        `groups` selects force groups, as in `getState`.
+        """
+        function, native = "OpenMM_ClusterPairEnsemble_getEnergies", self._bound()
+        found = energies(function, native.handle, len(self._members), states, groups)
+        return unit.Quantity(found, unit.kilojoule_per_mole)
 
     def describe(self) -> list[dict[str, Any]]:
         """Return a dict for each member, with the number of its `batch` and the `reason`.

@@ -2,12 +2,12 @@
 
 import operator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import openmm
 from openmm import app
 
-Member = app.Simulation | openmm.Context
+Member: TypeAlias = app.Simulation | openmm.Context
 
 
 class Schedule:
