@@ -13,7 +13,7 @@ from openmm import app
 
 import clusterpair
 from clusterpair.__main__ import main
-from clusterpair._bench import engines, timing
+from clusterpair._bench import BenchmarkError, engines, timing
 from clusterpair._bench.systems import BUILT_IN, read_system
 from samples import ATOMS, RECTANGULAR_BOX, add_bonds, chains_and_ions
 from support import create_context, plain
@@ -47,6 +47,39 @@ def test_table_json_and_plot(sample, tmp_path, capsys):
     for result in results:
         assert result["atoms"] == ATOMS and result["device"] in table
         assert f"{result['microseconds_per_step']:.1f}" in table and f"{result['ns_per_day']:.4g}" in plot
+
+
+def test_an_ensemble_is_timed_by_the_step_of_one_member(sample, monkeypatch):
+    steps, step = [], clusterpair.Ensemble.step
+
+    def counted_step(ensemble, count):
+        steps.append(count)
+        step(ensemble, count)
+
+    monkeypatch.setattr(clusterpair.Ensemble, "step", counted_step)
+    # By this clock the ensemble's step takes 6 ms.
+    monkeypatch.setattr(timing, "time", SimpleNamespace(perf_counter=lambda: 6e-3 * sum(steps)))
+    trial = timing.EnsembleTrial(3, *sample, 1, {"Precision": "single"})
+    assert trial.sample(0.05) == pytest.approx(timing.SAMPLES * [2e-3])
+    assert trial.contexts[-1].getStepCount() == 1 + sum(steps)
+
+
+def test_an_ensemble_has_a_row_of_its_own(sample, tmp_path, capsys):
+    words = ["--engines", "clusterpair", "--members", "2", "--json", "out.json", "--plot", "out.svg"]
+    assert main(["bench", *FILES, *QUICK, *words]) == 0
+    alone, together = json.loads((tmp_path / "out.json").read_text())["results"]
+    assert (alone["members"], together["members"], together["engine"]) == (1, 2, "ensemble")
+    assert together["speed_up"] == pytest.approx(together["ns_per_day"] / alone["ns_per_day"])
+    assert "ensemble" in capsys.readouterr().out and "as an ensemble" in (tmp_path / "out.svg").read_text()
+
+
+def test_members_must_share_their_launches(sample, monkeypatch, capsys):
+    with pytest.raises(SystemExit):
+        main(["bench", "--members", "1"])
+    assert "at least 2 members" in capsys.readouterr().err
+    monkeypatch.setenv("CLUSTERPAIR_STEP", "0")
+    with pytest.raises(BenchmarkError, match="would run in turn"):
+        timing.EnsembleTrial(2, *sample, 1, {"Precision": "single"})
 
 
 @pytest.mark.parametrize(("engine", "period"), [("opencl", 250), ("clusterpair", 5000)])

@@ -18,6 +18,7 @@ LEGEND = {
     "opencl": ("OpenMM OpenCL", "#a0a0a0"),
     "cuda": ("OpenMM CUDA", "#505050"),
     "clusterpair": ("ClusterPair (OpenCL)", "#0072b2"),
+    "ensemble": ("ClusterPair, as an ensemble", "#009e73"),
 }
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import openmm
 
-from .. import describe
+from .. import Ensemble, describe
 from . import BenchmarkError, engines
 from .systems import Positions
 
@@ -36,10 +36,13 @@ class Result:
     startup_seconds: float
     force_difference: float
     engine_bytes_per_atom: float | None
+    members: int = 1  # the time is for a step of one of them, and ns/day is their sum
 
 
 class Trial:
     """A Context that has compiled its kernels and is ready to be timed."""
+
+    members = 1
 
     def __init__(
         self,
@@ -102,6 +105,40 @@ class Trial:
         return [sample / steps + reordering / ENGINE_REORDER_STEPS for sample in samples]
 
 
+class EnsembleTrial(Trial):
+    """Several Contexts on the engine that share their launches. A step is that of one member."""
+
+    def __init__(
+        self,
+        members: int,
+        system: openmm.System,
+        positions: Positions,
+        step_fs: float,
+        properties: dict[str, str],
+    ) -> None:
+        start = time.perf_counter()
+        super().__init__("clusterpair", system, positions, step_fs, properties)
+        self.contexts = [self.context]
+        for seed in range(2, members + 1):
+            self.contexts.append(Trial(self.engine, system, positions, step_fs, properties).context)
+            self.contexts[-1].setVelocitiesToTemperature(engines.TEMPERATURE, seed)
+        self.engine, self.members = "ensemble", members
+        self.ensemble = Ensemble(self.contexts)
+        for entry in self.ensemble.describe():
+            if entry["batch"] is None:
+                raise BenchmarkError(f"The members would run in turn: {entry['reason']}.")
+        self.ensemble.step(1)
+        self.startup_seconds = time.perf_counter() - start
+
+    def sample(
+        self, seconds: float, advance: Callable[[int], None] | None = None, period: int = 1
+    ) -> list[float]:
+        samples = super().sample(seconds, advance or self.ensemble.step, period)
+        for context in self.contexts:
+            engines.energy_of(context)
+        return [sample / self.members for sample in samples]
+
+
 class Comparison:
     """Turns the trials of one system into results, relative to the first."""
 
@@ -128,6 +165,7 @@ class Comparison:
             startup_seconds=trial.startup_seconds,
             force_difference=engines.relative_difference(trial.forces, first_forces),
             engine_bytes_per_atom=device_bytes / len(trial.forces) if device_bytes else None,
+            members=trial.members,
         )
         if first and result.device != first.device:
             raise BenchmarkError(

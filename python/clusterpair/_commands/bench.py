@@ -12,7 +12,7 @@ import openmm
 
 from .._bench import BenchmarkError, engines, output
 from .._bench.systems import BUILT_IN, Positions, read_system
-from .._bench.timing import Comparison, Result, Trial
+from .._bench.timing import Comparison, EnsembleTrial, Result, Trial
 
 DEFAULT_SYSTEM = "membrane"
 # The built-in systems have heavy hydrogens. A user's may not.
@@ -39,6 +39,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--engines", nargs="+", choices=engines.PLATFORMS, help="default: all that run on the device"
     )
+    parser.add_argument(
+        "--members", metavar="N", type=member_count, help="also time an Ensemble of N copies of each system"
+    )
     parser.add_argument("--platform-index", type=int, help="OpenCLPlatformIndex (default: OpenMM chooses)")
     parser.add_argument("--device-index", type=int, help="DeviceIndex (default: OpenMM chooses)")
     parser.add_argument(
@@ -58,6 +61,12 @@ def positive_number(text: str) -> float:
     if not 0 < (value := float(text)) < math.inf:
         raise argparse.ArgumentTypeError(f"{text} is not a positive number")
     return value
+
+
+def member_count(text: str) -> int:
+    if (count := int(text)) < 2:
+        raise argparse.ArgumentTypeError("an ensemble needs at least 2 members")
+    return count
 
 
 def main(arguments: argparse.Namespace) -> int:
@@ -117,8 +126,13 @@ def _measure(arguments: argparse.Namespace) -> Iterator[Result]:
         print(note, file=sys.stderr)
     for name, step_fs, system, positions in systems:
         comparison = Comparison(name)
+        step = arguments.step_fs or step_fs
         for engine in engines.in_order(names):
             variant = engines.system_for(engine, system)
-            trial = Trial(engine, variant, positions, arguments.step_fs or step_fs, properties)
+            trial = Trial(engine, variant, positions, step, properties)
             yield comparison.add(trial, trial.sample(arguments.seconds))
             del trial  # frees the device for the next engine
+        if arguments.members:
+            trial = EnsembleTrial(arguments.members, system, positions, step, properties)
+            yield comparison.add(trial, trial.sample(arguments.seconds))
+            del trial
