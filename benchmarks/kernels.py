@@ -22,6 +22,7 @@ CLANG = ["clang-22", "-x", "cl", "-Wall", "-Wundef", "-Werror", "-Wno-unused-fun
 
 # Cards of tests/support/cards.c, in a precision.
 EVERY_CHANGE = ["h100-mixed", "minimal-double", "gfx90a-mixed", "gfx1100-single", "a770-single"]
+BATCHED = {"pme", "step"}
 AMD_CARDS = {"gfx90a", "gfx1100"}
 AMD_SPREAD_BYTES = 65536 // 4  # so that four work-groups share a compute unit
 INTEL_CARDS = {"a770": "acm-g10", "iris_xe": "tgllp", "max1100": "pvc"}
@@ -42,7 +43,12 @@ class Program:
     @property
     def must_not_spill(self) -> bool:
         # No force field has a formula as large as that of every operation.
-        return "-DREAL_IS_DOUBLE=0" in self.options and self.label != "every operation"
+        return "-DREAL_IS_DOUBLE=0" in self.options and not self.label.startswith("every operation")
+
+    @property
+    def is_worth_compiling(self) -> bool:
+        """For a card. A batch changes only the kernels' heads, so a few stand for the rest."""
+        return not self.label.endswith(", batched") or self.label.removesuffix(", batched") in BATCHED
 
 
 @dataclass(frozen=True)
@@ -197,6 +203,8 @@ def main() -> int:
         for target in everything if arguments.targets == ["all"] else arguments.targets:
             programs = map(Program.read, sorted(folder.glob(f"{target}/*.cl")))
             chosen = [program for program in programs if re.search(arguments.only, program.label)]
+            if target.split("-")[0] in compilers and not arguments.only:
+                chosen = [program for program in chosen if program.is_worth_compiling]
             results = pool.map(partial(attempt, compilers), chosen)
             failures += report(target, list(zip(chosen, results, strict=True)))
     sys.stdout.flush()

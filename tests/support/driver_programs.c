@@ -4,6 +4,7 @@
 #include "wrap.h"
 
 #include "check.h"
+#include "parts.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -60,20 +61,32 @@ WRAP(cl_program, clCreateProgramWithSource)(cl_context context, cl_uint count, c
     return created(HELD_PROGRAMS, latest.program);
 }
 
-static void write_program(cl_program program, const char *options) {
+static void write_source(const char *source, const char *options, bool is_batched) {
     char path[4096];
-    snprintf(path, sizeof path, "%s/%016" PRIx64 ".cl", current_watcher->folder, latest.digest);
-    size_t size = 0;
-    CHECK_EQUAL(clGetProgramInfo(program, CL_PROGRAM_SOURCE, 0, NULL, &size), CL_SUCCESS);
-    char *source = test_alloc(size, 1);
-    CHECK_EQUAL(clGetProgramInfo(program, CL_PROGRAM_SOURCE, size, source, NULL), CL_SUCCESS);
+    snprintf(path, sizeof path, "%s/%016" PRIx64 "-%d.cl", current_watcher->folder, latest.digest,
+             is_batched);
     FILE *file = fopen(path, "wx");
     if (!file) {
         CHECK_THAT(errno == EEXIST, "cannot write %s", path);
         return;
     }
-    const int written = fprintf(file, "// %s\n// %s\n%s", current_watcher->label, options, source);
+    const int written = fprintf(file, "// %s%s\n// %s\n%s", current_watcher->label,
+                                is_batched ? ", batched" : "", options, source);
     CHECK_THAT(fclose(file) == 0 && written > 0, "cannot write %s", path);
+}
+
+static void write_program(cl_program program, const char *options) {
+    size_t size = 0;
+    CHECK_EQUAL(clGetProgramInfo(program, CL_PROGRAM_SOURCE, 0, NULL, &size), CL_SUCCESS);
+    char *source = test_alloc(size, 1);
+    CHECK_EQUAL(clGetProgramInfo(program, CL_PROGRAM_SOURCE, size, source, NULL), CL_SUCCESS);
+    write_source(source, options, false);
+    if (strstr(source, "{ FIND_ROW;")) /* a batch's own */
+        return;
+    Text batched = {0};
+    cp_rewrite_for_batch(source, &batched);
+    write_source(batched.characters, options, true);
+    cp_text_free(&batched);
 }
 
 WRAP(cl_int, clBuildProgram)(cl_program program, cl_uint count, const cl_device_id *devices,

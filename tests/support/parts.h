@@ -8,6 +8,8 @@
 #pragma push_macro("COUNT_OF")
 #undef CHECK_CL
 #undef COUNT_OF
+#include "device/batch/batch.h"
+#include "device/batch/source.h"
 #include "dynamics/constraints/solver.h"
 #include "dynamics/scaling.h"
 #include "dynamics/transfers.h"

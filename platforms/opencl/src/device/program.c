@@ -99,11 +99,9 @@ cp_status cp_compile(const Runtime *runtime, const char *source, const char *opt
 }
 
 static cp_status build(Runtime *runtime, TeamKind team, Recipe recipe, Text *source, Text *options) {
-    cp_text_add(source, "%s%s%s%s%s%s", cp_source_device_prelude, cp_source_device_layout,
+    cp_text_add(source, "%s%s%s%s%s%s%s%s", cp_source_device_prelude, cp_source_device_layout,
                 cp_source_device_atomics, cp_source_device_state, cp_source_device_geometry,
-                cp_source_device_sums);
-    if (runtime->seat != NULL)
-        cp_text_add(source, "%s%s", cp_source_device_batch_layout, cp_source_device_batch);
+                cp_source_device_sums, cp_source_device_batch_layout, cp_source_device_batch);
     for (size_t i = 0; i < recipe.source_count; i++)
         cp_text_add(source, "%s", recipe.sources[i]);
     write_options(runtime, team, recipe, options);

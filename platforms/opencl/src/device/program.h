@@ -24,8 +24,8 @@ typedef struct {
     Kernel *kernel;
 } Export;
 
-/* The prelude, the layout, the atomics, the geometry and the sums come before these sources. Each is
- * embedded, or written by the engine: no user's text reaches the compiler. */
+/* The prelude, the layout, the atomics, the geometry, the sums and a batch's macros come before these
+ * sources. Each is embedded, or written by the engine: no user's text reaches the compiler. */
 typedef struct {
     const char *const *sources;
     size_t source_count;

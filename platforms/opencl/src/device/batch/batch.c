@@ -16,7 +16,7 @@ static cp_status create(const cp_host *host, Batch *batch) {
         TRY(cp_pinned_reserve(&runtime->queue, &batch->rounds[k].post, OUTGOING_BYTES + INCOMING_BYTES));
         TRY(cp_buffer_reserve(runtime, &batch->rounds[k].mail, OUTGOING_BYTES + INCOMING_BYTES));
     }
-    const char *const sources[] = {cp_source_device_batch_layout, cp_source_device_transfer};
+    const char *const sources[] = {cp_source_device_transfer};
     const Export exports[] = {{"transfer", &batch->transfer}};
     return cp_build(runtime, (Recipe){ITEMS(sources), NO_ITEMS, ITEMS(exports)});
 }
