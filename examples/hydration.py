@@ -1,8 +1,8 @@
 """Methanol's hydration free energy, by thermodynamic integration and by MBAR on the same samples.
 
 The charges go to zero through parameter offsets, and then the Lennard-Jones term through a soft core. All
-pairs inside methanol are exceptions, which stay as they are, so there is no leg in vacuum. The analysis needs
-pymbar.
+pairs inside methanol are exceptions, which stay as they are, so there is no leg in vacuum. All the windows
+run at once, as an Ensemble. The analysis needs pymbar.
 """
 
 import argparse
@@ -10,7 +10,6 @@ from pathlib import Path
 
 import numpy as np
 import openmm
-from numpy.typing import NDArray
 from openmm import app, unit
 from scipy.integrate import simpson
 
@@ -74,37 +73,38 @@ def build(width: float) -> tuple[openmm.System, unit.Quantity]:
     return system, modeller.positions
 
 
-def set_state(context: openmm.Context, state: NDArray[np.float64]) -> None:
-    for name, value in zip(NAMES, state, strict=True):
-        context.setParameter(name, value)
+def create_context(system: openmm.System) -> openmm.Context:
+    integrator = openmm.LangevinMiddleIntegrator(TEMPERATURE, 1, STEP)
+    platform = openmm.Platform.getPlatformByName("OpenCL")
+    return openmm.Context(system, integrator, platform, {"Precision": "mixed"})
 
 
 def simulate(arguments: argparse.Namespace) -> None:
     system, positions = build(arguments.width)
-    integrator = openmm.LangevinMiddleIntegrator(TEMPERATURE, 1, STEP)
-    platform = openmm.Platform.getPlatformByName("OpenCL")
-    context = openmm.Context(system, integrator, platform, {"Precision": "mixed"})
-    context.setPositions(positions)
-    openmm.LocalEnergyMinimizer.minimize(context, maxIterations=arguments.minimize)
-    context.setVelocitiesToTemperature(TEMPERATURE)
-    settling = arguments.samples * arguments.interval // 10
-    integrator.step(2 * settling)
-    slopes = np.empty((len(STATES), arguments.samples, len(NAMES)))
-    energies = np.empty((len(STATES), arguments.samples, len(STATES)))
-    for window, state in enumerate(STATES):
-        set_state(context, state)
-        integrator.step(settling)
-        for sample in range(arguments.samples):
-            integrator.step(arguments.interval)
+    states = [dict(zip(NAMES, state, strict=True)) for state in STATES]
+    windows = [create_context(system) for _ in states]
+    windows[0].setPositions(positions)
+    openmm.LocalEnergyMinimizer.minimize(windows[0], maxIterations=arguments.minimize)
+    positions = windows[0].getState(positions=True).getPositions(asNumpy=True)
+    for context, state in zip(windows, states, strict=True):
+        context.setPositions(positions)
+        context.setVelocitiesToTemperature(TEMPERATURE)
+        for name, value in state.items():
+            context.setParameter(name, value)
+
+    ensemble = clusterpair.Ensemble(windows)
+    ensemble.step(3 * arguments.samples * arguments.interval // 10)
+    slopes = np.empty((len(windows), arguments.samples, len(NAMES)))
+    energies = np.empty((len(windows), arguments.samples, len(states)))
+    for sample in range(arguments.samples):
+        ensemble.step(arguments.interval)
+        energies[:, sample] = ensemble.energies(states).value_in_unit(unit.kilojoule_per_mole)
+        for window, context in enumerate(windows):
             derivatives = context.getState(parameterDerivatives=True).getEnergyParameterDerivatives()
             slopes[window, sample] = [derivatives[name] for name in NAMES]
-            for index, other in enumerate(STATES):
-                set_state(context, other)
-                energy = context.getState(energy=True).getPotentialEnergy()
-                energies[window, sample, index] = energy.value_in_unit(unit.kilojoule_per_mole)
-            set_state(context, state)
     np.savez(arguments.file, slopes=slopes, energies=energies)
-    print("Engine:", clusterpair.describe(context)[0]["engine"])
+    print("Engine:", clusterpair.describe(windows[0])[0]["engine"])
+    print("Windows that share launches:", sum(entry["batch"] is not None for entry in ensemble.describe()))
 
 
 def analyze(arguments: argparse.Namespace) -> None:

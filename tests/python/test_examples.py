@@ -65,6 +65,7 @@ def test_hydration(monkeypatch, tmp_path):
     )
     numbers_after("TI", output)
     numbers_after("MBAR", output)
+    assert "Windows that share launches: 17" in output
     # Each leg's derivative against the slope of the energies that were sampled with it.
     data = np.load(tmp_path / "hydration.npz")
     slopes, energies = data["slopes"], data["energies"]
