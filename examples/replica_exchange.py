@@ -2,7 +2,8 @@
 
     mpiexec -n 2 python replica_exchange.py output
 
-The same command resumes from what `output` holds, with any number of ranks.
+The same command resumes from what `output` holds, with any number of ranks. After `enable()`, each rank
+advances its replicas together, so one rank for each card is enough.
 """
 
 import argparse

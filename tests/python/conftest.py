@@ -2,6 +2,7 @@ import pytest
 
 import clusterpair
 from platform_support import build_mock
+from sampler_support import Witness
 from support import HAS_GPU
 
 
@@ -26,3 +27,9 @@ def _plain_forces_stay_on_openmm(monkeypatch):
 @pytest.fixture(scope="session")
 def mock(tmp_path_factory):
     return build_mock(tmp_path_factory.mktemp("mock"))
+
+
+@pytest.fixture
+def witness(monkeypatch, capsys):
+    clusterpair.enable()
+    return Witness(monkeypatch, capsys)

@@ -99,6 +99,7 @@ def launch_example(directory, *options, launcher=()):
 def run_example(directory, *options, launcher=()):
     result = launch_example(directory, *options, launcher=launcher)
     assert result.returncode == 0, result.stdout + result.stderr
+    assert result.stderr.count("ClusterPair: ParallelTemperingSampler advances its replicas together") == 2
     return re.findall(
         r"Rank (\d): iterations (\d) to (\d), with (\w+) on [^,\n]*$", result.stdout, re.MULTILINE
     )
@@ -116,7 +117,7 @@ def read_storage(directory):
 
 
 def test_replica_exchange_on_two_ranks_stops_and_resumes(tmp_path):
-    settings = ["--replicas", "2", "--iterations", "4", "--steps", "5"]
+    settings = ["--replicas", "4", "--iterations", "4", "--steps", "5"]
     assert run_example(tmp_path, *settings, "--stop-after", "2") == [
         (rank, "0", "2", "clusterpair") for rank in "01"
     ]
@@ -125,7 +126,7 @@ def test_replica_exchange_on_two_ranks_stops_and_resumes(tmp_path):
     assert resumed == [(rank, "2", "4", "clusterpair") for rank in "01"]
     energies, thermodynamic_states, replicas = read_storage(tmp_path)
     assert len(before) == 3 and len(energies) == 5 and np.array_equal(energies[:3], before)
-    assert len(np.unique(energies[1:, :, 0])) == 8
+    assert len(np.unique(energies[1:, :, 0])) == 16
 
     system = thermodynamic_states[0].get_system(remove_thermostat=True)
     for replica, stored in zip(replicas, energies[-1], strict=True):

@@ -56,10 +56,10 @@ def main(arguments: argparse.Namespace) -> int:
         command = [sys.executable, "-m", *words]
     else:
         command = [sys.executable, *words] if program.endswith(".py") and Path(program).is_file() else words
-    with tempfile.TemporaryDirectory(prefix="clusterpair-") as scratch, _preload_library() as library:
+    with tempfile.TemporaryDirectory(prefix="clusterpair-") as scratch, _package_folder() as package:
         marker = Path(scratch, "engine-ran").absolute()
         try:
-            status = _wait_for(command, _environment(library, marker, arguments.redirect))
+            status = _wait_for(command, _environment(package, marker, arguments.redirect))
         except OSError as error:
             print(f"clusterpair: cannot run {program}: {error.strerror}", file=sys.stderr)
             return NOT_FOUND if isinstance(error, FileNotFoundError) else CANNOT_EXECUTE
@@ -78,24 +78,25 @@ def main(arguments: argparse.Namespace) -> int:
 
 
 @contextlib.contextmanager
-def _preload_library() -> Iterator[Path]:
-    """LD_PRELOAD cannot quote, so a folder with its special characters goes by the name of a descriptor."""
+def _package_folder() -> Iterator[Path]:
+    """Search paths cannot quote, so a folder with special characters goes by the name of a descriptor."""
     descriptor = os.open(PACKAGE_DIR, os.O_PATH)
     try:
         is_plain = set(str(PACKAGE_DIR)).isdisjoint(" :$")
-        folder = PACKAGE_DIR if is_plain else Path(f"/proc/{os.getpid()}/fd/{descriptor}")
-        yield folder / "libOpenMMClusterPairPreload.so"
+        yield PACKAGE_DIR if is_plain else Path(f"/proc/{os.getpid()}/fd/{descriptor}")
     finally:
         os.close(descriptor)
 
 
-def _environment(library: Path, marker: Path, redirect: bool) -> dict[str, str]:
+def _environment(package: Path, marker: Path, redirect: bool) -> dict[str, str]:
+    python_path = [str(package / "_samplers/startup"), os.environ.get("PYTHONPATH")]
     return {
         **os.environ,
         "OPENMM_CLUSTERPAIR": "1",
         **({"CLUSTERPAIR_REDIRECT": "1"} if redirect else {}),
         MARKER_VARIABLE: str(marker),
-        "LD_PRELOAD": f"{os.environ.get('LD_PRELOAD', '')} {library}",
+        "LD_PRELOAD": f"{os.environ.get('LD_PRELOAD', '')} {package / 'libOpenMMClusterPairPreload.so'}",
+        "PYTHONPATH": os.pathsep.join(filter(None, python_path)),
     }
 
 

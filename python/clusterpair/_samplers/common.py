@@ -1,0 +1,61 @@
+"""What the adapters share. They run the libraries' own methods, on views with a few attributes replaced."""
+
+import contextlib
+import weakref
+from collections.abc import Callable, Iterator
+from typing import Any, NoReturn
+
+import openmm
+
+from .._replicas import Replicas
+
+TOGETHER = "advances its replicas together"
+IN_ONE_CALL = "gets its energies in one call"
+
+# Beside the samplers and not in them, which keeps the replicas out of pickles and copies.
+_kept: dict[int, weakref.WeakKeyDictionary[openmm.Context, tuple[int, Replicas]]] = {}
+
+
+class View:
+    """An object with some of its attributes replaced. The object itself gets every assignment."""
+
+    def __init__(self, viewed: object, /, **replaced: Any) -> None:
+        vars(self).update(replaced, _viewed=viewed)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._viewed, name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        setattr(self._viewed, name, value)
+
+
+class _AboutToStep(BaseException):
+    """No Exception, which a library would take for a blow-up."""
+
+
+def _stop(steps: int) -> NoReturn:
+    raise _AboutToStep
+
+
+@contextlib.contextmanager
+def until_step() -> Iterator[Callable[[int], None]]:
+    """Gives a function to use as an integrator's `step`. The block ends where that is called."""
+    with contextlib.suppress(_AboutToStep):
+        yield _stop
+
+
+def replicas_of(sampler: object, context: openmm.Context, count: int) -> Replicas:
+    """At least so many. They last until the sampler or the Context goes, and keep neither alive."""
+    if id(sampler) not in _kept:
+        _kept[id(sampler)] = weakref.WeakKeyDictionary()
+        weakref.finalize(sampler, _kept.pop, id(sampler))
+    sets = _kept[id(sampler)]
+    if context not in sets or sets[context][0] < count:
+        sets[context] = count, Replicas(weakref.proxy(context), count)
+    return sets[context][1]
+
+
+def why_untested(library: str, version: str, tested: str) -> str | None:
+    if version.split(".")[:2] == tested.split("."):
+        return None
+    return f"ClusterPair is tested with {library} {tested}, and this is {version}"
