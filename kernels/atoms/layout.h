@@ -48,7 +48,8 @@ typedef struct {
 } RefreshScalars;
 
 typedef struct {
-    Offset scalars, values; /* among the columns, and among the slots */
+    SlotSections sections;
+    Offset scalars;
     int slot_count, stride, point_columns, value_columns;
 } ValueScalars;
 

@@ -151,18 +151,44 @@ refresh(RefreshScalars in, __global const real4 *restrict host_positions,
     }
 }
 
-/* In the place of a refresh, if only the terms' parameters have changed since the last. */
+/* Returns whether any value differed. */
+INLINE bool replace_values(ValueScalars in, __global const real4 *columns, size_t atom, __global real4 *slots,
+                           size_t slot) {
+    __global real4 *values = SECTION(real4, slots, in.sections.values);
+    bool differs = false;
+    for (size_t start = 0; start < (size_t)in.point_columns * in.stride; start += in.stride) {
+        const real scalar = SECTION(const real, columns, in.scalars)[start + atom];
+        if (slots[start + slot].w != scalar) {
+            slots[start + slot].w = scalar;
+            differs = true;
+        }
+    }
+    for (size_t start = 0; start < (size_t)in.value_columns * in.stride; start += in.stride) {
+        const real4 value = columns[start + atom];
+        if (any(values[start + slot] != value)) {
+            values[start + slot] = value;
+            differs = true;
+        }
+    }
+    return differs;
+}
+
+/* In the place of a refresh, if only the terms' parameters have changed since the last. It marks the clusters
+ * in which they have. */
 KERNEL(SUPER_SIZE)
 refresh_values(ValueScalars in, __global const int *restrict atom_of_slot,
                __global const real4 *restrict columns, __global real4 *restrict slots) {
-    const size_t slot = get_global_id(0);
-    if (slot >= (size_t)in.slot_count)
+    __local int differs[SUPER_SIZE];
+    const int item = (int)get_local_id(0), slot = (int)get_global_id(0);
+    differs[item] = slot < in.slot_count && replace_values(in, columns, atom_of_slot[slot], slots, slot);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (slot >= in.slot_count || item % CLUSTER_SIZE != 0)
         return;
-    const size_t atom = (size_t)atom_of_slot[slot];
-    for (size_t start = 0; start < (size_t)in.point_columns * in.stride; start += in.stride)
-        slots[start + slot].w = SECTION(const real, columns, in.scalars)[start + atom];
-    for (size_t start = 0; start < (size_t)in.value_columns * in.stride; start += in.stride)
-        SECTION(real4, slots, in.values)[start + slot] = columns[start + atom];
+    int changes = 0;
+    UNROLL for (int k = 0; k < CLUSTER_SIZE; k++) {
+        changes += differs[item + k];
+    }
+    SECTION(Bounds, slots, in.sections.bounds)[slot / CLUSTER_SIZE].half_size.w = changes;
 }
 
 /* Follows a refresh that set the anchors. Each level is padded again, so that it holds the one below. */

@@ -1,6 +1,7 @@
 /* Periodic boxes and bounding boxes. */
 
-/* centre.w is the size class that decides which cluster of a pair lists the other. */
+/* centre.w is the size class that decides which cluster of a pair lists the other. half_size.w counts
+ * the atoms that refresh_values has changed. */
 typedef struct {
     real4 centre, half_size;
 } Bounds;

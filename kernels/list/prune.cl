@@ -28,6 +28,22 @@ INLINE void load_entries(Team team, const PairList *list, int2 span, uint *entri
     }
 }
 
+/* Whether the span may have a pair with an atom whose parameters have changed since the last pass. */
+INLINE bool meets_change(Team team, const PairList *list, int cluster, int2 span) {
+    const Row row = {.cluster = cluster, .bounds = list->bounds[cluster]};
+    bool meets = row.bounds.half_size.w != 0;
+    for (; span.x < span.y; span.x += ENTRIES_PER_LANE * TEAM_SIZE) {
+        uint entries[ENTRIES_PER_LANE];
+        load_entries(team, list, span, entries);
+        UNROLL for (int k = 0; k < ENTRIES_PER_LANE; k++) {
+            if (list->bounds[entry_cluster(entries[k])].half_size.w != 0)
+                meets |=
+                    judge_entry(list, &row, entries[k], span.x + k * TEAM_SIZE + team.lane, span.y).is_near;
+        }
+    }
+    return team_ballot(team, meets) != 0;
+}
+
 /* Step 1. Advances span->x, and returns how many clusters it left in work->near. */
 INLINE int keep_near_clusters(Team team, const PairList *list, __local Workspace *work, const Row *row,
                               int2 *span) {

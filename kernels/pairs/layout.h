@@ -25,7 +25,7 @@ typedef struct {
     SlotSections sections;
     LinkSections links;
     Offset points, charges, lj; /* the rows' point column by slot; the exceptions' columns by atom */
-    Offset derivatives, recording_capacity;
+    Offset derivatives, recording_capacity, keeps_tallies;
     int atom_count, stride, periodic, wants_forces, first_tally_row;
     int first_cluster, end_cluster, in_region, split_bits;
     int task_count, type_count, periodic_exceptions, feel_reaction_field;

@@ -33,7 +33,8 @@ INLINE int2 share_of(int2 span, int job, int split_bits) {
     return min(span.x + (int2)(part, part + 1) * length, (int2)span.y);
 }
 
-INLINE void take_row_job(Team team, const PairScalars *in, ListSections sections, const Physics *physics,
+/* Returns false if the job's tally of the last pass still holds. */
+INLINE bool take_row_job(Team team, const PairScalars *in, ListSections sections, const Physics *physics,
                          __global const real4 *slots, __global const uint *entries, __local Workspace *work,
                          int job, Output *output) {
     const PairList list = {.positions = SECTION(const real4, slots, in->points),
@@ -46,8 +47,11 @@ INLINE void take_row_job(Team team, const PairScalars *in, ListSections sections
                            .cutoff = in->cutoff,
                            .cutoff_squared = in->cutoff_squared};
     Row row = {.cluster = in->first_cluster + (job >> in->split_bits)};
-    const int2 span = SECTION(const int2, entries, sections.rows)[row.cluster];
-    evaluate_row(team, physics, &list, work, &row, share_of(span, job, in->split_bits), output);
+    const int2 span = share_of(SECTION(const int2, entries, sections.rows)[row.cluster], job, in->split_bits);
+    if (TALLY == TALLY_ENERGY && in->keeps_tallies && !meets_change(team, &list, row.cluster, span))
+        return false;
+    evaluate_row(team, physics, &list, work, &row, span, output);
+    return true;
 }
 
 /* The groups come first, since their jobs wait long for memory. The exceptions come last, where their short
@@ -93,7 +97,8 @@ pairs(COMMON PairScalars in, COMMON Fits fits, ListSections list,
         take_group_job(team, &in, &physics, slots, groups, room, job, &output);
 #endif
     } else if (HAS_ROWS && row_job < row_jobs) {
-        take_row_job(team, &in, list, &physics, slots, entries, &work, row_job, &output);
+        if (!take_row_job(team, &in, list, &physics, slots, entries, &work, row_job, &output))
+            return;
     } else {
 #if HAS_COULOMB
         const int task = (row_job - row_jobs) * TEAM_SIZE + team.lane;

@@ -6,7 +6,7 @@
 
 #include "clusterpair/replicas.h"
 
-enum { ATOMS = 120, STATES = 5, PAIR_GROUP = 1 << 0 };
+enum { ATOMS = 1000, STATES = 5, PAIR_GROUP = 1 << 0 };
 
 /* The offsets', then a set of formula terms', and that of a collective force's function. */
 enum { FORMULA_GLOBAL = QUERY_GLOBALS, FUNCTION_GLOBAL, GLOBALS };
@@ -24,8 +24,9 @@ typedef struct {
 } mix;
 
 static mix open_mix(void) {
-    mix m = {.sample = sample_fluid(CP_PME, TRICLINIC_BOX, ATOMS, 5), .atoms = molecules_new()};
+    mix m = {.sample = sample_fluid(CP_PME, cubic_box(3.2), ATOMS, 5), .atoms = molecules_new()};
     sample_add_offsets(&m.sample);
+    m.sample.model.particle_offset_count = 6; /* so that most rows of the list meet none */
     for (int i = 0; i < ATOMS; i++)
         memcpy(m.atoms->positions[add_atom(m.atoms, 12, -1, (vec3){0})], m.sample.positions[i], sizeof(vec3));
     simulation_rig *s = m.rig = simulation_rig_open(m.atoms, CP_DOUBLE);

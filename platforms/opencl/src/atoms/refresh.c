@@ -36,8 +36,8 @@ cp_status cp_refresh(Queue *queue, Atoms *atoms, const Pass *pass, cl_event *don
 }
 
 cp_status cp_atoms_refresh_values(Queue *queue, Atoms *atoms) {
-    const ValueScalars scalars = {.scalars = atoms->scalars,
-                                  .values = atoms->sections.values,
+    const ValueScalars scalars = {.sections = atoms->sections,
+                                  .scalars = atoms->scalars,
                                   .slot_count = atoms->cluster_count * CLUSTER_SIZE,
                                   .stride = atoms->stride,
                                   .point_columns = atoms->point_columns,

@@ -23,6 +23,7 @@ typedef struct {
     cl_mem host_positions, status, states;
     Outputs *outputs;
     bool adds_cutoff_steps; /* to the forces and the virial of TALLY_DETAILS; see cutoff_step.cl */
+    bool follows_its_like;  /* the last had the same positions, forces and tallies, but other globals */
 } Pass;
 
 /* Returns the first of `count` new rows. */

@@ -171,6 +171,12 @@ cp_status cp_engine_run_pass(cp_engine *engine, const cp_request *request) {
 
 cp_status cp_engine_repeat_pass(cp_engine *engine, const cp_selection *selections) {
     Queue *queue = &engine->main_queue;
+    engine->pass.follows_its_like = true;
+    for (int k = 0; k < engine->forces.count; k++) {
+        const cp_selection last = engine->forces.items[k].selection;
+        engine->pass.follows_its_like &=
+            last.direct == selections[k].direct && last.reciprocal == selections[k].reciprocal;
+    }
     TRY(cp_engine_select(engine, selections));
     TRY(cp_atoms_refresh_values(queue, &engine->forces.atoms));
     if (engine->side_work != SIDE_NOTHING) {

@@ -29,7 +29,7 @@ cp_status cp_view_close(const View *view, cp_status status) {
         cp_timers_discard(&engine->timers);
         engine->is_unsettled = false;
     }
-    engine->pass.adds_cutoff_steps = false;
+    engine->pass.adds_cutoff_steps = engine->pass.follows_its_like = false;
     cp_aside_leave(engine);
     return status;
 }

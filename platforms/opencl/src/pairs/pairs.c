@@ -125,6 +125,8 @@ cp_status cp_pairs_enqueue(Queue *queue, PairKernels *pairs, Bundle bundle, cons
                            .periodic = atoms->periodic,
                            .wants_forces = pass->outputs->forces,
                            .in_region = true,
+                           /* Unlike a custom term's globals, offsets reach only some atoms. */
+                           .keeps_tallies = pass->follows_its_like && !has_custom_rows(&bundle),
                            .task_count = task_count(pairs, &bundle)};
     if (bundle.nonbonded != NULL)
         describe_nonbonded(runtime, atoms, bundle.nonbonded, &scalars);

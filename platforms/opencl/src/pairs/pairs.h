@@ -55,6 +55,14 @@ int cp_pairs_max_rows(const Runtime *runtime, const PairKernels *pairs, const Bu
 cp_status cp_pairs_enqueue(Queue *queue, PairKernels *pairs, Bundle bundle, const Pass *pass,
                            const Recording *recording);
 
+static inline bool is_lennard_jones(const Bundle *bundle, const Term *term) {
+    return bundle->nonbonded != NULL && term == &bundle->nonbonded->term;
+}
+
+static inline bool has_custom_rows(const Bundle *bundle) {
+    return bundle->row_term_count > is_lennard_jones(bundle, bundle->row_terms[0]);
+}
+
 /* A lone term with a point column of its own drops its inert atoms while it prunes. */
 static inline bool points_tell_inert(const Bundle *bundle) {
     return bundle->nonbonded == NULL && bundle->row_term_count == 1 && bundle->row_terms[0]->points >= 0;

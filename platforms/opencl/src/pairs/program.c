@@ -10,10 +10,6 @@ static void write_term(Text *source, const Term *term, const char *family, int n
     cp_text_add(source, "#undef TERM\n#undef TERM_COLUMN\n#undef TERM_CONSTANTS\n");
 }
 
-static bool is_lennard_jones(const Bundle *bundle, const Term *term) {
-    return bundle->nonbonded != NULL && term == &bundle->nonbonded->term;
-}
-
 static void write_terms(Text *source, const Bundle *bundle) {
     /* Coulomb and the exceptions need the nonbonded source, even where its own term is idle. */
     if (bundle->nonbonded != NULL && !is_lennard_jones(bundle, bundle->row_terms[0]))
@@ -60,20 +56,19 @@ static cp_status build(Runtime *runtime, const Bundle *bundle, bool is_split, in
                                    cp_source_pairs_pairs};
     const bool records = bundle->variant == RECORDING_VARIANT,
                adds_steps = bundle->variant == PRESSURE_VARIANT;
-    const Define defines[] = {
-        {"HAS_ROWS", bundle->list != NULL},
-        {"HAS_GROUPS", has_groups},
-        {"HAS_COULOMB", has_coulomb},
-        {"HAS_CUSTOM_ROWS", bundle->row_term_count > is_lennard_jones(bundle, bundle->row_terms[0])},
-        {"POINTS_TELL_INERT", points_tell_inert(bundle)},
-        {"FIT_VALUES", has_coulomb ? fit_values(&bundle->nonbonded->flavour) : 1},
-        {"DERIVATIVE_COUNT", derivative_count},
-        {"TALLY", records      ? TALLY_NOTHING
-                  : adds_steps ? TALLY_DETAILS
-                               : bundle->variant},
-        {"ADDS_CUTOFF_STEPS", adds_steps},
-        {"RECORDS_PAIRS", records},
-        {"IS_SPLIT", is_split}};
+    const Define defines[] = {{"HAS_ROWS", bundle->list != NULL},
+                              {"HAS_GROUPS", has_groups},
+                              {"HAS_COULOMB", has_coulomb},
+                              {"HAS_CUSTOM_ROWS", has_custom_rows(bundle)},
+                              {"POINTS_TELL_INERT", points_tell_inert(bundle)},
+                              {"FIT_VALUES", has_coulomb ? fit_values(&bundle->nonbonded->flavour) : 1},
+                              {"DERIVATIVE_COUNT", derivative_count},
+                              {"TALLY", records      ? TALLY_NOTHING
+                                        : adds_steps ? TALLY_DETAILS
+                                                     : bundle->variant},
+                              {"ADDS_CUTOFF_STEPS", adds_steps},
+                              {"RECORDS_PAIRS", records},
+                              {"IS_SPLIT", is_split}};
     const Export exports[] = {{"pairs", kernel}};
     return cp_build(runtime, (Recipe){ITEMS(sources), ITEMS(defines), ITEMS(exports)});
 }
