@@ -5,6 +5,7 @@
 #include "queries.h"
 
 #include "clusterpair/replicas.h"
+#include "terms/tail.h"
 
 enum { ATOMS = 1000, STATES = 5, PAIR_GROUP = 1 << 0 };
 
@@ -146,5 +147,48 @@ TEST(States, AreEachReplicasOwn) {
         for (int k = 0; k < LOADED; k++)
             CHECK_NEAR(found[k][state], expected[k][state], 1e-11 * fabs(expected[k][state]));
         CHECK(found[0][state] != found[1][state] && isnan(found[LOADED][state]));
+    }
+}
+
+/* The correction of lambda p1 / r^6 for two particles. `integrates` says whether it was not yet known. */
+static double tail_energy(KnownTails *known, double lambda, double second_parameter, bool *integrates) {
+    const cp_node nodes[] = {{.operation = CP_OP_GLOBAL},
+                             {.operation = CP_OP_FIRST},
+                             {.operation = CP_OP_DISTANCE, .index = -6},
+                             {.operation = CP_OP_MULTIPLY, .arguments = {0, 1}},
+                             {.operation = CP_OP_MULTIPLY, .arguments = {3, 2}}};
+    const cp_custom_model model = {.method = CP_CUTOFF_PERIODIC,
+                                   .cutoff = 1,
+                                   .expression = {.node_count = COUNT_OF(nodes), .nodes = nodes},
+                                   .particle_count = 2,
+                                   .parameter_count = 1,
+                                   .parameters = (double[]){1, second_parameter}};
+    Pool pool = {0};
+    Formula formula;
+    Tail tail;
+    cp_error error;
+    double energy = 0;
+    CHECK(cp_formula_create(&model.expression, &formula, &error) == CP_OK);
+    double *values = test_alloc(formula.count, sizeof *values);
+    cp_formula_evaluate_globals(&formula, &lambda, NULL, values);
+    CHECK(cp_tail_create(&pool, &formula, &model, &formula.numbers[4], &tail, &error) == CP_OK);
+    CHECK(cp_tail_sum(&tail, values, 0, known, &energy, &error) == CP_OK);
+    *integrates = tail.memos != NULL;
+    cp_pool_release(&pool);
+    cp_formula_free(&formula);
+    return energy;
+}
+
+TEST(States, ShareTheCorrectionsOfEqualForcesAlone) {
+    KnownTails *known = test_alloc(1, sizeof *known);
+    const double cases[][2] = {{1, 1}, {0.5, 1}, {1, 3}};
+    for (int round = 0; round < 2; round++) {
+        for (int k = 0; k < COUNT_OF(cases); k++) {
+            bool integrates;
+            const double expected = tail_energy(NULL, cases[k][0], cases[k][1], &integrates);
+            CHECK(expected > 0);
+            CHECK_EQUAL(tail_energy(known, cases[k][0], cases[k][1], &integrates), expected);
+            CHECK_EQUAL(integrates, round == 0);
+        }
     }
 }
