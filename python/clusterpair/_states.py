@@ -30,10 +30,13 @@ def energies(
             names.append(_encoded(name, number))
             values.append(_number(value, name, number))
     result = np.empty((rows, len(sizes)))
-    lists = ((ctypes.c_int, sizes), (ctypes.c_char_p, names), (ctypes.c_double, values))
-    arrays = [(kind * len(items))(*items) for kind, items in lists]
+    arrays = _array(ctypes.c_int, sizes), _array(ctypes.c_char_p, names), _array(ctypes.c_double, values)
     call(function, handle, c_int(len(sizes)), *arrays, _mask(groups), result.ctypes)
     return result
+
+
+def _array(kind: Any, items: list[Any]) -> Any:
+    return (kind * len(items))(*items)
 
 
 def _encoded(name: str, state: int) -> bytes:

@@ -70,7 +70,9 @@ def alchemical():
 
 def context_of(system, positions, seed=0, precision="mixed"):
     shaken = positions + np.random.default_rng(seed).normal(0, 0.002, positions.shape)
-    return enabled_context(system, shaken, precision, openmm.VerletIntegrator(0.0005))
+    integrator = openmm.LangevinMiddleIntegrator(300, 1, 0.0005)
+    integrator.setRandomNumberSeed(seed + 1)
+    return enabled_context(system, shaken, precision, integrator)
 
 
 def one_by_one(context, states, groups=-1):
@@ -135,23 +137,24 @@ def test_each_force_is_evaluated_once_for_each_value_of_its_globals():
     assert evaluations_in(context, lambda: energies_of([context], STATES, {1, 3})) == [0, 0, 0]
 
 
-def test_later_steps_keep_their_bits():
+@pytest.mark.parametrize("count", [1, 2])
+def test_later_steps_keep_their_bits(count):
     def run(asks):
-        context = context_of(*alchemical())
-        ensemble = clusterpair.Ensemble([context])
+        members = [context_of(*alchemical(), seed) for seed in range(count)]
+        ensemble = clusterpair.Ensemble(members)
         for _ in range(3):
-            context.getIntegrator().step(5)
-            start = positions_of(context)
-            context.setPositions(start + 1)  # beyond the lists, and back
+            ensemble.step(5)
+            start = positions_of(members[0])
+            members[0].setPositions(start + 1)  # beyond the lists, and back
             if asks:
                 ensemble.energies(STATES)
-            context.setPositions(start)
+            members[0].setPositions(start)
             if asks:
                 ensemble.energies(STATES)
                 with pytest.raises(openmm.OpenMMException, match="neither can be negative"):
                     ensemble.energies([{"lambda": 0.1}, {"charges": -1}])
-        context.getIntegrator().step(5)
-        return positions_of(context)
+        ensemble.step(5)
+        return [positions_of(member) for member in members]
 
     assert np.array_equal(run(True), run(False))
 
