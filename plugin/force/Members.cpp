@@ -109,8 +109,13 @@ void Members::regroup() {
 
 // Replicas take their memory only when they are loaded.
 void Members::prepare(Group &group) const {
-    if (!group.replicas && group.waveSize > 1)
-        group.replicas = backend().createReplicas((*this)[group.members[0]], group.waveSize);
+    if (group.replicas || group.waveSize == 1)
+        return;
+    std::unique_ptr<Replicas> replicas = backend().createReplicas((*this)[group.members[0]], group.waveSize);
+    if (replicas->batchOf(1) == 0)
+        group.replicas = std::move(replicas);
+    else
+        group.waveSize = 1;
 }
 
 std::vector<ClusterPair::Ensemble::Place> Members::describe() const {
@@ -123,7 +128,7 @@ std::vector<ClusterPair::Ensemble::Place> Members::describe() const {
         for (size_t i = 0; i < group.members.size(); i++) {
             const int replica = static_cast<int>(i) % group.waveSize;
             if (!group.replicas) {
-                places[group.members[i]].reason = "the device has no memory left for a batch";
+                places[group.members[i]].reason = "the device has no room for a batch of such members";
                 continue;
             }
             batch += replica == 0 || group.replicas->batchOf(replica) != group.replicas->batchOf(replica - 1);
@@ -144,8 +149,10 @@ void Members::serveWave(Group &group, int first, const Task &task) const {
             seats.push_back(replica);
         }
     }
-    if (loaded.empty() || !attemptUnlessFull(task, loaded, [&] { task.serveTogether(replicas); }))
-        return;
+    if (!loaded.empty() && !attemptUnlessFull(task, loaded, [&] { task.serveTogether(replicas); })) {
+        group.replicas.reset(); // so that the failure does not last
+        return prepare(group);
+    }
     for (size_t i = 0; i < loaded.size(); i++)
         attempt(task, loaded[i], [&] { task.finish(loaded[i], replicas, seats[i]); });
 }

@@ -81,6 +81,10 @@ def test_programs_against_a_cmake_install(folder):
     numbers = conda.run(conda.python, "-m", "clusterpair", "run", "--require-engine", program).split()[-3:]
     assert [*map(float, numbers)] == pytest.approx([138.93546 / 100, 3 - 1, 3 - 1], rel=1e-5)
 
+    conda.run(program.with_name("ensemble_cpp"), POCL_WORK_GROUP_METHOD="cbs")
+    output = conda.run(program.with_name("ensemble_c"), POCL_WORK_GROUP_METHOD="cbs")
+    assert output.count('"batch": 0') == 2 and output.split()[-2:] == ["1.100", "2.400"]
+
 
 @pytest.mark.exhaustive
 @pytest.mark.parametrize("route", ["folder", "wheel", "git"])

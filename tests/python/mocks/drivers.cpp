@@ -1,6 +1,7 @@
 // Preloaded, it makes PoCL's devices pass for GPUs of MOCK_VENDOR. With MOCK_INTEL, the first of them moves
 // to a driver of Intel's, which comes first, and has the faster clock. That variable says whether it is
 // "integrated" or "discrete". The library also plays AMD's HSA runtime, and counts launches and contexts.
+// Devices claim MOCK_MAX_BUFFER as their largest buffer, and limit_buffers() makes memory run out.
 #include <CL/cl.h>
 #include <dlfcn.h>
 
@@ -22,6 +23,7 @@ const char *const vendor = std::getenv("MOCK_VENDOR"), *const intelsKind = std::
 int intelsTag;
 const auto intel = reinterpret_cast<cl_platform_id>(&intelsTag);
 std::atomic<int> launches, contexts;
+std::atomic<size_t> largestBuffer, bufferLimit = SIZE_MAX;
 
 cl_platform_id pocl() {
     cl_platform_id platform = nullptr;
@@ -77,6 +79,10 @@ cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint room
 }
 
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info what, size_t room, void *value, size_t *size) {
+    if (const char *text = std::getenv("MOCK_MAX_BUFFER"); text && what == CL_DEVICE_MAX_MEM_ALLOC_SIZE) {
+        const cl_ulong bytes = std::stoull(text);
+        return reply(&bytes, sizeof bytes, room, value, size);
+    }
     if (intelsKind == nullptr ||
         (what != CL_DEVICE_MAX_CLOCK_FREQUENCY && what != CL_DEVICE_HOST_UNIFIED_MEMORY))
         return FORWARD(clGetDeviceInfo, device, what, room, value, size);
@@ -95,6 +101,15 @@ cl_context clCreateContext(const cl_context_properties *, cl_uint count, const c
     return FORWARD(clCreateContext, nullptr, count, devices, notify, data, status);
 }
 
+cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t bytes, void *data, cl_int *status) {
+    if (bytes > bufferLimit) {
+        *status = CL_MEM_OBJECT_ALLOCATION_FAILURE;
+        return nullptr;
+    }
+    largestBuffer = std::max(largestBuffer.load(), bytes);
+    return FORWARD(clCreateBuffer, context, flags, bytes, data, status);
+}
+
 cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint rank, const size_t *offset,
                               const size_t *global, const size_t *local, cl_uint waits,
                               const cl_event *events, cl_event *event) {
@@ -110,6 +125,14 @@ int take_launch_count() {
 
 int take_context_count() {
     return contexts.exchange(0);
+}
+
+size_t take_largest_buffer() {
+    return largestBuffer.exchange(0);
+}
+
+void limit_buffers(size_t bytes) {
+    bufferLimit = bytes;
 }
 
 // A CPU, and then four cards, from GPU-a0a0a0a0a0a0a0a0 to GPU-a3a3a3a3a3a3a3a3.
