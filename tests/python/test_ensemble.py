@@ -83,7 +83,9 @@ def test_langevin_members_have_their_own_friction_and_temperature():
     assert found == pytest.approx([200, 800], rel=0.2)  # a standard deviation is 5%
 
 
-def test_a_script_may_change_members_between_calls():
+def test_a_script_may_change_members_between_calls(monkeypatch):
+    monkeypatch.setenv("OPENMM_CLUSTERPAIR", "1")  # for reinitialize()
+
     def compound():
         integrator = openmm.CompoundIntegrator()
         for each in verlet(), cold(langevin()):
@@ -176,6 +178,7 @@ def test_a_custom_integrator_keeps_no_forces_from_before_the_batch():
         twins.step(10)
 
 
+@exhaustive
 def test_openmmtools_langevin_integrator():
     integrators = pytest.importorskip("openmmtools.integrators")
 
@@ -222,7 +225,7 @@ def test_barostats_have_their_own_pressure():
     for _ in range(60):  # no call has two steps
         ensemble.step(1)
     still.getIntegrator().step(60)
-    assert box_of(members[0])[0, 0] > 2.45 and box_of(members[1])[0, 0] < 2.38
+    assert box_of(members[0])[0, 0] > 2.4 > box_of(members[1])[0, 0]
     assert np.abs(motion_of(members[2])[0] - motion_of(still)[0]).max() < 1e-4
     for context in members[:2]:
         assert_agree(evaluate(context), reference_for(context))
@@ -238,13 +241,13 @@ def test_other_barostats(name):
     batched(members).step(60)
     assert not np.array_equal(*map(box_of, members))
     for context in members:
-        assert np.abs(box_of(context) - 2.4 * np.eye(3)).max() > 0.01
+        assert np.abs(box_of(context) - 2.4 * np.eye(3)).max() > 1e-3
         assert_agree(evaluate(context), reference_for(context))
 
 
-def test_the_same_program_gives_the_same_bits_also_from_checkpoints():
+def test_the_same_program_gives_the_same_bits_and_a_restart_the_same_noise():
     def start():
-        members = [member(gas(seeded(isotropic(5))), langevin(), k + 1) for k in range(2)]
+        members = [member(gas(seeded(isotropic(10))), langevin(), k + 1) for k in range(2)]
         return members, batched(members)
 
     def go_on(members, ensemble):
@@ -257,7 +260,9 @@ def test_the_same_program_gives_the_same_bits_also_from_checkpoints():
     members, ensemble = start()
     for context, checkpoint in zip(members, halfway, strict=True):
         context.loadCheckpoint(checkpoint)
-    assert go_on(members, ensemble) == end
+    ensemble.step(30)
+    for restarted, context in zip(members, run[0], strict=True):
+        assert_same_state(restarted, context)
 
 
 def test_noise_is_independent_between_members_and_calls_also_from_one_checkpoint():

@@ -5,7 +5,7 @@ import openmm
 import pytest
 
 from clusterpair._replicas import Replicas, why_no_replicas
-from ensemble_support import assert_same_state, gas, member
+from ensemble_support import assert_same_state, batched, gas, member
 from host_support import REORDER_PERIOD, atom_order
 from step_support import verlet
 from support import create_context
@@ -13,29 +13,21 @@ from support import create_context
 
 def test_one_context_serves_replicas_while_its_order_and_wrapping_change():
     context, alone = member(gas(), verlet()), [member(gas(), verlet(), k + 1) for k in range(3)]
-    replicas, first = Replicas(context, 3), atom_order(context)
+    replicas = Replicas(context, 3)
     for k, each in enumerate(alone):
         each.setPeriodicBoxVectors(*np.diag([2.4 + 0.1 * k] * 3))
         each.setParameter("lambda", k)
-        each.setStepCount(REORDER_PERIOD - 10 + k)
+        each.setStepCount(REORDER_PERIOD - 10)
+        batched([each, member(gas(), verlet())]).step(5 + 10 * k)  # the last two reorder
         context.loadCheckpoint(each.createCheckpoint())
-        if k == 0:  # only this one is wrapped
-            for both in context, each:
-                both.getIntegrator().step(1)
-            context.setStepCount(REORDER_PERIOD - 1)
-            replicas.load(0)
-            replicas.step(1)
-            replicas.store(0)
-            each.getIntegrator().step(1)
-            each.setStepCount(REORDER_PERIOD)
         replicas.load(k)
+    assert len({tuple(atom_order(each)) for each in alone}) > 1
     assert replicas.step(20) == [None] * 3
     for k, each in reversed(list(enumerate(alone))):
         replicas.store(k)
         each.getIntegrator().step(20)
         assert context.getParameter("lambda") == k
         assert_same_state(context, each)
-    assert atom_order(context) != first
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")

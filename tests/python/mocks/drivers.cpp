@@ -23,7 +23,7 @@ const char *const vendor = std::getenv("MOCK_VENDOR"), *const intelsKind = std::
 int intelsTag;
 const auto intel = reinterpret_cast<cl_platform_id>(&intelsTag);
 std::atomic<int> launches, contexts;
-std::atomic<size_t> largestBuffer, bufferLimit = SIZE_MAX;
+std::atomic<size_t> bufferLimit = SIZE_MAX;
 
 cl_platform_id pocl() {
     cl_platform_id platform = nullptr;
@@ -106,7 +106,6 @@ cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t bytes, void
         *status = CL_MEM_OBJECT_ALLOCATION_FAILURE;
         return nullptr;
     }
-    largestBuffer = std::max(largestBuffer.load(), bytes);
     return FORWARD(clCreateBuffer, context, flags, bytes, data, status);
 }
 
@@ -125,10 +124,6 @@ int take_launch_count() {
 
 int take_context_count() {
     return contexts.exchange(0);
-}
-
-size_t take_largest_buffer() {
-    return largestBuffer.exchange(0);
 }
 
 void limit_buffers(size_t bytes) {
