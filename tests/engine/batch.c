@@ -40,6 +40,7 @@ typedef struct {
     Batch *batch;
     part *parts;
     int count, steps;
+    bool has_two_tracks;
     bool are_alike; /* otherwise each seat does what its own random numbers say */
 } trial;
 
@@ -114,7 +115,7 @@ static cp_status run_trial(trial t, driver *watcher, cp_error *error) {
     const cp_host host = device_host(CP_MIXED);
     t.parts = test_alloc(t.count, sizeof *t.parts);
     driver_watch(watcher);
-    cp_status status = cp_batch_create(&host, t.count, &t.batch, error);
+    cp_status status = cp_batch_create(&host, t.count, 1 + t.has_two_tracks, &t.batch, error);
     if (status == CP_OK)
         status = cp_batch_perform(t.batch, take_seat, &t, error);
     watcher->failing_call = 0; /* nothing could report it */
@@ -140,13 +141,12 @@ static int count_launches(trial t) {
 }
 
 TEST(Batch, SharesTheLaunchesOfLikeSeats) {
-    const int alone = count_launches((trial){.count = 1, .steps = 20, .are_alike = true});
-    CHECK(alone >= 60);
-    CHECK_EQUAL(count_launches((trial){.count = 50, .steps = 20, .are_alike = true}), alone);
+    const int before = count_launches((trial){.count = 50, .steps = 10, .are_alike = true});
+    CHECK_EQUAL(count_launches((trial){.count = 50, .steps = 30, .are_alike = true}), before + 3 * 20);
 }
 
-TEST(Batch, KeepsEachSeatsOrder) {
-    CHECK(count_launches((trial){.count = 7, .steps = 300}) > 900);
+TEST_CASES(Batch, KeepsEachSeatsOrder, 2, NULL) {
+    CHECK(count_launches((trial){.count = 7, .steps = 300, .has_two_tracks = index}) > 900);
 }
 
 TEST(Batch, SplitsWhatOverfillsARound) {
@@ -160,7 +160,8 @@ TEST(Batch, ReportsEveryFaultAndLeaksNothing) {
     int call = 0;
     do
         driver_fail_call(&watcher, ++call);
-    while (
-        check_fault_report(&watcher, run_trial((trial){.count = 2, .steps = 6}, &watcher, &error), &error));
+    while (check_fault_report(
+        &watcher, run_trial((trial){.count = 3, .steps = 6, .has_two_tracks = true}, &watcher, &error),
+        &error));
     CHECK(call > 100);
 }

@@ -4,11 +4,20 @@
 #include "dynamics/bath.h"
 #include "dynamics/program/state.h"
 
+/* Atoms for each compute unit of a GPU. With fewer on a track, the CPU could not launch fast enough. */
+enum { ATOMS_WORTH_TRACK = 300, MAX_TRACKS = 2 };
+
+static int count_tracks(const Run *like, int count) {
+    const Device *device = &like->atoms.runtime->device;
+    const double load = (double)count * like->atoms.buffers.atom_count / cp_device_units(device);
+    return has_tried_queues(device) ? (int)fmax(1, fmin(load / ATOMS_WORTH_TRACK, MAX_TRACKS)) : 1;
+}
+
 static cp_status assemble(cp_replicas *replicas, const Run *like, int count, cp_error *error) {
     TRY(ALLOCATE(error, replicas->items, count));
     replicas->count = count;
     replicas->pace = cp_pace_start();
-    return cp_batch_create(host_of(like), count, &replicas->batch, error);
+    return cp_batch_create(host_of(like), count, count_tracks(like, count), &replicas->batch, error);
 }
 
 cp_status cp_replicas_create(const Run *like, int count, cp_replicas **replicas, cp_error *error) {

@@ -36,7 +36,6 @@ void cp_batch_forget_holes(Batch *batch) {
     }
 }
 
-/* Places stay, so the commands that are not yet queued find their buffers in the new arena. */
 static cp_status move_to(Batch *batch, Buffer *larger_arena, size_t needed) {
     Runtime *runtime = &batch->runtime;
     const size_t roomy = needed + needed / 2, most = (size_t)runtime->device.max_buffer_bytes;
@@ -53,6 +52,7 @@ static cp_status move_to(Batch *batch, Buffer *larger_arena, size_t needed) {
 static cp_status take_end(Batch *batch, Extent *extent, cp_error *error) {
     if (batch->arena_end + extent->bytes > batch->arena.bytes) {
         Buffer larger_arena = {0};
+        TRY(IN_BATCH(batch, cp_batch_finish(batch), error));
         const cp_status status = move_to(batch, &larger_arena, batch->arena_end + extent->bytes);
         cp_buffer_release(&batch->runtime, status == CP_OK ? &batch->arena : &larger_arena);
         if (status != CP_OK) {
@@ -70,11 +70,11 @@ static cp_status find_place(Batch *batch, Extent *extent, cp_error *error) {
     Extent **link = &batch->holes;
     while (*link != NULL && (*link)->bytes < extent->bytes)
         link = &(*link)->next;
-    /* Different seats' commands have no order until they are merged, and the last owner's must come first. */
-    TRY(IN_BATCH(batch, *link != NULL ? cp_batch_merge(batch) : CP_OK, error));
     Extent *hole = *link;
     if (hole == NULL)
         return take_end(batch, extent, error);
+    /* Different seats' commands have no order, and the last owner's must come first. */
+    TRY(IN_BATCH(batch, cp_batch_finish(batch), error));
     extent->place = hole->place;
     hole->place += extent->bytes;
     hole->bytes -= extent->bytes;

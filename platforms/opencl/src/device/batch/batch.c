@@ -1,6 +1,30 @@
 #include "device/batch/state.h"
 
-static cp_status create(const cp_host *host, Batch *batch) {
+static cp_status lay_track(Batch *batch, Track *track, int first_seat, int end_seat) {
+    Runtime *runtime = &batch->runtime;
+    track->batch = batch;
+    track->seats = batch->seats + first_seat;
+    track->seat_count = end_seat - first_seat;
+    for (int k = first_seat; k < end_seat; k++)
+        batch->seats[k] = (Seat){.batch = batch, .track = track};
+    TRY(cp_queue_create(runtime, false, NULL, &track->queue));
+    for (int k = 0; k < ROUND_COUNT; k++) {
+        TRY(cp_pinned_reserve(&track->queue, &track->rounds[k].post, OUTGOING_BYTES + INCOMING_BYTES));
+        TRY(cp_buffer_reserve(runtime, &track->rounds[k].mail, OUTGOING_BYTES + INCOMING_BYTES));
+    }
+    return CP_OK;
+}
+
+static void release_track(Track *track) {
+    cp_queue_release(&track->queue);
+    for (Round *round = track->rounds; round < track->rounds + ROUND_COUNT; round++)
+        for (int k = 0; k < round->launch_count; k++)
+            cp_event_release(&round->launches[k].arrival);
+    for (int k = 0; k < track->seat_count; k++)
+        free(track->seats[k].records);
+}
+
+static cp_status create(const cp_host *host, int track_count, Batch *batch) {
     Runtime *runtime = &batch->runtime;
     cp_error *error = &batch->error;
     cl_int code = CL_SUCCESS;
@@ -10,18 +34,18 @@ static cp_status create(const cp_host *host, Batch *batch) {
     TRY(cp_runtime_create(&batch->host, CP_LANES_BEST, runtime, error));
     TRY(ALLOCATE_FOR(runtime, batch->seats, batch->seat_count));
     TRY(ALLOCATE_FOR(runtime, batch->alike, batch->seat_count));
-    for (int k = 0; k < batch->seat_count; k++)
-        batch->seats[k].batch = batch;
-    for (int k = 0; k < ROUND_COUNT; k++) {
-        TRY(cp_pinned_reserve(&runtime->queue, &batch->rounds[k].post, OUTGOING_BYTES + INCOMING_BYTES));
-        TRY(cp_buffer_reserve(runtime, &batch->rounds[k].mail, OUTGOING_BYTES + INCOMING_BYTES));
-    }
+    TRY(ALLOCATE_FOR(runtime, batch->tracks, track_count));
+    batch->track_count = track_count;
+    for (int k = 0; k < track_count; k++)
+        TRY(lay_track(batch, &batch->tracks[k], k * batch->seat_count / track_count,
+                      (k + 1) * batch->seat_count / track_count));
     const char *const sources[] = {cp_source_device_transfer};
     const Export exports[] = {{"transfer", &batch->transfer}};
     return cp_build(runtime, (Recipe){ITEMS(sources), NO_ITEMS, ITEMS(exports)});
 }
 
-cp_status cp_batch_create(const cp_host *host, int seat_count, Batch **batch, cp_error *error) {
+cp_status cp_batch_create(const cp_host *host, int seat_count, int track_count, Batch **batch,
+                          cp_error *error) {
     *batch = NULL;
     REQUIRE(seat_count > 0 && seat_count <= MAX_SEATS, "a batch has 1 to %d seats, not %d", MAX_SEATS,
             seat_count);
@@ -29,7 +53,8 @@ cp_status cp_batch_create(const cp_host *host, int seat_count, Batch **batch, cp
     if (created == NULL)
         return OUT_OF_MEMORY(error);
     created->seat_count = seat_count;
-    const cp_status status = IN_BATCH(created, create(host, created), error);
+    const cp_status status =
+        IN_BATCH(created, create(host, smaller(track_count, seat_count), created), error);
     if (status == CP_OK)
         *batch = created;
     else
@@ -40,13 +65,10 @@ cp_status cp_batch_create(const cp_host *host, int seat_count, Batch **batch, cp
 void cp_batch_destroy(Batch *batch) {
     if (batch == NULL)
         return;
-    for (int k = 0; batch->seats != NULL && k < batch->seat_count; k++)
-        free(batch->seats[k].records);
+    for (int k = 0; k < batch->track_count; k++)
+        release_track(&batch->tracks[k]);
     cp_batch_forget_holes(batch);
     cp_runtime_release(&batch->runtime);
-    for (Round *round = batch->rounds; round < batch->rounds + ROUND_COUNT; round++)
-        for (int k = 0; k < round->launch_count; k++)
-            cp_event_release(&round->launches[k].arrival);
     if (batch->host.queue != NULL)
         (void)clReleaseCommandQueue(batch->host.queue);
     free(batch);

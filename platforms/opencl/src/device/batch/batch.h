@@ -11,8 +11,10 @@ typedef struct Batch Batch;
 /* A launch's second dimension may be this short. */
 enum { MAX_SEATS = 65535 };
 
-/* It has a queue of its own, which keeps the host's context alive. */
-cp_status cp_batch_create(const cp_host *host, int seat_count, Batch **batch, cp_error *error);
+/* The seats are dealt out to one or more tracks, each with its own queue and launches, so that one fills the
+ * device where another leaves gaps. No bit depends on that. The queues keep the host's context alive. */
+cp_status cp_batch_create(const cp_host *host, int seat_count, int track_count, Batch **batch,
+                          cp_error *error);
 /* After all that was made from its hosts. Accepts NULL. */
 void cp_batch_destroy(Batch *batch);
 

@@ -21,9 +21,9 @@ static bool are_alike(const Command *a, const Command *b) {
 }
 
 /* If some seats have further commands, such as a barostat's, theirs come first, and the rest then merge. */
-static const Seat *busiest_seat(const Batch *batch) {
-    const Seat *busiest = batch->seats;
-    for (const Seat *seat = busiest; seat < batch->seats + batch->seat_count; seat++)
+static const Seat *busiest_seat(const Track *track) {
+    const Seat *busiest = track->seats;
+    for (const Seat *seat = busiest; seat < track->seats + track->seat_count; seat++)
         busiest = seat->command_count > busiest->command_count ? seat : busiest;
     return busiest;
 }
@@ -33,13 +33,13 @@ static bool is_transfer(const Shape *shape, int kind) {
 }
 
 /* Lists the seats whose next command is like this one, as many as the round has room for. */
-static size_t gather_alike(Batch *batch, const Command *model) {
-    const Round *round = open_round(batch);
+static size_t gather_alike(Track *track, const Command *model) {
+    const Round *round = open_round(track);
     const bool sends = is_transfer(&model->shape, TRANSFER_SEND),
                fetches = is_transfer(&model->shape, TRANSFER_FETCH);
     size_t count = 0, outgoing = round->outgoing_end + row_aligned(common_bytes(&model->shape)),
            incoming = round->incoming_end;
-    for (Seat *seat = batch->seats; seat < batch->seats + batch->seat_count; seat++) {
+    for (Seat *seat = track->seats; seat < track->seats + track->seat_count; seat++) {
         const Command *own = next_command(seat);
         if (seat->command_count == 0 || !are_alike(model, own))
             continue;
@@ -48,7 +48,7 @@ static size_t gather_alike(Batch *batch, const Command *model) {
         if (outgoing > OUTGOING_BYTES || incoming > INCOMING_BYTES ||
             (fetches && round->delivery_count + count == ROUND_DELIVERIES))
             break;
-        batch->alike[count++] = seat;
+        track->batch->alike[count++] = seat;
     }
     return round->launch_count < ROUND_LAUNCHES ? count : 0;
 }
@@ -74,9 +74,9 @@ static TransferRow plan_transfer(Round *round, Seat *seat, const Command *comman
     return row;
 }
 
-static void add_launch(Batch *batch, size_t count) {
-    Round *round = open_round(batch);
-    const Command *model = next_command(batch->alike[0]);
+static void add_launch(Track *track, size_t count) {
+    Round *round = open_round(track);
+    const Command *model = next_command(track->batch->alike[0]);
     Merged *launch = &round->launches[round->launch_count++];
     const size_t row_bytes = model->shape.row_bytes;
     *launch = (Merged){.shape = model->shape, .seat_count = count, .first_delivery = round->delivery_count};
@@ -84,7 +84,7 @@ static void add_launch(Batch *batch, size_t count) {
     launch->first_row = (cl_uint)round->outgoing_end;
     round->outgoing_end += count * row_bytes;
     for (size_t k = 0; k < count; k++) {
-        Seat *seat = batch->alike[k];
+        Seat *seat = track->batch->alike[k];
         const Command *own = next_command(seat);
         char *row = (char *)round->post.data + launch->first_row + k * row_bytes;
         if (own->shape.kernel != NULL) {
@@ -102,18 +102,34 @@ static void add_launch(Batch *batch, size_t count) {
     launch->delivery_end = round->delivery_count;
 }
 
-cp_status cp_batch_merge(Batch *batch) {
-    for (const Seat *seat = busiest_seat(batch); seat->command_count > 0; seat = busiest_seat(batch)) {
-        const size_t count = gather_alike(batch, next_command(seat));
+static cp_status merge(Track *track) {
+    for (const Seat *seat = busiest_seat(track); seat->command_count > 0; seat = busiest_seat(track)) {
+        const size_t count = gather_alike(track, next_command(seat));
         if (count > 0)
-            add_launch(batch, count);
+            add_launch(track, count);
         else
-            TRY(cp_batch_submit(batch));
+            TRY(cp_track_submit(track));
     }
     return CP_OK;
 }
 
+cp_status cp_batch_merge(Batch *batch) {
+    for (int k = 0; k < batch->track_count; k++)
+        TRY(merge(&batch->tracks[k]));
+    return CP_OK;
+}
+
 cp_status cp_batch_flush(Batch *batch) {
-    TRY(cp_batch_merge(batch));
-    return cp_batch_submit(batch);
+    for (int k = 0; k < batch->track_count; k++) {
+        TRY(merge(&batch->tracks[k]));
+        TRY(cp_track_submit(&batch->tracks[k]));
+    }
+    return CP_OK;
+}
+
+cp_status cp_batch_finish(Batch *batch) {
+    TRY(cp_batch_flush(batch));
+    for (int k = 0; k < batch->track_count; k++)
+        TRY(cp_queue_finish(&batch->tracks[k].queue));
+    return CP_OK;
 }

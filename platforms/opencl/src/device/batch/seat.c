@@ -75,9 +75,9 @@ static bool fits_mail(size_t offset, size_t bytes) {
     return bytes <= MAX_POSTED_BYTES && (offset | bytes) % sizeof(cl_uint) == 0;
 }
 
-static cp_status write_directly(Batch *batch, size_t place, size_t bytes, const void *data) {
-    TRY(cp_batch_flush(batch));
-    return cp_buffer_write(&batch->runtime.queue, &batch->arena, place, bytes, data);
+static cp_status write_directly(const Seat *seat, size_t place, size_t bytes, const void *data) {
+    TRY(cp_batch_flush(seat->batch));
+    return cp_buffer_write(&seat->track->queue, &seat->batch->arena, place, bytes, data);
 }
 
 cp_status cp_seat_send(const Runtime *runtime, cl_mem memory, size_t offset, size_t bytes, const void *data) {
@@ -85,12 +85,12 @@ cp_status cp_seat_send(const Runtime *runtime, cl_mem memory, size_t offset, siz
     const size_t place = arena_place(memory) + offset;
     if (fits_mail(offset, bytes))
         return record_transfer(runtime, TRANSFER_SEND, (Command){.place = place, .bytes = bytes}, data);
-    return IN_BATCH(batch, write_directly(batch, place, bytes, data), runtime->error);
+    return IN_BATCH(batch, write_directly(runtime->seat, place, bytes, data), runtime->error);
 }
 
-static cp_status read_directly(Batch *batch, size_t place, size_t bytes, void *data) {
-    TRY(cp_batch_flush(batch));
-    return cp_buffer_read(&batch->runtime.queue, &batch->arena, place, bytes, data);
+static cp_status read_directly(const Seat *seat, size_t place, size_t bytes, void *data) {
+    TRY(cp_batch_flush(seat->batch));
+    return cp_buffer_read(&seat->track->queue, &seat->batch->arena, place, bytes, data);
 }
 
 cp_status cp_seat_fetch(const Runtime *runtime, cl_mem memory, size_t offset, size_t bytes, void *data,
@@ -108,12 +108,12 @@ cp_status cp_seat_fetch(const Runtime *runtime, cl_mem memory, size_t offset, si
         cp_batch_yield(seat, SEAT_WAITING);
     TRY(cp_seat_await_all(seat, runtime->error));
     *number = seat->delivered;
-    return IN_BATCH(seat->batch, read_directly(seat->batch, place, bytes, data), runtime->error);
+    return IN_BATCH(seat->batch, read_directly(seat, place, bytes, data), runtime->error);
 }
 
 static cp_status await_alone(Batch *batch, const Seat *seat) {
     TRY(cp_batch_flush(batch));
-    return cp_batch_deliver(batch, seat);
+    return cp_seat_receive(seat);
 }
 
 cp_status cp_seat_await(Seat *seat, FetchNumber number, cp_error *error) {

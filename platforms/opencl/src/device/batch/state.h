@@ -41,6 +41,7 @@ typedef enum { SEAT_IDLE, SEAT_WAITING, SEAT_AT_STEP } SeatState;
 
 struct cp_seat {
     Batch *batch;
+    struct Track *track;
     unsigned char *records;
     size_t next, end, capacity;
     int command_count;
@@ -75,20 +76,29 @@ typedef struct {
     int settled; /* launches that have nothing more to deliver */
 } Round;
 
+/* Some of the seats, and their queue. */
+typedef struct Track {
+    Batch *batch;
+    Queue queue;
+    Seat *seats;
+    int seat_count;
+    Round rounds[ROUND_COUNT];
+    unsigned long long open_round, oldest_round; /* counted from the start; the latter may have deliveries */
+} Track;
+
 struct Batch {
     Runtime runtime;
     cp_host host;
     Seat *seats, **alike;
     int seat_count;
+    Track *tracks;
+    int track_count;
 
     Buffer arena;
     size_t arena_end;
     struct Extent *holes; /* in ascending order */
     struct Program *programs;
     Kernel transfer;
-
-    Round rounds[ROUND_COUNT];
-    unsigned long long open_round, oldest_round; /* counted from the start; the latter may have deliveries */
 
     ucontext_t scheduler;
     SeatTask task;
@@ -99,8 +109,8 @@ struct Batch {
     cp_error error; /* the runtime's */
 };
 
-static inline Round *open_round(Batch *batch) {
-    return &batch->rounds[batch->open_round % ROUND_COUNT];
+static inline Round *open_round(Track *track) {
+    return &track->rounds[track->open_round % ROUND_COUNT];
 }
 
 static inline size_t row_aligned(size_t bytes) {
@@ -123,13 +133,15 @@ static inline size_t arena_place(cl_mem memory) {
     cp_batch_conclude(batch, (batch)->failure == CP_OK ? (work) : CP_OK, error)
 cp_status cp_batch_conclude(Batch *batch, cp_status status, cp_error *error);
 
-/* These are such work. Moves all that the seats have recorded into rounds: */
+/* The next five are such work. Moves all that the seats have recorded into rounds. */
 cp_status cp_batch_merge(Batch *batch);
 /* Queues the open round, and opens the next. */
-cp_status cp_batch_submit(Batch *batch);
-cp_status cp_batch_flush(Batch *batch); /* both */
+cp_status cp_track_submit(Track *track);
+/* Both, on all tracks. The second then waits for the device. */
+cp_status cp_batch_flush(Batch *batch);
+cp_status cp_batch_finish(Batch *batch);
 /* Waits until the seat has what it awaits, which must have been submitted. */
-cp_status cp_batch_deliver(Batch *batch, const Seat *seat);
+cp_status cp_seat_receive(const Seat *seat);
 
 void cp_batch_yield(Seat *seat, SeatState state);
 void cp_batch_forget_holes(Batch *batch);

@@ -77,7 +77,7 @@ static bool has_seat_in(const Batch *batch, SeatState state) {
 static cp_status serve_waiting(Batch *batch) {
     TRY(cp_batch_flush(batch));
     for (const Seat *seat = batch->seats; seat < batch->seats + batch->seat_count; seat++)
-        TRY(cp_batch_deliver(batch, seat));
+        TRY(cp_seat_receive(seat));
     return CP_OK;
 }
 
