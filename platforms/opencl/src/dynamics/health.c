@@ -140,6 +140,7 @@ cp_status cp_simulation_prepare_read(Run *run, cp_error *error) {
 
 cp_status cp_simulation_prepare_checkpoint(Run *run, cp_error *error) {
     Health *health = &run->health;
+    run->is_at_checkpoint = true;
     TRY(take_findings(health, error));
     return diagnose(health, " No checkpoint was written.", error);
 }

@@ -51,6 +51,7 @@ struct cp_simulation {
     bool has_cleared_forces;      /* the last move has, and nothing has been evaluated since */
     bool leaves_energy_on_device; /* in the present evaluation */
     bool is_spared;               /* the present evaluation, because a barostat has left its forces */
+    bool is_at_checkpoint;        /* one was written or loaded since it was last loaded into a replica */
     bool step_reads_derivatives;  /* while a program updates the state */
 };
 

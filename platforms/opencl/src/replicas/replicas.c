@@ -60,6 +60,9 @@ cp_status cp_replicas_load(cp_replicas *replicas, int replica, Run *source, cons
     const char *obstacle = cp_why_no_replica(source, integrator);
     if (obstacle != NULL)
         return FAIL(error, CP_UNSUPPORTED, "the simulation can have no replica, because %s", obstacle);
+    if (source->is_at_checkpoint) /* which does not hold the pace, and a restart is to give the same bits */
+        replicas->pace = cp_pace_start();
+    source->is_at_checkpoint = false;
     Replica *own = &replicas->items[replica];
     const cp_host seat = cp_batch_host(replicas->batch, replica);
     if (own->outcome.status != CP_OK) /* so that a failure leaves nothing behind */

@@ -128,6 +128,7 @@ cp_status cp_simulation_sum_kinetic_energy(cp_simulation *run, cl_mem total, cp_
 
 cp_status cp_simulation_prepare_load(cp_simulation *run, cp_error *error) {
     bool lacks_velocities;
+    run->is_at_checkpoint = true;
     cp_simulation_forget_momentum(run);
     return cp_health_forget(&run->health, &lacks_velocities, error);
 }
