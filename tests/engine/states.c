@@ -123,6 +123,25 @@ TEST(States, RefuseBadValuesAndGiveNaNAfterABlowUp) {
     CHECK(isnan(energies[0]) && isnan(energies[1]));
 }
 
+TEST(States, SurviveTheFailureOfEveryCallToTheDriver) {
+    const mix m = open_mix();
+    step_rig *r = m.rig->rig;
+    double expected[2], found[2];
+    const double own = evaluate(&m, ~0U);
+    CHECK_OK(r, try_states(&m, VALUES[3], 2, ~0U, expected));
+    int call = 0;
+    for (bool has_failed = true; has_failed;) {
+        const driver before = r->driver; /* the simulation lives on, with all that it holds */
+        driver_fail_call(&r->driver, ++call);
+        memcpy(r->driver.held, before.held, sizeof before.held);
+        has_failed = check_fault_report(&r->driver, try_states(&m, VALUES[3], 2, ~0U, found), &r->error);
+        CHECK_NEAR(evaluate(&m, ~0U), own, 1e-11 * fabs(own));
+    }
+    CHECK(call > 50);
+    for (int state = 0; state < 2; state++)
+        CHECK_NEAR(found[state], expected[state], 1e-11 * fabs(expected[state]));
+}
+
 TEST(States, AreEachReplicasOwn) {
     enum { LOADED = 2 };
     const mix m = open_mix();
