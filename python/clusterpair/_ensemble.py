@@ -3,15 +3,16 @@
 import ctypes
 import json
 import operator
+import warnings
 import weakref
 from collections.abc import Callable, Container, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, NoReturn
 
 import openmm
 from openmm import app, unit
 
-from ._library import c_int, call, call_for_text, handle, library, warn
+from ._library import c_int, call, call_for_text, handle, library
 from ._schedule import Member, Schedule
 from ._signals import deferred_signals
 from ._states import Groups, State, energies
@@ -188,7 +189,9 @@ class _Outcome:
     def warn_of_stopped(self) -> None:
         """The error itself may be days away."""
         for message in list(self.failures.values())[self._warned :]:
-            warn(f"A member has stopped, and the others go on: {message}".encode(errors="replace"))
+            with suppress(RuntimeWarning):  # a filter that makes it an error would stop the others
+                text = f"ClusterPair: a member has stopped, and the others go on: {message}"
+                warnings.warn(text, RuntimeWarning, stacklevel=4)
         self._warned = len(self.failures)
 
     def raise_any(self) -> None:

@@ -26,7 +26,7 @@ def _load() -> ctypes.CDLL:
     return loaded
 
 
-def warn(text: bytes) -> bool:
+def _warn(text: bytes) -> bool:
     """Gives False in place of an exception, which cannot pass through the library."""
     try:
         warnings.warn(text.decode(errors="replace"), RuntimeWarning, stacklevel=3)
@@ -35,7 +35,7 @@ def warn(text: bytes) -> bool:
     return True
 
 
-_WARNING_HANDLER = ctypes.CFUNCTYPE(ctypes.c_bool, ctypes.c_char_p)(warn)
+_WARNING_HANDLER = ctypes.CFUNCTYPE(ctypes.c_bool, ctypes.c_char_p)(_warn)
 library = _load()
 library.clusterpair_set_warning_handler(_WARNING_HANDLER)
 VERSION: str = library.OpenMM_ClusterPair_getVersion().decode()
