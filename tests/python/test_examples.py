@@ -95,14 +95,24 @@ def test_ligand_residues(tmp_path):
     assert (tmp_path / "lysozyme.png").stat().st_size > 5000
 
 
+def run_manual(*names, cwd):
+    page = "".join((EXAMPLES.parent / "docs" / name).read_text(encoding="utf-8") for name in names)
+    (cwd / "manual.py").write_text("\n".join(re.findall(r"```python\n(.*?)```", page, re.S)))
+    return run_example(cwd / "manual.py", cwd=cwd)
+
+
+@pytest.mark.exhaustive
+def test_ensemble_in_the_manual(tmp_path):
+    water = app.Modeller(app.Topology(), [])
+    water.addSolvent(app.ForceField("amber14/tip3p.xml"), numAdded=250)
+    app.PDBFile.writeFile(water.topology, water.positions, str(tmp_path / "solvated.pdb"))
+    assert "[0, 0, 0]" in run_manual("ensembles.md", cwd=tmp_path)
+    assert (tmp_path / "320K.dcd").stat().st_size > 2 * 12 * 750
+
+
 @pytest.mark.exhaustive
 def test_code_in_the_manual(monkeypatch, tmp_path):
-    page = "".join(
-        (EXAMPLES.parent / "docs" / name).read_text(encoding="utf-8")
-        for name in ("usage.md", "potentials.md")
-    )
-    (tmp_path / "usage.py").write_text("\n".join(re.findall(r"```python\n(.*?)```", page, re.S)))
     shutil.copy(Path(app.__file__).parent / "data" / "test.pdb", tmp_path / "solvated.pdb")
     monkeypatch.setenv("CLUSTERPAIR_TIMERS", "1")
-    output = run_example(tmp_path / "usage.py", cwd=tmp_path)
+    output = run_manual("usage.md", "potentials.md", cwd=tmp_path)
     assert "\nclusterpair\n" in output and re.search(r"^pairs +[1-9]", output, re.M)
