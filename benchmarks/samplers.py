@@ -126,10 +126,11 @@ def run(arguments: argparse.Namespace) -> None:
         if arguments.engine == "clusterpair":
             clusterpair.enable()
         arguments.job(openmm.Platform.getPlatformByName(PLATFORMS[arguments.engine]), arguments, output)
-    ours = [line for line in messages.getvalue().splitlines() if line.startswith("ClusterPair: ")]
+    lines = messages.getvalue().splitlines()
+    ours = [line for line in lines if line.startswith("ClusterPair: ")]
     together = ["ClusterPair: ReplicaExchangeSampler advances its replicas together."]
     np.savez_compressed(arguments.output, **output)
-    print(*ours, describe_run(output), sep="\n")
+    print(*[line for line in lines if "ClusterPair" in line], describe_run(output), sep="\n")
     if ours != together * (arguments.engine == "clusterpair") or not np.isfinite(output["energies"]).all():
         raise SystemExit("This is not the run that was asked for, or an energy is not finite.")
 

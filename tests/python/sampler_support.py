@@ -2,9 +2,9 @@
 
 import numpy as np
 import openmm
-from clusterpair._replicas import Replicas
 
 import clusterpair
+from clusterpair._replicas import Replicas
 from clusterpair._samplers import hooks
 from samples import CHAINS, add_bonds, chains_and_ions
 from support import create_context, evaluate
@@ -46,7 +46,8 @@ class Witness:
         monkeypatch.setattr(hooks, "_told", set())
         monkeypatch.setattr(hooks, "_adapted", set())
         self.batches, self.energy_calls, self.capsys, self.loads = [], 0, capsys, 0
-        load, step, energies = Replicas.load, Replicas.step, Replicas.energies
+        load, step = Replicas.load, Replicas.step
+        energies = {kind: kind.energies for kind in (Replicas, clusterpair.Ensemble)}
 
         def counted_load(replicas, k, stepping=True):
             self.loads += stepping
@@ -57,12 +58,14 @@ class Witness:
             self.loads = 0
             return step(replicas, steps)
 
-        def counted_energies(*arguments):
+        def counted_energies(source, *arguments):
             self.energy_calls += 1
-            return energies(*arguments)
+            return energies[type(source)](source, *arguments)
 
-        for name, method in ("load", counted_load), ("step", counted_step), ("energies", counted_energies):
-            monkeypatch.setattr(Replicas, name, method)
+        monkeypatch.setattr(Replicas, "load", counted_load)
+        monkeypatch.setattr(Replicas, "step", counted_step)
+        for kind in energies:
+            monkeypatch.setattr(kind, "energies", counted_energies)
 
     def lines(self):
         told = self.capsys.readouterr().err.splitlines()

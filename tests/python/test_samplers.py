@@ -1,11 +1,11 @@
 """OpenMM's own multistate samplers under enable() and `run`."""
 
 import copy
-import gc
 import os
 import random
 import subprocess
 import sys
+import types
 import weakref
 
 import numpy as np
@@ -14,7 +14,7 @@ import pytest
 from openmm import app, unit
 
 import clusterpair
-from clusterpair._samplers import common
+from clusterpair._samplers import common, hooks
 from sampler_support import ENERGY_TOLERANCE, TOGETHER, alchemical_sample, opencl, reference_energies
 from support import plain
 
@@ -108,7 +108,7 @@ def test_blow_up_names_the_replica_and_spares_the_others(witness):
     context = sampler.simulation.context
     context.setVelocities(np.full((context.getSystem().getNumParticles(), 3), np.nan))
     sampler.replicaConformation[1] = context.getState(positions=True, velocities=True)
-    with pytest.raises(openmm.OpenMMException, match="Replica 1: "):
+    with pytest.raises(openmm.OpenMMException, match=r"NaN.*\(in replica 1\)"):
         sampler.simulate(1)
     assert [state.getStepCount() for state in sampler.replicaConformation] == [STEPS, 0, STEPS]
     assert sampler.currentIteration == 0 and sampler.replicaStateEnergy is None
@@ -189,7 +189,6 @@ def test_replicas_are_kept_beside_the_sampler_and_go_with_it(witness):
         common.replicas_of(sampler, context, 3) is replicas() and set(vars(copy.copy(sampler))) == attributes
     )
     del sampler
-    gc.collect()
     assert replicas() is None
 
 
@@ -234,6 +233,16 @@ def test_run_reaches_a_script_that_never_imports_the_package(tmp_path):
     )
     assert result.returncode == 0, result.stderr
     assert result.stderr.count("ClusterPair: ") == result.stderr.count(TOGETHER) == 1
+
+
+def test_library_without_the_methods_is_left_alone(witness):
+    library = types.ModuleType("openmm.app.replicaexchangesampler")
+    library.ReplicaExchangeSampler = type("ReplicaExchangeSampler", (), {"simulate": print})
+    hooks._patch(library)
+    assert library.ReplicaExchangeSampler.simulate is print
+    assert witness.lines() == [
+        "ReplicaExchangeSampler stays as it is, because this version of its library has no simulateReplica"
+    ]
 
 
 def test_enable_imports_no_sampler():

@@ -1,6 +1,5 @@
 """openmmtools' multistate samplers under enable(). test_host_openmmtools.py has them under MPI."""
 
-import gc
 import weakref
 
 import numpy as np
@@ -132,14 +131,13 @@ def test_pressures_locality_unsampled_states_and_a_restart(witness, tmp_path):
     assert np.abs(positions_in(sampler) - before).max() < 1e-6
     sampler.sampler_context_cache, sampler.energy_context_cache = caches
     sampler.run(1)
-    assert sampler.iteration == 2 and witness.batches == 2 * [(3, STEPS)] and witness.energy_calls == 3
+    assert sampler.iteration == 2 and witness.batches == 2 * [(3, STEPS)] and witness.energy_calls == 3 * 3
     assert_stored_energies_are_right(sampler)
 
     context, _ = caches[0].get_context(windows[0])
     references = [weakref.ref(context), weakref.ref(common.replicas_of(sampler, context, 3))]
     del context
     caches[0].empty()
-    gc.collect()
     assert [reference() for reference in references] == [None, None]
 
 

@@ -1,13 +1,15 @@
 """What the adapters share. They run the libraries' own methods, on views with a few attributes replaced."""
 
-import contextlib
 import weakref
-from collections.abc import Callable, Iterator
 from typing import Any, NoReturn
 
+import numpy as np
 import openmm
+from numpy.typing import NDArray
 
+from .._ensemble import Ensemble
 from .._replicas import Replicas
+from .._states import Groups, State
 
 TOGETHER = "advances its replicas together"
 IN_ONE_CALL = "gets its energies in one call"
@@ -29,30 +31,30 @@ class View:
         setattr(self._viewed, name, value)
 
 
-class _AboutToStep(BaseException):
+class AboutToStep(BaseException):
     """No Exception, which a library would take for a blow-up."""
 
 
-def _stop(steps: int) -> NoReturn:
-    raise _AboutToStep
-
-
-@contextlib.contextmanager
-def until_step() -> Iterator[Callable[[int], None]]:
-    """Gives a function to use as an integrator's `step`. The block ends where that is called."""
-    with contextlib.suppress(_AboutToStep):
-        yield _stop
+def stop(steps: int) -> NoReturn:
+    """In the place of an integrator's `step`, this ends a library's method once the Context is ready."""
+    raise AboutToStep
 
 
 def replicas_of(sampler: object, context: openmm.Context, count: int) -> Replicas:
-    """At least so many. They last until the sampler or the Context goes, and keep neither alive."""
+    """They last until the sampler or the Context goes, and keep neither alive."""
     if id(sampler) not in _kept:
         _kept[id(sampler)] = weakref.WeakKeyDictionary()
         weakref.finalize(sampler, _kept.pop, id(sampler))
     sets = _kept[id(sampler)]
-    if context not in sets or sets[context][0] < count:
+    if context not in sets or sets[context][0] != count:
         sets[context] = count, Replicas(weakref.proxy(context), count)
     return sets[context][1]
+
+
+def energies_in(context: openmm.Context, states: list[State], groups: Groups = -1) -> NDArray[np.float64]:
+    """As `Replicas.energies`, with one row. A lone configuration needs no copy."""
+    found = Ensemble([context]).energies(states, groups)
+    return np.asarray(found.value_in_unit(openmm.unit.kilojoule_per_mole))
 
 
 def why_untested(library: str, version: str, tested: str) -> str | None:

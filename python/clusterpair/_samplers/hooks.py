@@ -52,8 +52,11 @@ def request(by: str) -> None:
 
 
 def announce(sampler: object, what: str, reason: str = "") -> None:
+    _tell(type(sampler).__name__, what, reason)
+
+
+def _tell(name: str, what: str, reason: str) -> None:
     """Once for each class of sampler and each reason."""
-    name = type(sampler).__name__
     if (name, reason or what) not in _told:
         _told.add((name, reason or what))
         sys.stderr.write(f"ClusterPair: {name} {what}{reason and ', because '}{reason}.\n")
@@ -114,9 +117,12 @@ def _watch(stock: Method, hook: Hook) -> Method:
 def _patch(module: ModuleType) -> None:
     for hook in HOOKS[module.__name__]:
         sampler = getattr(module, hook.sampler, None)
-        for name, wrap in (hook.method, _adapt), (hook.for_one_replica, _watch):
-            if hasattr(sampler, name):  # another version of the library must stay usable
-                setattr(sampler, name, wrap(getattr(sampler, name), hook))
+        wrappers = {hook.method: _adapt} | ({hook.for_one_replica: _watch} if hook.for_one_replica else {})
+        if missing := [name for name in wrappers if not hasattr(sampler, name)]:
+            _tell(hook.sampler, "stays as it is", f"this version of its library has no {missing[0]}")
+            continue
+        for name, wrap in wrappers.items():
+            setattr(sampler, name, wrap(getattr(sampler, name), hook))
 
 
 class _Finder:

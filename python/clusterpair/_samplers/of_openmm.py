@@ -1,6 +1,7 @@
 """OpenMM's ReplicaExchangeSampler and ExpandedEnsembleSampler."""
 
 from collections import defaultdict
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -10,11 +11,12 @@ from numpy.typing import NDArray
 from openmm import app, unit
 
 from .._replicas import Replicas, why_no_replicas
-from .common import IN_ONE_CALL, TOGETHER, View, replicas_of, until_step, why_untested
+from .common import IN_ONE_CALL, TOGETHER, AboutToStep, View, energies_in, replicas_of, stop, why_untested
 from .hooks import ONE_BY_ONE, STATE_BY_STATE, Method, announce, why_overridden
 
 TESTED_VERSION = "8.6"
 ENERGY = unit.kilojoule_per_mole
+CONFORMATION = dict.fromkeys(("positions", "velocities", "parameters", "integratorParameters"), True)
 
 
 def simulate(stock: Method, sampler: Any, iterations: int) -> None:
@@ -25,7 +27,7 @@ def simulate(stock: Method, sampler: Any, iterations: int) -> None:
             continue
         announce(sampler, TOGETHER)
         sampler.replicaStateEnergy = None
-        energies = _energy_matrix(sampler._sampler, _advance(sampler), len(sampler.states))
+        energies = _energy_matrix(sampler._sampler, _advance(sampler).energies)
         rows = (unit.Quantity(row, ENERGY) for row in energies.tolist())
         advanced = View(
             sampler,
@@ -45,9 +47,8 @@ def attempt_state_change(stock: Method, sampler: Any, state: openmm.State) -> An
         announce(sampler, STATE_BY_STATE, reason)
         return stock(sampler, state)
     announce(sampler, IN_ONE_CALL)
-    replicas = replicas_of(sampler, states.context, 1)
-    replicas.load(0, stepping=False)
-    energies = unit.Quantity(_energy_matrix(states, replicas, 1)[0].tolist(), ENERGY)
+    (row,) = _energy_matrix(states, partial(energies_in, states.context))
+    energies = unit.Quantity(row.tolist(), ENERGY)
     return stock(View(sampler, _sampler=View(states, computeAllEnergies=lambda: energies)), state)
 
 
@@ -67,8 +68,8 @@ def _why_one_by_one(sampler: Any) -> str | None:
 
 
 def _prepare(sampler: Any, index: int) -> None:
-    with until_step() as step:
-        simulation = View(sampler.simulation, integrator=View(sampler.simulation.integrator, step=step))
+    simulation = View(sampler.simulation, integrator=View(sampler.simulation.integrator, step=stop))
+    with suppress(AboutToStep):
         app.ReplicaExchangeSampler.simulateReplica.__wrapped__(View(sampler, simulation=simulation), index)
 
 
@@ -82,29 +83,28 @@ def _advance(sampler: Any) -> Replicas:
     for index in range(count):
         if failures[index] is None:
             replicas.store(index)
-            contents = dict.fromkeys(("positions", "velocities", "parameters", "integratorParameters"), True)
-            sampler.replicaConformation[index] = context.getState(**contents)
+            sampler.replicaConformation[index] = context.getState(**CONFORMATION)
     for index, failure in enumerate(failures):
         if failure is not None:
-            raise openmm.OpenMMException(f"Replica {index}: {failure}") from failure
+            raise openmm.OpenMMException(f"{failure} (in replica {index})") from failure
     return replicas
 
 
-def _energy_matrix(states: Any, replicas: Replicas, count: int) -> NDArray[np.float64]:
+def _energy_matrix(states: Any, evaluate: Method) -> NDArray[np.float64]:
     """Replicas by states, in kJ/mol. The states of a subset share all parameters but temperatures."""
     subsets_with = defaultdict(list)
     for k, subset in enumerate(states.subsets):
         for groups in [range(32)] if states.groups is None else states.groups_of_groups[k]:
             subsets_with[frozenset(groups)].append(subset)
-    columns = [np.zeros(count) for _ in states.states]
+    columns: list[Any] = [0] * len(states.states)
     for groups, subsets in subsets_with.items():
         parameters = [states.parameters[subset[0]] for subset in subsets]
-        energies = replicas.energies(parameters, -1 if states.groups is None else set(groups))
-        for subset, energy in zip(subsets, energies[:count].T, strict=True):
+        energies = evaluate(parameters, -1 if states.groups is None else set(groups))
+        for subset, energy in zip(subsets, energies.T, strict=True):
             for state in subset:
                 if weight := 1 if states.groups is None else states.groups[state].get(min(groups)):
                     columns[state] += weight * energy
-    return np.transpose(columns)
+    return np.transpose(np.broadcast_arrays(*columns))
 
 
 def _exchange(sampler: Any) -> None:

@@ -6,7 +6,8 @@ rank's replicas. That is inside mpiplus, which tells the other ranks of an error
 
 import functools
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import mpiplus
@@ -17,8 +18,9 @@ from numpy.typing import NDArray
 from openmm import unit
 from openmmtools import cache, mcmc, multistate, states
 
-from .._replicas import why_no_replicas
-from .common import IN_ONE_CALL, TOGETHER, View, replicas_of, until_step, why_untested
+from .._replicas import Replicas, why_no_replicas
+from .._states import State
+from .common import IN_ONE_CALL, TOGETHER, AboutToStep, View, energies_in, replicas_of, stop, why_untested
 from .hooks import ONE_BY_ONE, STATE_BY_STATE, Method, announce, why_overridden
 
 TESTED_VERSION = "0.26"
@@ -79,7 +81,7 @@ class _FirstStep(cache.ContextCache):
 def _why_not_adapted(sampler: Any, method: str) -> str | None:
     if reason := why_untested("openmmtools", openmmtools.__version__, TESTED_VERSION):
         return reason
-    # One of the user's own may do more to a Context than set its parameters.
+    # A state of the user's own may do more to a Context than set its parameters.
     whole = [*sampler._thermodynamic_states, *sampler._unsampled_states]
     parts = [part for state in whole for part in vars(state).get("_composable_states", [])]
     reasons = (why_overridden(state, "apply_to_context") for state in [*whole, *parts])
@@ -96,6 +98,10 @@ def _share(sampler: Any) -> range:
     """The replicas that mpiplus gives to this rank."""
     world = mpiplus.get_mpicomm()
     return range(sampler.n_replicas) if world is None else range(world.rank, sampler.n_replicas, world.size)
+
+
+def _replicas(sampler: Any, context: openmm.Context) -> Replicas:
+    return replicas_of(sampler, context, len(_share(sampler)))
 
 
 def _propagate_with(sampler: Any, replica: int, contexts: _FirstStep) -> Any:
@@ -122,8 +128,8 @@ def _advance_share(sampler: Any) -> Outcomes:
 
 
 def _prepare(sampler: Any, replica: int) -> openmm.Context:
-    with until_step() as step:
-        contexts = _FirstStep(sampler.sampler_context_cache, step)
+    contexts = _FirstStep(sampler.sampler_context_cache, stop)
+    with suppress(AboutToStep):
         _propagate_with(sampler, replica, contexts)
     return contexts.context
 
@@ -135,12 +141,12 @@ def _advance(sampler: Any, group: list[int], steps: int) -> Outcomes:
         if reason := why_no_replicas(context):
             announce(sampler, ONE_BY_ONE, reason)
             break
-        replicas_of(sampler, context, len(group)).load(len(loaded[context]))
+        _replicas(sampler, context).load(len(loaded[context]))
         loaded[context].append(replica)
     outcomes: Outcomes = {}
     for context, members in loaded.items():
         announce(sampler, TOGETHER)
-        replicas = replicas_of(sampler, context, len(group))
+        replicas = _replicas(sampler, context)
         for k, (replica, failure) in enumerate(zip(members, replicas.step(steps), strict=False)):
             if failure is None:
                 replicas.store(k)
@@ -169,14 +175,14 @@ def _announce_energies(sampler: Any, reason: str = "") -> None:
 def _reduced_potentials(sampler: Any) -> NDArray[np.float64]:
     """Replicas by sampled and unsampled states. Only what this rank has to give is sure to be filled in."""
     every = [*sampler._thermodynamic_states, *sampler._unsampled_states]
-    is_wanted = np.zeros((sampler.n_replicas, len(every)), bool)
-    for replica in _share(sampler):
-        is_wanted[replica, [*_neighbors(sampler, replica), *range(sampler.n_states, len(every))]] = True
-    matrix = np.full(is_wanted.shape, np.nan)
+    replicas_wanting = defaultdict(list)
     for indices in states.group_by_compatibility(every)[1]:
-        columns = np.compress(is_wanted[:, indices].any(axis=0), indices)
-        rows = np.flatnonzero(is_wanted[:, indices].any(axis=1))
-        if len(columns) > 0:
+        for replica in _share(sampler):
+            near = set(_neighbors(sampler, replica))
+            replicas_wanting[tuple(k for k in indices if k in near or k >= sampler.n_states)].append(replica)
+    matrix = np.full((sampler.n_replicas, len(every)), np.nan)
+    for columns, rows in replicas_wanting.items():
+        if columns:
             configurations = [sampler._sampler_states[replica] for replica in rows]
             matrix[np.ix_(rows, columns)] = _evaluate(sampler, configurations, [every[k] for k in columns])
     return matrix
@@ -185,7 +191,7 @@ def _reduced_potentials(sampler: Any) -> NDArray[np.float64]:
 def _evaluate(sampler: Any, configurations: list[Any], compatible: list[Any]) -> NDArray[np.float64]:
     context, _ = sampler.energy_context_cache.get_context(compatible[0])
 
-    def each_in_context() -> Iterable[int]:
+    def each_in_context() -> Iterator[int]:
         for k, configuration in enumerate(configurations):
             configuration.apply_to_context(context, ignore_velocities=True)
             yield k
@@ -193,22 +199,32 @@ def _evaluate(sampler: Any, configurations: list[Any], compatible: list[Any]) ->
     reason = why_no_replicas(context, stepping=False)
     if len(compatible) > 1:
         _announce_energies(sampler, reason or "")
-    if reason or len(compatible) == 1:  # a copy for each replica would take longer than its one evaluation
+    if reason or len(compatible) == 1:
         at_states = states.ThermodynamicState.reduced_potential_at_states
         return np.array([at_states(context, compatible) for _ in each_in_context()])
-    replicas = replicas_of(sampler, context, len(configurations))
-    for k in each_in_context():
-        replicas.load(k, stepping=False)
-    parameters = []
+    parameters: list[State] = []
     for state in compatible:
         state.apply_to_context(context)
         parameters.append(dict(context.getParameters()))
-    energies = replicas.energies(parameters)[: len(configurations)]
+    if len(configurations) == len(_share(sampler)) > 1:  # a call evaluates all of a set, so it must be full
+        replicas = _replicas(sampler, context)
+        for k in each_in_context():
+            replicas.load(k, stepping=False)
+        energies = replicas.energies(parameters)
+    else:
+        energies = np.concatenate([energies_in(context, parameters) for _ in each_in_context()])
+    return _reduce(energies, configurations, compatible)
+
+
+def _reduce(
+    energies: NDArray[np.float64], configurations: list[Any], compatible: list[Any]
+) -> NDArray[np.float64]:
+    """A column at a time, because arithmetic with units is slow."""
     boxes = np.array([each.box_vectors.value_in_unit(unit.nanometer) for each in configurations])
     areas = unit.Quantity(boxes[:, 0, 0] * boxes[:, 1, 1], unit.nanometer**2)
     volumes = areas * unit.Quantity(boxes[:, 2, 2], unit.nanometer)
     columns = [
-        state._compute_reduced_potential(
+        states.ThermodynamicState._compute_reduced_potential(
             unit.Quantity(column, unit.kilojoule_per_mole),
             state.temperature,
             volumes,
