@@ -16,8 +16,6 @@ from test_queued_steps import count, seeded
 from test_step_sites import sites_on_small_shapes
 from test_step_thermostats import brownian, drude_langevin, drude_nose_hoover, nose_hoover, polarized
 
-exhaustive = pytest.mark.exhaustive
-
 
 def gases(make_integrator, count=2, **options):
     return Twins(lambda k: member(gas(), make_integrator(), k + 1, **options), count)
@@ -55,6 +53,7 @@ def test_each_member_has_its_own_box_parameters_step_size_groups_and_clock(preci
     assert_agree(evaluate(twins.members[2]), reference_for(twins.members[2]))
 
 
+@pytest.mark.exhaustive
 def test_the_drift_is_removed_at_each_members_own_interval():
     def make(k):
         system, positions = gas()
@@ -135,6 +134,7 @@ def test_molecules_are_wrapped_and_reordered_as_in_single_steps():
     twins.step(5)
 
 
+@pytest.mark.exhaustive
 def test_a_long_call_wraps_on_the_way():
     """Single precision loses the small steps of an atom that gets far from the origin."""
     system, force = openmm.System(), openmm.NonbondedForce()
@@ -169,6 +169,7 @@ def test_custom_integrators_have_their_own_variables():
     assert [each.getIntegrator().getGlobalVariableByName("taken") for each in twins.members] == [20, 50]
 
 
+@pytest.mark.exhaustive
 def test_a_custom_integrator_keeps_no_forces_from_before_the_batch():
     half_kick = ("v", "v + dt/2*f/m")
     twins = gases(lambda: custom(half_kick, *DRIFT, half_kick, variables=["old"]))
@@ -178,7 +179,7 @@ def test_a_custom_integrator_keeps_no_forces_from_before_the_batch():
         twins.step(10)
 
 
-@exhaustive
+@pytest.mark.exhaustive
 def test_openmmtools_langevin_integrator():
     integrators = pytest.importorskip("openmmtools.integrators")
 
@@ -190,14 +191,15 @@ def test_openmmtools_langevin_integrator():
     gases(make).step(20)
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize(
     ("make_molecules", "make_integrator"),
     [
         (sites_on_small_shapes, verlet),
-        pytest.param(polarized, lambda: cold(brownian()), marks=exhaustive),
-        pytest.param(polarized, lambda: cold(drude_langevin()), marks=exhaustive),
-        pytest.param(polarized, nose_hoover, marks=exhaustive),
-        pytest.param(polarized, drude_nose_hoover, marks=exhaustive),
+        (polarized, lambda: cold(brownian())),
+        (polarized, lambda: cold(drude_langevin())),
+        (polarized, nose_hoover),
+        (polarized, drude_nose_hoover),
     ],
 )
 def test_virtual_sites_and_other_integrators(make_molecules, make_integrator):
@@ -208,7 +210,7 @@ def test_virtual_sites_and_other_integrators(make_molecules, make_integrator):
         twins.step(10, 1e-6)
 
 
-@exhaustive
+@pytest.mark.exhaustive
 def test_andersen_thermostats_have_their_own_temperature():
     members = [member(gas(seeded(openmm.AndersenThermostat(300, 200))), verlet()) for _ in range(2)]
     members[1].setParameter(openmm.AndersenThermostat.Temperature(), 1200)
@@ -234,7 +236,7 @@ def test_barostats_have_their_own_pressure():
         assert np.abs(motion_of(context)[0] / box_of(context)[0, 0] - gas()[1] / 2.4).max() < 0.5
 
 
-@exhaustive
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("name", ["anisotropic", "membrane", "two"])
 def test_other_barostats(name):
     members = [member(gas(*map(seeded, BAROSTATS[name]())), baoab()) for _ in range(2)]
@@ -322,3 +324,13 @@ def test_other_members_run_in_turn_and_say_why():
     ensemble.step(3)
     assert [context.getStepCount() for context in members] == [3] * len(cases)
     assert members[7].getParameter("strength") == 3
+
+
+def test_a_member_without_positions_fails_alone():
+    members = [member(gas(), verlet()) for _ in range(3)]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("OPENMM_CLUSTERPAIR", "1")
+        members[1].reinitialize()
+    with pytest.raises(openmm.OpenMMException, match=r"positions have not been set.*member 1\b"):
+        batched(members).step(2)
+    assert [context.getStepCount() for context in members] == [2, 0, 2]

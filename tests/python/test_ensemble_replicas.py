@@ -51,7 +51,7 @@ def test_one_replica_is_tried_again_while_the_others_rest():
 def test_refusals():
     reference = create_context(*gas(), "Reference")
     assert "Reference" in why_no_replicas(reference)
-    with pytest.raises(openmm.OpenMMException, match="can have no replicas.*Reference"):
+    with pytest.raises(openmm.OpenMMException, match=r"can have no replicas.*Reference"):
         Replicas(reference, 2)
     context = member(gas(), openmm.VariableVerletIntegrator(1e-4))
     assert why_no_replicas(context, stepping=False) is None

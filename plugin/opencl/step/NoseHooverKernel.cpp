@@ -116,7 +116,7 @@ private:
     cp_integrator readSettings(const Integrator &integrator) override {
         cp_integrator settings = commonSettingsOf(integrator);
         settings.scheme = CP_NOSE_HOOVER;
-        settings.bath = bath->get();
+        settings.bath = bath ? bath->get() : nullptr;
         settings.wall_distance =
             std::max(static_cast<const NoseHooverIntegrator &>(integrator).getMaximumPairDistance(), 0.0);
         return settings;
