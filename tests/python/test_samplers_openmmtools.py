@@ -1,5 +1,6 @@
 """openmmtools' multistate samplers under enable(). test_host_openmmtools.py has them under MPI."""
 
+import types
 import weakref
 
 import numpy as np
@@ -18,6 +19,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:.*it uses the Reference platform
 
 LAMBDAS = (1.0, 0.9, 0.8)
 STEPS = 3
+REDUCED_TOLERANCE = ENERGY_TOLERANCE / 2.5  # kT
 
 
 @pytest.fixture(scope="module")
@@ -71,6 +73,10 @@ def positions_in(sampler):
     return np.array([plain(state.positions) for state in sampler.sampler_states])
 
 
+def have_moved(sampler):
+    return (np.abs(positions_in(sampler) - alchemical_sample()[1]).max(axis=(1, 2)) > 1e-3).tolist()
+
+
 def reduced_potential(state, configuration):
     where = configuration.positions, configuration.box_vectors
     system = state.get_system(remove_thermostat=True, remove_barostat=True)
@@ -88,7 +94,7 @@ def assert_stored_energies_are_right(sampler):
         wanted = [*(windows[j] for j in np.flatnonzero(is_neighbor[k])), *ends]
         expected = [reduced_potential(state, configuration) for state in wanted]
         found = [*sampled[k, is_neighbor[k] != 0], *unsampled[k]]
-        assert len(found) > 1 and found == pytest.approx(expected, abs=ENERGY_TOLERANCE / 2.5)
+        assert len(found) > 1 and found == pytest.approx(expected, abs=REDUCED_TOLERANCE)
 
 
 def velocities_in(sampler):
@@ -113,7 +119,7 @@ def test_exchange_follows_stock(witness, monkeypatch, tmp_path, contexts):
     for first, second in zip(ours.sampler_states, stock.sampler_states, strict=True):
         assert plain(first.total_energy) == pytest.approx(plain(second.total_energy), abs=ENERGY_TOLERANCE)
     found, expected = (np.array(each._reporter.read_energies()[0]) for each in samplers)
-    assert found == pytest.approx(expected, abs=ENERGY_TOLERANCE / 2.5)
+    assert found == pytest.approx(expected, abs=REDUCED_TOLERANCE)
 
 
 def test_pressures_locality_unsampled_states_and_a_restart(witness, tmp_path):
@@ -150,7 +156,7 @@ def test_incompatible_systems(witness, tmp_path, contexts):
         f"MultiStateSampler {TOGETHER}",
         "MultiStateSampler steps a replica alone, because no other has its System and its number of steps",
     ]
-    assert (np.abs(positions_in(sampler) - alchemical_sample()[1]).max(axis=(1, 2)) > 1e-3).all()
+    assert all(have_moved(sampler))
     assert_stored_energies_are_right(sampler)
 
 
@@ -171,6 +177,28 @@ def test_sams_with_one_replica(witness, tmp_path, contexts):
     assert witness.batches == [] and witness.energy_calls == 3
     assert witness.lines() == ["SAMSSampler gets its energies in one call"]
     assert_stored_energies_are_right(sampler)
+
+
+def test_rank_takes_only_its_share(witness, monkeypatch, tmp_path, contexts):
+    sampler = create_sampler(
+        tmp_path, contexts, count=4, windows=[window(value) for value in (*LAMBDAS, 0.7)]
+    )
+    second = types.SimpleNamespace(
+        rank=1, size=2, allgather=lambda own: [own, own], gather=lambda *_, root: None
+    )
+    with monkeypatch.context() as patch:
+        patch.setattr("mpiplus.mpiplus._simulated_mpicomm", second)
+        patch.setattr("mpiplus.mpiplus.get_mpicomm._mpicomm", None)  # which mpiplus overwrites
+        sampler._propagate_replicas()
+        sampler._compute_energies()
+    assert witness.batches == [(2, STEPS)] and witness.energy_calls == 1
+    assert (
+        have_moved(sampler) == sampler._energy_thermodynamic_states.all(axis=1).tolist() == 2 * [False, True]
+    )
+    expected = [
+        reduced_potential(state, sampler.sampler_states[3]) for state in sampler._thermodynamic_states
+    ]
+    assert sampler._energy_thermodynamic_states[3] == pytest.approx(expected, abs=REDUCED_TOLERANCE)
 
 
 @pytest.mark.parametrize("restarts", [0, 2])
@@ -197,8 +225,7 @@ def test_failure_in_a_batch_counts_as_the_first_attempt(witness, monkeypatch, tm
         saved = (tmp_path / "nan-error-logs/iteration1-replica1-state1-state.xml").read_text()
         positions = plain(openmm.XmlSerializer.deserialize(saved).getPositions(asNumpy=True))
         assert np.abs(positions - alchemical_sample()[1]).max() < 1e-6
-    has_moved = np.abs(positions_in(sampler) - alchemical_sample()[1]).max(axis=(1, 2)) > 1e-3
-    assert spoiled == [1] and has_moved.tolist() == [True, restarts > 0, True]
+    assert spoiled == [1] and have_moved(sampler) == [True, restarts > 0, True]
 
 
 class OwnSampler(multistate.MultiStateSampler):
