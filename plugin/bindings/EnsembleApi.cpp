@@ -26,16 +26,16 @@ namespace {
 
 States unpackStates(int count, const int *sizes, const char *const *names, const double *values) {
     if (count < 0)
-        fail("the number of states cannot be negative, but it is ", count);
+        failCall("the number of states cannot be negative, but it is ", count);
     require(count == 0 || sizes != nullptr);
     States states(count);
     for (int state = 0; state < count; state++) {
         if (sizes[state] < 0)
-            fail("state ", state, " cannot have ", sizes[state], " parameters");
+            failCall("state ", state, " cannot have ", sizes[state], " parameters");
         for (int k = 0; k < sizes[state]; k++, names++, values++) {
             require(names != nullptr && values != nullptr && *names != nullptr);
             if (!states[state].emplace(*names, *values).second)
-                fail("state ", state, " sets '", *names, "' twice");
+                failCall("state ", state, " sets '", *names, "' twice");
         }
     }
     return states;
@@ -103,7 +103,7 @@ Status clusterpair_replicas_create(OpenMM_Context *context, int count, clusterpa
     return guarded([&] {
         ContextImpl &impl = completeImplOf(unwrap(context));
         if (const std::string reason = whyNoReplica(impl, false); !reason.empty())
-            fail("this Context can have no replicas: ", reason);
+            failCall("this Context can have no replicas: ", reason);
         require(result != nullptr);
         *result = new clusterpair_replicas{unwrap(context), count, backend().createReplicas(impl, count)};
     });

@@ -16,17 +16,22 @@ struct OutOfMemory : OpenMM::OpenMMException {
 
 template <class... Parts> std::string messageFrom(const Parts &...parts) {
     std::ostringstream message;
-    ((message << "ClusterPairForce: ") << ... << parts);
+    (message << ... << parts);
     return message.str();
 }
 
 template <class... Parts> [[noreturn]] void fail(const Parts &...parts) {
-    throw OpenMM::OpenMMException(messageFrom(parts...));
+    throw OpenMM::OpenMMException(messageFrom("ClusterPairForce: ", parts...));
+}
+
+// For a call that has nothing to do with that force.
+template <class... Parts> [[noreturn]] void failCall(const Parts &...parts) {
+    throw OpenMM::OpenMMException(messageFrom("ClusterPair: ", parts...));
 }
 
 // After a blow-up, scripts look for OpenMM's words at the start.
 inline std::string messageOf(cp_status status, const cp_error &error) {
-    return status == CP_BLOWN_UP ? error.message : messageFrom(error.message);
+    return messageFrom(status == CP_BLOWN_UP ? "" : "ClusterPairForce: ", error.message);
 }
 
 inline void checkStatus(cp_status status, const cp_error &error) {
@@ -44,7 +49,7 @@ template <class Function, class... Arguments> void callEngine(Function function,
 
 inline void checkStepCount(int count) {
     if (count < 0)
-        fail("the number of steps cannot be negative, but it is ", count);
+        failCall("the number of steps cannot be negative, but it is ", count);
 }
 
 inline void checkTypeCount(int count) {

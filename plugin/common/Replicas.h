@@ -6,24 +6,13 @@
 
 #include "openmm/internal/ContextImpl.h"
 
-#include <algorithm>
 #include <functional>
 #include <string>
 
 namespace clusterpair {
 
 // A long run comes in pieces, so that it can be stopped. Their length is fixed, since it may decide bits.
-// `step` takes one. Returns how many steps were taken.
-template <class Step> int stepInPieces(int count, const std::function<bool()> &shouldStop, Step step) {
-    constexpr int longestPiece = 250;
-    int taken = 0;
-    while (taken < count && (taken == 0 || !shouldStop || !shouldStop())) {
-        const int piece = std::min(count - taken, longestPiece);
-        step(piece);
-        taken += piece;
-    }
-    return taken;
-}
+constexpr int stepsInPiece = 250;
 
 // Each function throws OutOfMemory if fewer might do. Only store() changes a Context's state.
 class Replicas {

@@ -29,6 +29,16 @@ void tellOf(const std::vector<std::string> &failures) {
         throw OpenMMException(message + others + ")");
 }
 
+// Each round costs a batch a load and a store. But only a Context wraps its molecules, and a stop must wait
+// for the round's end unless one batch has all the members.
+int longestRound(const std::vector<Ensemble::Place> &places) {
+    const auto allAreIn = [&](int batch) {
+        return std::all_of(places.begin(), places.end(),
+                           [&](const auto &place) { return place.batch == batch; });
+    };
+    return allAreIn(0) ? idleReorderSteps : allAreIn(-1) ? stepsInPiece : 4 * stepsInPiece;
+}
+
 } // namespace
 
 Ensemble::Ensemble(const std::vector<Context *> &members)
@@ -45,7 +55,8 @@ void Ensemble::step(int steps, const std::vector<bool> &resting, const std::func
     stepsTaken = 0;
     checkStepCount(steps);
     if (!resting.empty() && resting.size() != failures.size())
-        fail("the Ensemble has ", failures.size(), " members, but `resting` has ", resting.size(), " values");
+        failCall("the Ensemble has ", failures.size(), " members, but `resting` has ", resting.size(),
+                 " values");
     members->regroup();
 
     // Only the first to take a round may cut it short, since the others must get as far.
@@ -62,8 +73,8 @@ void Ensemble::step(int steps, const std::vector<bool> &resting, const std::func
         return failures[member].empty() && (resting.empty() || !resting[member]);
     };
     task.serveAlone = [&](int member) {
-        Integrator &integrator = (*members)[member].getIntegrator();
-        settleRound(stepInPieces(round, stops, [&](int piece) { integrator.step(piece); }));
+        (*members)[member].getIntegrator().step(round);
+        settleRound(round);
     };
     task.serveTogether = [&](Replicas &replicas) { settleRound(replicas.step(round, stops)); };
     task.finish = [&](int member, Replicas &replicas, int replica) {
@@ -73,7 +84,7 @@ void Ensemble::step(int steps, const std::vector<bool> &resting, const std::func
     task.noteFailure = [&](int member, const char *message) { failures[member] = message; };
 
     while (stepsTaken < steps && (stepsTaken == 0 || !(isStopped || stops()))) {
-        round = std::min(steps - stepsTaken, idleReorderSteps); // only a Context wraps its molecules
+        round = std::min(steps - stepsTaken, longestRound(members->describe()));
         members->serve(task);
         stepsTaken += round;
         isFirst = true;
@@ -83,7 +94,7 @@ void Ensemble::step(int steps, const std::vector<bool> &resting, const std::func
 
 const std::string &Ensemble::getFailure(int member) const {
     if (member < 0 || member >= getNumMembers())
-        fail("the Ensemble has ", getNumMembers(), " members, so there is no member ", member);
+        failCall("the Ensemble has ", getNumMembers(), " members, so there is no member ", member);
     return failures[member];
 }
 

@@ -54,13 +54,13 @@ std::string whyNoReplica(ContextImpl &context, bool stepping) {
 
 Members::Members(const std::vector<Context *> &contexts) {
     if (contexts.empty())
-        fail("an Ensemble needs at least one member");
+        failCall("an Ensemble needs at least one member");
     std::map<const Context *, int> indices;
     for (Context *context : contexts) {
         if (context == nullptr)
-            fail("member ", size(), " of the Ensemble is NULL");
+            failCall("member ", size(), " of the Ensemble is NULL");
         if (const auto [known, isNew] = indices.emplace(context, size()); !isNew)
-            fail("members ", known->second, " and ", size(), " of the Ensemble are the same Context");
+            failCall("members ", known->second, " and ", size(), " of the Ensemble are the same Context");
         members.push_back({context, &context->getSystem(), &context->getIntegrator(),
                            isOpenCL(context->getPlatform()) && backend().isAlive(context), ""});
     }
@@ -70,9 +70,9 @@ ContextImpl &Members::operator[](int member) const {
     const Member &known = members[member];
     if ((known.isTracked && !backend().isAlive(known.context)) ||
         &known.context->getSystem() != known.system || &known.context->getIntegrator() != known.integrator)
-        fail("the Context of member ", member, " of the Ensemble has been deleted");
+        failCall("the Context of member ", member, " of the Ensemble has been deleted");
     if (!hasIntegrator(implOf(*known.context)))
-        fail("the integrator of member ", member, " of the Ensemble has been deleted");
+        failCall("the integrator of member ", member, " of the Ensemble has been deleted");
     return completeImplOf(*known.context);
 }
 

@@ -47,9 +47,9 @@ void checkStates(const States &states, const ContextImpl &context, const std::st
     for (size_t state = 0; state < states.size(); state++)
         for (const auto &[name, value] : states[state]) {
             if (context.getParameters().count(name) == 0)
-                fail("state ", state, " sets '", name, "', but ", owner, " has no such global parameter");
+                failCall("state ", state, " sets '", name, "', but ", owner, " has no such global parameter");
             if (!std::isfinite(value))
-                fail("state ", state, " sets '", name, "' to ", value, ", but it must be finite");
+                failCall("state ", state, " sets '", name, "' to ", value, ", but it must be finite");
         }
 }
 

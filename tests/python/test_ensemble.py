@@ -247,7 +247,7 @@ def test_other_barostats(name):
         assert_agree(evaluate(context), reference_for(context))
 
 
-def test_the_same_program_gives_the_same_bits_and_a_restart_the_same_noise():
+def test_the_same_program_gives_the_same_bits_also_from_checkpoints():
     def start():
         members = [member(gas(seeded(isotropic(10))), langevin(), k + 1) for k in range(2)]
         return members, batched(members)
@@ -262,9 +262,7 @@ def test_the_same_program_gives_the_same_bits_and_a_restart_the_same_noise():
     members, ensemble = start()
     for context, checkpoint in zip(members, halfway, strict=True):
         context.loadCheckpoint(checkpoint)
-    ensemble.step(30)
-    for restarted, context in zip(members, run[0], strict=True):
-        assert_same_state(restarted, context)
+    assert go_on(members, ensemble) == end
 
 
 def test_noise_is_independent_between_members_and_calls_also_from_one_checkpoint():

@@ -18,7 +18,7 @@ int divideUp(int total, int parts) {
 
 Batches::Batches(ContextImpl &like, int count) {
     if (count < 1)
-        fail("the number of replicas must be positive, but it is ", count);
+        failCall("the number of replicas must be positive, but it is ", count);
     seats.resize(count);
     batchSize = divideUp(count, divideUp(count, cp_replicas_capacity(Simulation::of(like).get())));
     for (int first = 0; first < count; first += batchSize)
@@ -27,7 +27,7 @@ Batches::Batches(ContextImpl &like, int count) {
 
 void Batches::checkIndex(int replica) const {
     if (replica < 0 || replica >= static_cast<int>(seats.size()))
-        fail("there are ", seats.size(), " replicas, so there is no replica ", replica);
+        failCall("there are ", seats.size(), " replicas, so there is no replica ", replica);
 }
 
 void Batches::load(int replica, ContextImpl &source, bool stepping, int stream) {
@@ -55,11 +55,14 @@ int Batches::step(int count, const std::function<bool()> &shouldStop) {
         } else if (setOf(replica) != nullptr) {
             cp_replicas_empty(setOf(replica), replica % batchSize);
         }
-    const int taken = stepInPieces(count, shouldStop, [&](int piece) {
+    int taken = 0;
+    while (taken < count && (taken == 0 || !shouldStop || !shouldStop())) {
+        const int piece = std::min(count - taken, stepsInPiece);
         for (size_t batch = 0; batch < sets.size(); batch++)
             if (hasWork[batch])
                 callEngine(cp_replicas_run, sets[batch].get(), piece);
-    });
+        taken += piece;
+    }
     for (int replica = 0; replica < static_cast<int>(seats.size()); replica++)
         if (const cp_replica_outcome *outcome = outcomeOf(replica);
             outcome && outcome->status == CP_OUT_OF_MEMORY)
@@ -80,7 +83,7 @@ std::string Batches::failureOf(int replica) const {
 
 void Batches::store(int replica, ContextImpl &target) {
     if (outcomeOf(replica) == nullptr)
-        fail("replica ", replica, " has not been loaded");
+        failCall("replica ", replica, " has not been loaded");
     Simulation::of(target).handover.store(setOf(replica), replica % batchSize, seats[replica].departure);
 }
 

@@ -98,7 +98,7 @@ bool Handover::isLike(Handover &other) {
 
 void Handover::load(cp_replicas *set, int replica, bool stepping, int stream, Departure &departure) {
     if (const std::string reason = whyNoReplica(stepping); !reason.empty())
-        fail("this Context can have no replicas: ", reason);
+        failCall("this Context can have no replicas: ", reason);
     if (!hasPositions(simulation.context))
         throw OpenMMException("Particle positions have not been set");
     simulation.refreshForces();
@@ -130,7 +130,7 @@ void Handover::goBackTo(const Departure &departure) {
 
 void Handover::store(cp_replicas *set, int replica, const Departure &departure) {
     if (const std::string reason = whyNoReplica(departure.isStepping); !reason.empty())
-        fail("this Context cannot take its replica back: ", reason);
+        failCall("this Context cannot take its replica back: ", reason);
     const cp_integrator settings = departure.isStepping ? readSettings() : cp_integrator{};
     cp_simulation *target = simulation.get();
     cp_error error;
