@@ -29,7 +29,7 @@ KERNEL(SUPER_SIZE)
 assign_slots(ClusterScalars in, __global const ulong *restrict sorted,
              __global const real4 *restrict positions, __global const real *restrict columns,
              __global int *restrict atom_of_slot, __global ulong *restrict status,
-             __global StateBlock *restrict states) {
+             __global StateBlock *restrict state) {
     __local real4 points[SUPER_SIZE];
     __local real keys[SUPER_SIZE];
     __global int *slot_of_atom = atom_of_slot + in.stride;
@@ -39,7 +39,7 @@ assign_slots(ClusterScalars in, __global const ulong *restrict sorted,
         status[STATUS_LIST_SIZES + list] = 0;
     const int atom = (int)(sorted[start + min(item, count - 1)] & INDEX_MASK);
     const real3 given = is_usable(positions[atom].xyz) ? positions[atom].xyz : (real3)0;
-    const real4 point = (real4)(in.periodic ? image_in_brick(given, state_of(states)->box) : given, 0);
+    const real4 point = (real4)(in.periodic ? image_in_brick(given, state->box) : given, 0);
     const bool is_inert = in.inert_column >= 0 &&
                           columns[4 * ((size_t)in.inert_column * in.stride + atom) + in.inert_component] == 0;
 

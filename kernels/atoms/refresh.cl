@@ -57,19 +57,19 @@ INLINE Bounds bounds_of(__local const real4 *points, int count, real cutoff) {
 }
 
 /* With a ticket the CPU has gone on, so the whole run halts too. */
-INLINE void halt(__global ulong *status, __global StateBlock *states, ulong pass, uint ticket) {
+INLINE void halt(__global ulong *status, __global StateBlock *state, ulong pass, uint ticket) {
     raise_flag(status + STATUS_HALT, pass);
     if (ticket == 0)
         return;
     atomic_cmpxchg((__global uint *)(status + STATUS_HALTED_TICKET), 0, ticket);
-    raise_flag(&state_of(states)->halt, 1);
+    raise_flag(&state->halt, 1);
 }
 
 KERNEL(SUPER_SIZE)
 refresh(RefreshScalars in, __global const real4 *restrict host_positions,
         __global const int *restrict atom_of_slot, __global const real4 *restrict columns,
         __global real4 *restrict slots, __global long *restrict force_planes, __global ulong *restrict status,
-        __global StateBlock *restrict states) {
+        __global StateBlock *restrict state) {
     __local real4 points[SUPER_SIZE];
     __global const real *scalars = SECTION(const real, columns, in.scalars);
     __global real4 *values = SECTION(real4, slots, in.sections.values);
@@ -82,7 +82,7 @@ refresh(RefreshScalars in, __global const real4 *restrict host_positions,
     const bool sets_anchors = in.sets_anchors != 0;
     const ulong pass = in.pass;
     const real cutoff = in.cutoff;
-    const Box box = state_of(states)->box; /* unused unless periodic */
+    const Box box = state->box; /* unused unless periodic */
     __global Triangle *sort_box = SECTION(Triangle, slots, in.sections.sort_box);
     const ForceSums sums = {force_planes, stride};
 
@@ -91,7 +91,7 @@ refresh(RefreshScalars in, __global const real4 *restrict host_positions,
     if (slot == SHIFT_COUNT) {
         *SECTION(Box, slots, in.sections.box) = box;
         if (sets_anchors)
-            status[STATUS_HALTED_TICKET] = state_of(states)->halt = 0;
+            status[STATUS_HALTED_TICKET] = state->halt = 0;
         status[STATUS_PASS] = *pass_number(sums) = pass;
     }
 
@@ -102,7 +102,7 @@ refresh(RefreshScalars in, __global const real4 *restrict host_positions,
         if (!is_usable(p)) {
             p = (real3)0;
             raise_flag(status + STATUS_BAD_POSITION, pass);
-            halt(status, states, pass, (uint)in.ticket);
+            halt(status, state, pass, (uint)in.ticket);
         }
         if (sets_anchors) {
             p = in.periodic ? image_in_brick(p, box) : p;
@@ -111,7 +111,7 @@ refresh(RefreshScalars in, __global const real4 *restrict host_positions,
             const Triangle sorted = *sort_box; /* beside the anchor, so that it adds no wait */
             p = in.periodic ? image_near(p, anchor.centre.xyz, box) : p;
             if (!keeps_to_anchor(p, anchor, box.inverse, sorted, in))
-                halt(status, states, pass, (uint)in.ticket);
+                halt(status, state, pass, (uint)in.ticket);
         }
         slots[slot] = (real4)(p, first_scalar);
         for (size_t column = 1; column < (size_t)in.point_columns; column++)

@@ -47,9 +47,9 @@ INLINE ulong sort_key(int atom, real3 p, Box box, int periodic, real3 cells_per_
 /* Makes the keys, and sorts each run of SORT_RUN with a bitonic network. */
 KERNEL(SUPER_SIZE)
 sort_runs(SortScalars in, __global const real4 *restrict positions, __global ulong *restrict keys,
-          __global StateBlock *restrict states) {
+          __global StateBlock *restrict state) {
     __local ulong run[SORT_RUN];
-    const Box box = state_of(states)->box;
+    const Box box = state->box;
     const int item = (int)get_local_id(0), first = (int)get_group_id(0) * SORT_RUN;
     const real3 cells_per_nm = in.periodic ? cells_per_nm_in(box) : (real3)in.cells_per_nm;
     for (int k = item; k < SORT_RUN; k += SUPER_SIZE) {

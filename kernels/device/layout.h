@@ -77,7 +77,7 @@ typedef struct {
     mixed wall_distance;
 } Thermostat;
 
-/* One replica's state. The CPU narrows the thermostat and the box as two arrays. */
+/* A run's state. The CPU narrows the thermostat and the box as two arrays. */
 typedef struct {
     Offset halt; /* not zero from a stale list on, until the next search */
     Thermostat thermostat;

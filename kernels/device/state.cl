@@ -1,13 +1,8 @@
-/* How kernels find their replica's state, and what the refresh hands on to the rest of its pass. */
-
-/* There is one replica. */
-INLINE __global StateBlock *state_of(__global StateBlock *states) {
-    return states;
-}
+/* The halt of a run, and what the refresh hands on to the rest of its pass. */
 
 /* A kernel that changes the state between evaluations then does nothing. The CPU will launch it again. */
-INLINE bool is_halted(__global StateBlock *states) {
-    return state_of(states)->halt != 0;
+INLINE bool is_halted(__global StateBlock *state) {
+    return state->halt != 0;
 }
 
 /* The box of the pass that filled these slots. The state's own may change while other queues, or later

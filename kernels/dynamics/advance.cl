@@ -1,13 +1,13 @@
 /* The step's kernels. `advance` gives its work-groups, slowest first, the pieces, patches, triangles, stars
  * and loose atoms. It leaves the pieces' atoms in place, for `settle_pieces` to check and move. Each
- * work-group also serves its batch of virtual sites. */
+ * work-group also serves its bunch of virtual sites. */
 #define STEP_PARAMETERS                                                                                      \
     StepWork work, __global StepStatus *status, __global real4 *positions, __global real4 *corrections,      \
         __global mixed4 *velocities, __global char *extra, __global long *forces,                            \
-        __global const float4 *random, __global StateBlock *states
+        __global const float4 *random, __global StateBlock *state
 
 #define DECLARE_STEP(step)                                                                                   \
-    if (is_halted(states))                                                                                   \
+    if (is_halted(state))                                                                                    \
         return;                                                                                              \
     Heat heat = {0};                                                                                         \
     Step step = {.work = work,                                                                               \
@@ -18,16 +18,16 @@
                  .displacements = (__global mixed4 *)extra,                                                  \
                  .forces = forces,                                                                           \
                  .random = random,                                                                           \
-                 .thermostat = &state_of(states)->thermostat,                                                \
+                 .thermostat = &state->thermostat,                                                           \
                  .extra = extra,                                                                             \
                  .heat = &heat};                                                                             \
     step.drift = load_drift(&step)
 
 KERNEL(STEP_GROUP_SIZE)
 measure_momentum(StepWork work, __global StepStatus *status, __global const mixed4 *velocities,
-                 __global StateBlock *states) {
+                 __global StateBlock *state) {
     __local MomentumSpace space;
-    if (is_halted(states))
+    if (is_halted(state))
         return;
     const int atom = (int)get_global_id(0);
     const Step step = {.work = work, .status = status};
@@ -108,14 +108,14 @@ INLINE int4 own_shape(const Step *step, int item) {
 
 /* A site takes its step here and not among the loose atoms, whose work-groups might clear its force before it
  * is spread. Its loads then also overlap those of its parents. */
-INLINE void move_batch(const Step *step, const Batch *batch) {
-    for (int level = 0; level < batch->level_count; level++) {
+INLINE void move_bunch(const Step *step, const Bunch *bunch) {
+    for (int level = 0; level < bunch->level_count; level++) {
         barrier(CLK_GLOBAL_MEM_FENCE);
-        FOR_OWN_SITES(i, *batch) {
-            const Site site = batch->sites[i];
+        FOR_OWN_SITES(i, *bunch) {
+            const Site site = bunch->sites[i];
             if (site.level == level) {
                 const Outcome outcome = free_outcome(step, site.atom);
-                place_site(batch, &site);
+                place_site(bunch, &site);
                 commit(step, site.atom, outcome);
             }
         }
@@ -155,7 +155,7 @@ advance(STEP_PARAMETERS, __global int *cleared0, __global int *cleared1, __globa
     __local mixed heat_space[HEAT_SPACE];
 #endif
 #if SITE_KINDS
-    const Batch batch = batch_of(&work, (int)get_group_id(0), status, positions, corrections, states);
+    const Bunch bunch = bunch_of(&work, (int)get_group_id(0), status, positions, corrections, state);
 #endif
     DECLARE_STEP(step);
 #if SCHEME == SCHEME_CHAIN_MOVE
@@ -167,7 +167,7 @@ advance(STEP_PARAMETERS, __global int *cleared0, __global int *cleared1, __globa
 #if SITE_KINDS
     const int4 shape = own_shape(&step, item); /* it arrives while the forces are spread */
     if (work.spreads_sites)
-        spread_batch(&batch, forces, work.force_stride);
+        spread_bunch(&bunch, forces, work.force_stride);
 #else
     const int4 shape = 0;
 #endif
@@ -191,7 +191,7 @@ advance(STEP_PARAMETERS, __global int *cleared0, __global int *cleared1, __globa
     if (!IS_DYNAMICS)
         return;
 #if SITE_KINDS
-    move_batch(&step, &batch);
+    move_bunch(&step, &bunch);
 #endif
     clear_words(cleared0, work.cleared_words[0]);
     clear_words(cleared1, work.cleared_words[1]);

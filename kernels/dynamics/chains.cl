@@ -183,11 +183,11 @@ INLINE void propagate_subsystem(const Step *step, int subsystem, bool keeps_bead
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 }
 
-KERNEL(STEP_GROUP_SIZE) propagate_chains(StepWork work, __global char *bath, __global StateBlock *states) {
+KERNEL(STEP_GROUP_SIZE) propagate_chains(StepWork work, __global char *bath, __global StateBlock *state) {
     __local mixed space[HEAT_SPACE];
-    if (is_halted(states))
+    if (is_halted(state))
         return;
-    const Step step = {.work = work, .extra = bath, .thermostat = &state_of(states)->thermostat};
+    const Step step = {.work = work, .extra = bath, .thermostat = &state->thermostat};
     propagate_subsystem(&step, (int)get_group_id(0), true, space);
 }
 

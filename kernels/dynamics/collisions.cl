@@ -2,9 +2,9 @@
  * the momentum. */
 KERNEL(STEP_GROUP_SIZE)
 collide_atoms(StepWork work, int leaves_momentum, __global StepStatus *status, __global mixed4 *velocities,
-              __global char *groups, __global const float4 *random, __global StateBlock *states) {
+              __global char *groups, __global const float4 *random, __global StateBlock *state) {
     __local MomentumSpace space;
-    if (is_halted(states))
+    if (is_halted(state))
         return;
     const int atom = (int)get_global_id(0);
     const Step step = {.work = work, .status = status, .extra = groups, .random = random};

@@ -20,9 +20,9 @@ KERNEL(GROUP_SIZE)
 weigh_state(Weighing work, __global const mixed *restrict cells, __global const long *restrict forces,
             __global const real4 *restrict positions, __global const real4 *restrict corrections,
             __global real4 *restrict saved, __global MoveRecord *restrict record,
-            __global StateBlock *restrict states) {
+            __global StateBlock *restrict state) {
     __local mixed scratch[GROUP_SIZE];
-    if (is_halted(states))
+    if (is_halted(state))
         return;
     const Results in = work.results;
     const int item = (int)get_global_id(0), part = (int)get_group_id(0);
@@ -33,7 +33,7 @@ weigh_state(Weighing work, __global const mixed *restrict cells, __global const 
         if (in.force_stride > 0)
             copy_force(item, forces, in.force_stride, saved_forces(saved, in.atom_count), in.atom_count);
         if (item == 0)
-            record->old_box = state_of(states)->box;
+            record->old_box = state->box;
     }
     if (part >= in.part_count)
         return;
@@ -89,12 +89,12 @@ INLINE void shift_positions(Share share, mixed3 shift, __global const int *table
 /* `table` holds where each molecule starts in the table, then where the last one ends, then the atoms. */
 KERNEL(GROUP_SIZE)
 scale_molecules(Scaling work, __global const int *restrict table, __global real4 *restrict positions,
-                __global real4 *restrict corrections, __global StateBlock *restrict states) {
+                __global real4 *restrict corrections, __global StateBlock *restrict state) {
     __local mixed scratch[GROUP_SIZE];
-    if (is_halted(states))
+    if (is_halted(state))
         return;
     if (get_global_id(0) == 0)
-        state_of(states)->box = work.box;
+        state->box = work.box;
     const int group = (int)get_group_id(0), item = (int)get_local_id(0);
     const bool is_shared = group < work.large_count;
     const int molecule =
@@ -120,9 +120,9 @@ scale_molecules(Scaling work, __global const int *restrict table, __global real4
 KERNEL(GROUP_SIZE)
 judge_move(Rule rule, __global long *restrict forces, __global real4 *restrict positions,
            __global real4 *restrict corrections, __global real4 *restrict saved,
-           __global MoveRecord *restrict record, __global StateBlock *restrict states) {
+           __global MoveRecord *restrict record, __global StateBlock *restrict state) {
     __local mixed scratch[GROUP_SIZE];
-    if (is_halted(states))
+    if (is_halted(state))
         return;
     const Results in = rule.results;
     const int atom = (int)get_global_id(0), part = (int)get_local_id(0);
@@ -132,7 +132,7 @@ judge_move(Rule rule, __global long *restrict forces, __global real4 *restrict p
     if (atom == 0) {
         record->outcome = (MoveOutcome){rule.number, cost > 0, !is_rejected};
         if (is_rejected)
-            state_of(states)->box = record->old_box;
+            state->box = record->old_box;
     }
     if (!is_rejected || atom >= in.atom_count)
         return;

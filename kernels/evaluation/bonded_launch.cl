@@ -15,7 +15,7 @@ bonded_terms(BondedWork work, __global const TileTerm *restrict terms,
              __global const int *restrict atom_of_slot
 #if !IS_PLAIN
              ,
-             __global StateBlock *states, __global const Strip *restrict strips,
+             __global StateBlock *state, __global const Strip *restrict strips,
              __global mixed *restrict derivatives
 #endif
 #if HAS_CHAINS
@@ -28,7 +28,7 @@ bonded_terms(BondedWork work, __global const TileTerm *restrict terms,
 #if IS_PLAIN
     __global const Box *box = 0;
 #else
-    __global const Box *box = &state_of(states)->box;
+    __global const Box *box = &state->box;
 #endif
     const int group = (int)get_group_id(0), group_count = (int)get_num_groups(0);
     __global mixed *accumulator = energies + work.first_energy + group;

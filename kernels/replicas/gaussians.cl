@@ -8,9 +8,9 @@ INLINE float2 gaussian_pair(unsigned radial, unsigned angular) {
 
 /* After a halt the buffer keeps the numbers that the replay needs. */
 KERNEL(GROUP_SIZE)
-draw_gaussians(GaussianRange range, __global float4 *restrict gaussians, __global StateBlock *states) {
+draw_gaussians(GaussianRange range, __global float4 *restrict gaussians, __global StateBlock *state) {
     const Offset i = get_global_id(0);
-    if (i >= range.count || is_halted(states))
+    if (i >= range.count || is_halted(state))
         return;
     const RandomBits bits = philox(range.key, range.stream, range.first + i);
     gaussians[i] =

@@ -13,9 +13,8 @@ typedef struct {
 static state_values read_state(const cp_host *host) {
     const size_t mixed_size = host->precision == CP_SINGLE ? sizeof(float) : sizeof(double);
     char bytes[sizeof(StateBlock)];
-    const Buffer *blocks = &host->state->blocks;
-    CHECK_CL(
-        clEnqueueReadBuffer(host->queue, blocks->memory, CL_TRUE, 0, blocks->bytes, bytes, 0, NULL, NULL));
+    const Buffer *block = &host->state->block;
+    CHECK_CL(clEnqueueReadBuffer(host->queue, block->memory, CL_TRUE, 0, block->bytes, bytes, 0, NULL, NULL));
     double t[sizeof(Thermostat) / sizeof(double)], v[sizeof(Triangle) / sizeof(double)];
     const char *numbers = bytes + offsetof(StateBlock, thermostat);
     cp_widen(numbers, COUNT_OF(t), mixed_size, t);

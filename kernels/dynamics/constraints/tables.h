@@ -58,7 +58,7 @@ typedef struct {
 typedef struct {
     int networks, pieces, patches, triangles, stars, loose_atoms;
     int site_kinds; /* a bit for each that is present */
-    int site_levels, stray_batches;
+    int site_levels, stray_bunches;
 } StepCounts;
 
 /* A length that is off by less than this share of itself is only strained. The angles that force fields give
@@ -80,7 +80,7 @@ typedef struct {
 typedef struct {
     Offset loose_atoms, shapes, shape_lengths;
     Offset patches, entries, links, ends, lengths, networks;
-    Offset batch_starts, sites, far_parents, site_rules;
+    Offset bunch_starts, sites, far_parents, site_rules;
     Offset outcomes;                          /* by entry */
     Offset values, pushes, axes, knots, ties; /* the workspace of the networks as wholes */
 } StepSections;
@@ -98,7 +98,7 @@ typedef struct {
     StepCounts counts;
     int atom_count, force_stride, first_random;
     int removes_drift, momentum_slot, clears_forces, cleared_words[CLEARED_BUFFERS];
-    int spreads_sites;      /* each work-group first spreads the forces on its batch */
+    int spreads_sites;      /* each work-group first spreads the forces on its bunch */
     int places_sites;       /* and at last places it, in a program's launch; a move always does */
     int keeps_broken_moves; /* instead of making them NaN */
     int is_rough;           /* SCHEME_POSITIONS only: one round, whatever it leaves */

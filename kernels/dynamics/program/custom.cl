@@ -114,13 +114,13 @@ run_tasks(StepWork step_work, CustomWork work, __global StepStatus *status, __gl
           __global real4 *corrections, __global mixed4 *velocities, __global mixed4 *displacements,
           __global long *cleared_forces, __global const float4 *random, __global const int *order,
           __global mixed *variables, __global long *latest_forces, __global const long *kept_forces,
-          __global mixed *parts, __global StateBlock *states) {
+          __global mixed *parts, __global StateBlock *state) {
     __local mixed scratch[STEP_GROUP_SIZE];
     __local MomentumSpace space;
 #if SITE_KINDS && SOLVES
-    const Batch batch = batch_of(&step_work, (int)get_group_id(0), status, positions, corrections, states);
+    const Bunch bunch = bunch_of(&step_work, (int)get_group_id(0), status, positions, corrections, state);
 #endif
-    if (is_halted(states))
+    if (is_halted(state))
         return;
     Custom custom = {{.work = step_work,
                       .status = status,
@@ -140,9 +140,9 @@ run_tasks(StepWork step_work, CustomWork work, __global StepStatus *status, __gl
     Totals totals = {0};
 #if SITE_KINDS && SOLVES
     if (step_work.spreads_sites)
-        spread_batch(&batch, latest_forces, step_work.force_stride);
-    FOR_OWN_SITES(i, batch) {
-        take_lone_atom(&custom, batch.sites[i].atom, &totals);
+        spread_bunch(&bunch, latest_forces, step_work.force_stride);
+    FOR_OWN_SITES(i, bunch) {
+        take_lone_atom(&custom, bunch.sites[i].atom, &totals);
     }
 #endif
     if (SOLVES)
@@ -151,7 +151,7 @@ run_tasks(StepWork step_work, CustomWork work, __global StepStatus *status, __gl
         take_lone_atom(&custom, item, &totals);
 #if SITE_KINDS && SOLVES
     if (step_work.places_sites)
-        place_batch(&batch);
+        place_bunch(&bunch);
 #endif
     UNROLL for (int k = 0; k < SUM_COUNT; k++) {
         const mixed part = group_sum(totals.sums[k], scratch, STEP_GROUP_SIZE);

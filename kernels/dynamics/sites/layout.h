@@ -16,7 +16,7 @@
 #define RULE_ROTATION 3
 #define RULE_WEIGHTS 12
 
-/* A batch is a run of these that one work-group takes. It holds every site that is a parent of one of them.
+/* A bunch is a run of these that one work-group takes. It holds every site that is a parent of one of them.
  */
 typedef struct {
     int near_parents[NEAR_PARENTS];

@@ -10,5 +10,5 @@ cp_status cp_form_clusters(Queue *queue, const Atoms *atoms, const Pass *pass, c
                                     .inert_component = last.component};
     return LAUNCH(queue, &atoms->assign_slots, groups_for(&atoms->assign_slots, atoms->count), AS_IS(scalars),
                   BUFFER(*sorted), MEMORY(pass->host_positions), BUFFER(atoms->columns), BUFFER(atoms->order),
-                  MEMORY(pass->status), MEMORY(pass->states));
+                  MEMORY(pass->status), MEMORY(pass->state));
 }

@@ -31,7 +31,7 @@ cp_status cp_refresh(Queue *queue, Atoms *atoms, const Pass *pass, cl_event *don
     TRY(LAUNCH_MARKED(queue, &atoms->refresh, atoms->stride / SUPER_SIZE, is_new ? NULL : done,
                       SCALARS(scalars), MEMORY(pass->host_positions), BUFFER(atoms->order),
                       BUFFER(atoms->columns), BUFFER(atoms->slots), BUFFER(atoms->force_planes),
-                      MEMORY(pass->status), MEMORY(pass->states)));
+                      MEMORY(pass->status), MEMORY(pass->state)));
     return is_new ? bound_districts(queue, atoms, pass, done) : CP_OK;
 }
 

@@ -7,7 +7,7 @@ cp_status cp_sort(Queue *queue, const Atoms *atoms, const Pass *pass, const Buff
                               .cells_per_nm = 16 / (cutoff < MAX_COORDINATE ? cutoff : 1)};
     cp_queue_enter_stage(queue, CP_STAGE_SORT);
     TRY(LAUNCH(queue, &atoms->sort_runs, divide_up(atoms->count, SORT_RUN), SCALARS(runs),
-               MEMORY(pass->host_positions), BUFFER(atoms->keys[0]), MEMORY(pass->states)));
+               MEMORY(pass->host_positions), BUFFER(atoms->keys[0]), MEMORY(pass->state)));
     int from = 0;
     for (int length = SORT_RUN; length < atoms->count; length *= MERGE_WAYS, from = 1 - from) {
         const MergeScalars merge = {.key_count = atoms->count, .run_length = length};

@@ -20,7 +20,7 @@ typedef struct {
     cl_ulong number;
     cl_uint ticket; /* as in a cp_request */
     Box box;        /* for the CPU's terms: no launch depends on it. Without periodicity the unit cube */
-    cl_mem host_positions, status, states;
+    cl_mem host_positions, status, state;
     Outputs *outputs;
     bool adds_cutoff_steps; /* to the forces and the virial of TALLY_DETAILS; see cutoff_step.cl */
     bool follows_its_like;  /* the last had the same positions, forces and tallies, but other globals */

@@ -20,7 +20,7 @@ static cp_status update(cp_state *state, size_t place, size_t number_size, void 
                         size_t bytes) {
     if (memcmp(mirror, values, bytes) == 0)
         return CP_OK;
-    TRY(cp_outbox_send(&state->runtime->queue, &state->blocks, place, bytes / sizeof(double), number_size,
+    TRY(cp_outbox_send(&state->runtime->queue, &state->block, place, bytes / sizeof(double), number_size,
                        values));
     memcpy(mirror, values, bytes);
     return CP_OK;
@@ -40,7 +40,7 @@ cp_status cp_state_set_thermostat(cp_state *state, const Thermostat *thermostat,
 cp_status cp_state_create(Runtime *runtime, cp_state **state) {
     TRY(ALLOCATE_FOR(runtime, *state, 1));
     (*state)->runtime = runtime;
-    TRY(cp_buffer_reserve_zeroed(&runtime->queue, &(*state)->blocks,
+    TRY(cp_buffer_reserve_zeroed(&runtime->queue, &(*state)->block,
                                  box_place(runtime) + narrowed_bytes(sizeof(Box), runtime->real_size)));
     return cp_state_set_box(*state, &(Box){IDENTITY, IDENTITY}, runtime->error);
 }

@@ -1,4 +1,4 @@
-/* The state of each replica on one device: its box, its thermostat and its halt. Kernels read them
+/* The state of a run on one device: its box, its thermostat and its halt. Kernels read them
  * there. All the parts that are made from one cp_host share its state, and take calls from one thread at a
  * time. */
 #ifndef CLUSTERPAIR_DEVICE_STATE_H
@@ -8,14 +8,13 @@
 
 struct cp_state {
     Runtime *runtime;
-    Buffer
-        blocks; /* for a kernel's state_of(); only work that is ordered with the host's queue may read them */
+    Buffer block; /* a StateBlock, which only work that is ordered with the host's queue may read */
     /* As last sent or noted. */
     Thermostat thermostat;
     Box box;
 };
 
-/* With one replica, in the unit cube. The runtime owns it. */
+/* In the unit cube. The runtime owns it. */
 cp_status cp_state_create(Runtime *runtime, cp_state **state);
 
 /* Refuses a state that is NULL, or for another queue or precision. */

@@ -29,7 +29,7 @@ static cp_status launch(Run *run, StepWork *loan, cl_mem random) {
                      groups_for(&run->collider.kernel, loan->atom_count),
                      step_scalars(run->atoms.runtime, loan), AS_IS(leaves_momentum), BUFFER(step->tables),
                      MEMORY(run->atoms.buffers.velocities), BUFFER(run->collider.groups), MEMORY(random),
-                     BUFFER(step->state->blocks)));
+                     BUFFER(step->state->block)));
     return cp_step_note_launch(step, loan, leaves_momentum);
 }
 

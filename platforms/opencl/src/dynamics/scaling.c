@@ -48,7 +48,7 @@ static cp_status weigh(Scaler *scaler, const cp_buffers *sums, bool is_trial) {
         return CP_OK;
     return LAUNCH_AHEAD(&atoms->runtime->queue, &scaler->weigh, groups, AS_IS(work), MEMORY(sums->energies),
                         MEMORY(sums->forces), POSITIONS(atoms), BUFFER(scaler->saved), BUFFER(scaler->record),
-                        BUFFER(scaler->state->blocks));
+                        BUFFER(scaler->state->block));
 }
 
 cp_status cp_scaling_save(Scaler *scaler, const cp_buffers *sums, cp_error *error) {
@@ -69,7 +69,7 @@ cp_status cp_scaling_apply(Scaler *scaler, const Box *box, const double factors[
     const int groups = work.large_count + groups_for(&scaler->scale, work.molecule_count - work.large_count);
     atoms->runtime->error = error;
     TRY(LAUNCH_AHEAD(&atoms->runtime->queue, &scaler->scale, groups, SCALARS(work), BUFFER(scaler->table),
-                     POSITIONS(atoms), BUFFER(scaler->state->blocks)));
+                     POSITIONS(atoms), BUFFER(scaler->state->block)));
     cp_state_note_box(scaler->state, box);
     return CP_OK;
 }
@@ -82,5 +82,5 @@ cp_status cp_scaling_judge(Scaler *scaler, const cp_buffers *sums, Rule rule, cp
     return LAUNCH_AHEAD(&atoms->runtime->queue, &scaler->judge,
                         groups_for(&scaler->judge, rule.results.atom_count),
                         MIXED_SCALARS(atoms->runtime, rule), MEMORY(sums->forces), POSITIONS(atoms),
-                        BUFFER(scaler->saved), BUFFER(scaler->record), BUFFER(scaler->state->blocks));
+                        BUFFER(scaler->saved), BUFFER(scaler->record), BUFFER(scaler->state->block));
 }

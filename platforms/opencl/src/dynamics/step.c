@@ -94,7 +94,7 @@ static cp_status launch(cp_step *step, const SchemeKernels *kernels, const StepW
 #define STEP_ARGUMENTS                                                                                       \
     step_scalars(step->atoms.runtime, work), BUFFER(step->tables), POSITIONS(&step->atoms),                  \
         MEMORY(step->atoms.buffers.velocities), MEMORY(extras.own), MEMORY(extras.forces),                   \
-        MEMORY(extras.random), BUFFER(step->state->blocks)
+        MEMORY(extras.random), BUFFER(step->state->block)
     const int groups = step_groups(counts);
     TRY(LAUNCH_AHEAD(&step->atoms.runtime->queue, advance, groups, STEP_ARGUMENTS, MEMORY(extras.cleared[0]),
                      MEMORY(extras.cleared[1]), MEMORY(extras.cleared[2])));
@@ -165,7 +165,7 @@ static cp_status kick_chains(cp_step *step, const SchemeKernels *movers, StepWor
     if (bath->is_propagated_by_each || bath->subsystem_count == 0)
         return CP_OK;
     return LAUNCH_AHEAD(&runtime->queue, &movers->serve_chains, bath->subsystem_count,
-                        step_scalars(runtime, work), MEMORY(extras.own), BUFFER(step->state->blocks));
+                        step_scalars(runtime, work), MEMORY(extras.own), BUFFER(step->state->block));
 }
 
 cp_status cp_step_advance(cp_step *step, const cp_move *move, cp_error *error) {
@@ -184,7 +184,7 @@ cp_status cp_step_advance(cp_step *step, const cp_move *move, cp_error *error) {
         const Kernel *measure = &kernels->measure_momentum;
         TRY(LAUNCH_AHEAD(&step->atoms.runtime->queue, measure, groups_for(measure, work.atom_count),
                          step_scalars(step->atoms.runtime, &work), BUFFER(step->tables),
-                         MEMORY(step->atoms.buffers.velocities), BUFFER(step->state->blocks)));
+                         MEMORY(step->atoms.buffers.velocities), BUFFER(step->state->block)));
         turn_momentum_slots(step, &work);
     }
     work.spreads_sites = move->spreads_sites;

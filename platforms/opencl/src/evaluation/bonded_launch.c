@@ -77,13 +77,13 @@ static BondedWork plan_work(const BondedLaunch *launch, const BondedRequest *req
 static cp_status check_request(const BondedLaunch *launch, const BondedRequest *request, BondedWork work,
                                cp_error *error) {
     const int derivative_count = wants_derivatives(launch, request) ? count_derivatives(launch) : 0;
-    REQUIRE(request->positions != NULL && (request->states != NULL || !needs_box(launch, request->groups)) &&
+    REQUIRE(request->positions != NULL && (request->state != NULL || !needs_box(launch, request->groups)) &&
                 (!work.wants_forces ||
                  (request->forces != NULL && request->force_stride >= launch->bonded.atom_count)) &&
                 (!work.wants_energy || request->energies != NULL) &&
                 (!(work.wants_energy || derivative_count > 0) || request->energy_count >= 1) &&
                 request->derivative_count >= derivative_count,
-            "the buffer of positions, states, forces, energies or derivatives is NULL or too short");
+            "the buffer of positions, state, forces, energies or derivatives is NULL or too short");
     return CP_OK;
 }
 
@@ -109,7 +109,7 @@ static cp_status enqueue(BondedLaunch *launch, const BondedRequest *request, Bon
         MEMORY_IF(work.wants_forces, request->forces), MEMORY_IF(work.wants_energy, request->energies),
         MEMORY_IF(work.slot_count > 0, request->delivery.force_planes),
         MEMORY_IF(work.slot_count > 0, request->delivery.atom_of_slot),
-        is_plain ? (Argument){0} : MEMORY_IF(needs_box(launch, work.groups), request->states),
+        is_plain ? (Argument){0} : MEMORY_IF(needs_box(launch, work.groups), request->state),
         MEMORY_IF(work.strip_count > 0, bonded->strips.buffer.memory),
         MEMORY_IF(work.derivative_stride > 0, request->derivatives),
         has_chains ? AS_IS(chains) : (Argument){0}, BUFFER(collective->tables.buffer),

@@ -38,7 +38,7 @@ typedef struct {
     unsigned groups; /* a bit for each */
     cl_mem positions, forces, energies;
     int force_stride, energy_count;
-    cl_mem states, derivatives;
+    cl_mem state, derivatives;
     int derivative_count;
     Delivery delivery; /* only if nothing but forces is wanted */
     int first_energy;  /* of its accumulators */

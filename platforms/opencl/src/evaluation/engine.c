@@ -25,7 +25,7 @@ static cp_status assemble(cp_engine *engine, const cp_host *host, const cp_force
     /* Flags start at zero, which must be neither a pass's number nor the one before it. */
     engine->pass = (Pass){.number = 1,
                           .status = engine->monitor.status.memory,
-                          .states = host->state->blocks.memory,
+                          .state = host->state->block.memory,
                           .outputs = &engine->outputs};
     return cp_queue_finish(&engine->main_queue);
 }

@@ -69,7 +69,7 @@ cp_status cp_potential_prepare_bonded(Potential *potential, const cp_moment *mom
                                .energies = buffers->energies,
                                .force_stride = buffers->force_stride,
                                .energy_count = buffers->energy_count,
-                               .states = state->blocks.memory,
+                               .state = state->block.memory,
                                .derivatives = buffers->derivatives,
                                .derivative_count = buffers->derivative_count};
     TRY(cp_bonded_launch_lay(&potential->terms, error));

@@ -4,8 +4,9 @@
 
 #define FIRST_PERIOD 16.0
 #define LONGEST_PERIOD 1e6
-/* A stale list costs about as much as a hundred replicas gain by waiting longer. */
-#define STALE_SHARE 0.01
+/* Of the lists, about so many should go stale. Halving or doubling it changes the speed by a hundredth or
+ * two. */
+#define STALE_SHARE 0.005
 /* What a stale list takes from the logarithm of the period, in a set of up to so many. */
 #define STALE_PENALTY 0.08
 #define SMALL_SET 50.0

@@ -5,7 +5,7 @@
 #include "dynamics/program/state.h"
 
 /* Atoms for each compute unit of a GPU. With fewer on a track, the CPU could not launch fast enough. */
-enum { ATOMS_WORTH_TRACK = 300, MAX_TRACKS = 2 };
+enum { ATOMS_WORTH_TRACK = 400, MAX_TRACKS = 2 };
 
 static int count_tracks(const Run *like, int count) {
     const Device *device = &like->atoms.runtime->device;

@@ -68,7 +68,7 @@ static cp_status refill(Streams *streams, Run *run, int count, cp_error *error) 
         TRY(cp_build(queue->runtime, (Recipe){ITEMS(sources), NO_ITEMS, ITEMS(exports)}));
     TRY(cp_buffer_reserve(queue->runtime, &streams->gaussians, count * sizeof(cl_float4)));
     TRY(LAUNCH_AHEAD(queue, &streams->draw, groups_for(&streams->draw, count), AS_IS(range),
-                     BUFFER(streams->gaussians), BUFFER(run->solver.state->blocks)));
+                     BUFFER(streams->gaussians), BUFFER(run->solver.state->block)));
     streams->next = 0;
     streams->end = count;
     return CP_OK;

@@ -2,7 +2,7 @@
 
 #include "dynamics/constraints/cohorts.h"
 #include "dynamics/constraints/graph.h"
-#include "dynamics/sites/batches.h"
+#include "dynamics/sites/bunches.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -22,7 +22,7 @@ typedef struct {
     StepCounts counts;
     Table loose_atoms, shapes, shape_lengths;
     Table patches, entries, links, ends, lengths, networks;
-    Table batch_starts, sites, far_parents, site_rules;
+    Table bunch_starts, sites, far_parents, site_rules;
     int whole_entries, whole_constraints; /* those of the networks as wholes, which come first */
     int bent_atom;                        /* as in the Graph */
 } Plan;

@@ -22,7 +22,7 @@ cp_status cp_plan_upload(const Queue *queue, const Plan *plan, Buffer *buffer, S
                            {&sections->ends, plan->ends.bytes},
                            {&sections->lengths, plan->lengths.bytes},
                            {&sections->networks, plan->networks.bytes},
-                           {&sections->batch_starts, plan->batch_starts.bytes},
+                           {&sections->bunch_starts, plan->bunch_starts.bytes},
                            {&sections->sites, plan->sites.bytes},
                            {&sections->far_parents, plan->far_parents.bytes},
                            {&sections->site_rules, plan->site_rules.bytes},
@@ -43,7 +43,7 @@ cp_status cp_plan_upload(const Queue *queue, const Plan *plan, Buffer *buffer, S
     TRY(write_table(queue, buffer, sections->links, plan->links));
     TRY(write_table(queue, buffer, sections->ends, plan->ends));
     TRY(write_numbers(queue, buffer, sections->lengths, plan->lengths));
-    TRY(write_table(queue, buffer, sections->batch_starts, plan->batch_starts));
+    TRY(write_table(queue, buffer, sections->bunch_starts, plan->bunch_starts));
     TRY(write_table(queue, buffer, sections->sites, plan->sites));
     TRY(write_table(queue, buffer, sections->far_parents, plan->far_parents));
     TRY(write_numbers(queue, buffer, sections->site_rules, plan->site_rules));

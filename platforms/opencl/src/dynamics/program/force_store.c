@@ -40,7 +40,7 @@ static cp_status keep_forces(cp_program *program, int part, cp_error *error) {
     TRY(cp_simulation_complete_forces(program->run, error));
     TRY(LAUNCH_AHEAD(&atoms->runtime->queue, &store->keep, groups_for(&store->keep, row.length), AS_IS(row),
                      MEMORY(buffers->forces), BUFFER(store->kept),
-                     BUFFER(program->run->solver.state->blocks)));
+                     BUFFER(program->run->solver.state->block)));
     program->run->has_cleared_forces |= cp_run_can_clear_forces_alone(program->run);
     return CP_OK;
 }

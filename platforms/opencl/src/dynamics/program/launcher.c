@@ -69,7 +69,7 @@ static cp_status enqueue(cp_program *program, Launch *launch, StepWork *loan) {
         BUFFER(program->variables),
         MEMORY_IF(launch->force_count > 0 || loan->spreads_sites, buffers_of(program->run)->forces),
         MEMORY_IF(reads_kept, program->store.kept.memory),
-        MEMORY_IF(launch->sum_count > 0, program->parts.memory), BUFFER(program->run->solver.state->blocks)));
+        MEMORY_IF(launch->sum_count > 0, program->parts.memory), BUFFER(program->run->solver.state->block)));
     TRY(cp_step_note_launch(&program->run->solver, loan, launch->work.leaves_momentum));
     return launch->sum_count > 0 ? add_up_sums(program, launch, groups) : CP_OK;
 }

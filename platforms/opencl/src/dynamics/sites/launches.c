@@ -32,14 +32,14 @@ static cp_status launch(Run *run, const Kernel *kernel, SiteChoice choice, cp_er
     StepWork work = run->solver.constants;
     work.force_stride = buffers_of(run)->force_stride;
     const int groups = step_groups(work.counts), first = choice == STRAY_SITES ? groups : 0;
-    const int batches = groups + work.counts.stray_batches - first;
-    if (batches == 0)
+    const int bunches = groups + work.counts.stray_bunches - first;
+    if (bunches == 0)
         return CP_OK;
     TRY(build_kernels(run));
-    return LAUNCH_AHEAD(&run->atoms.runtime->queue, kernel, batches, step_scalars(run->atoms.runtime, &work),
+    return LAUNCH_AHEAD(&run->atoms.runtime->queue, kernel, bunches, step_scalars(run->atoms.runtime, &work),
                         AS_IS(first), BUFFER(run->solver.tables), POSITIONS(&run->atoms),
                         MEMORY_IF(kernel == &run->sites.spread, buffers_of(run)->forces),
-                        BUFFER(run->solver.state->blocks));
+                        BUFFER(run->solver.state->block));
 }
 
 static cp_status spread_if_owed(Run *run, SiteChoice choice, cp_error *error) {

@@ -1,9 +1,9 @@
 /* Divides the virtual sites among work-groups; see kernels/dynamics/sites/layout.h.
  *
- * Each work-group of `advance` has a batch: the sites whose parents it moves. The others are strays. Their
- * batches follow, and take launches of their own. */
-#ifndef CLUSTERPAIR_DYNAMICS_SITES_BATCHES_H
-#define CLUSTERPAIR_DYNAMICS_SITES_BATCHES_H
+ * Each work-group of `advance` has a bunch: the sites whose parents it moves. The others are strays. Their
+ * bunches follow, and take launches of their own. */
+#ifndef CLUSTERPAIR_DYNAMICS_SITES_BUNCHES_H
+#define CLUSTERPAIR_DYNAMICS_SITES_BUNCHES_H
 
 #include "dynamics/constraints/plan.h"
 #include "dynamics/sites/lineage.h"
