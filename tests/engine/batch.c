@@ -121,8 +121,10 @@ static cp_status run_trial(trial t, driver *watcher, cp_error *error) {
     watcher->failing_call = 0; /* nothing could report it */
     int wrong_reads = 0;
     for (part *p = t.parts; p < t.parts + t.count; p++) {
-        if (status == CP_OK && (status = p->status) != CP_OK)
+        if (status == CP_OK) {
+            status = p->status;
             *error = p->error;
+        }
         wrong_reads += p->wrong_reads;
         cp_runtime_release(&p->runtime);
     }
