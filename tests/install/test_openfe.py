@@ -10,16 +10,14 @@ import pytest
 from environments import CHECKOUT, CONDA, create_with_conda
 
 SCRIPTS = Path(__file__).parent / "openfe"
-OPENFE = [
-    "openfe=1.9.1",
-    "openff-toolkit=0.18",
-    "numpy=2.3",
-]  # the solver also allows sets that do not import
+# With openmmtools 0.25 and 0.26. The solver also allows sets that do not import.
+OPENFE = {"1.9": ["openfe=1.9.1", "openff-toolkit=0.18", "numpy=2.3"], "1.13": ["openfe=1.13.0"]}
 
 
+@pytest.mark.parametrize("version", OPENFE)
 @pytest.mark.exhaustive
-def test_solvent_leg_has_stock_energies_at_every_lambda(tmp_path):
-    conda = create_with_conda(tmp_path, "python=3.12", "pip", "pocl-cpu=7.1", *OPENFE)
+def test_solvent_leg_has_stock_energies_at_every_lambda(tmp_path, version):
+    conda = create_with_conda(tmp_path, "python=3.12", "pip", "pocl-cpu=7.1", *OPENFE[version])
     # OpenFE's package asks for an older OpenMM than the plugin needs, and works with this one.
     conda.run(CONDA, "remove", "--yes", "--force", "--prefix", conda.prefix, "openmm")
     conda.pip("install", "--no-deps", "openmm==8.6.1")
@@ -28,7 +26,8 @@ def test_solvent_leg_has_stock_energies_at_every_lambda(tmp_path):
     command = [conda.python, "-m", "clusterpair", "run", "--redirect", "--require-engine"]
     leg = conda.try_to_run(*command, SCRIPTS / "solvent_leg.py")
     assert leg.returncode == 0, leg.stderr
-    (line,) = (line for line in leg.stderr.splitlines() if line.startswith("ClusterPair:"))
+    line, *others = (line for line in leg.stderr.splitlines() if line.startswith("ClusterPair:"))
+    assert others == ["ClusterPair: HybridRepexSampler advances its replicas together."]
     assert "the request for CUDA runs through OpenCL" in line and "mixed precision" in line
 
     report = json.loads(conda.run(conda.python, SCRIPTS / "compare.py").splitlines()[-1])

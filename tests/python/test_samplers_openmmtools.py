@@ -250,7 +250,7 @@ class OwnState(alchemy.AlchemicalState):
         "OwnMove._after_integration is overridden",
         "OwnState.apply_to_context is overridden",
         "a SequenceMove is not a plain Langevin move",
-        "ClusterPair is tested with openmmtools 0.26, and this is 0.27.0",
+        "ClusterPair is tested with openmmtools 0.25 and 0.26, and this is 0.27.0",
     ],
 )
 def test_one_by_one_with_a_reason(witness, monkeypatch, tmp_path, contexts, reason):

@@ -57,7 +57,7 @@ def energies_in(context: openmm.Context, states: list[State], groups: Groups = -
     return np.asarray(found.value_in_unit(openmm.unit.kilojoule_per_mole))
 
 
-def why_untested(library: str, version: str, tested: str) -> str | None:
-    if version.split(".")[:2] == tested.split("."):
+def why_untested(library: str, version: str, tested: list[str]) -> str | None:
+    if ".".join(version.split(".")[:2]) in tested:
         return None
-    return f"ClusterPair is tested with {library} {tested}, and this is {version}"
+    return f"ClusterPair is tested with {library} {' and '.join(tested)}, and this is {version}"

@@ -14,7 +14,7 @@ from .._replicas import Replicas, why_no_replicas
 from .common import IN_ONE_CALL, TOGETHER, AboutToStep, View, energies_in, replicas_of, stop, why_untested
 from .hooks import ONE_BY_ONE, STATE_BY_STATE, Method, announce, why_overridden
 
-TESTED_VERSION = "8.6"
+TESTED_VERSIONS = ["8.6"]
 ENERGY = unit.kilojoule_per_mole
 CONFORMATION = dict.fromkeys(("positions", "velocities", "parameters", "integratorParameters"), True)
 
@@ -53,7 +53,7 @@ def attempt_state_change(stock: Method, sampler: Any, state: openmm.State) -> An
 
 
 def _why_state_by_state(states: Any) -> str | None:
-    return why_untested("OpenMM", openmm.__version__, TESTED_VERSION) or why_overridden(
+    return why_untested("OpenMM", openmm.__version__, TESTED_VERSIONS) or why_overridden(
         states, "applyState", "computeEnergy", "computeAllEnergies"
     )
 

@@ -23,7 +23,7 @@ from .._states import State
 from .common import IN_ONE_CALL, TOGETHER, AboutToStep, View, energies_in, replicas_of, stop, why_untested
 from .hooks import ONE_BY_ONE, STATE_BY_STATE, Method, announce, why_overridden
 
-TESTED_VERSION = "0.26"
+TESTED_VERSIONS = ["0.25", "0.26"]  # the first by way of OpenFE's test
 
 Outcomes = dict[int, Exception | None]  # by replica; one that has not been stepped is absent
 
@@ -79,7 +79,7 @@ class _FirstStep(cache.ContextCache):
 
 
 def _why_not_adapted(sampler: Any, method: str) -> str | None:
-    if reason := why_untested("openmmtools", openmmtools.__version__, TESTED_VERSION):
+    if reason := why_untested("openmmtools", openmmtools.__version__, TESTED_VERSIONS):
         return reason
     # A state of the user's own may do more to a Context than set its parameters.
     whole = [*sampler._thermodynamic_states, *sampler._unsampled_states]
