@@ -17,4 +17,5 @@ INLINE uint take_place(uint *end, uint bytes) {
 }
 
 #define TAKE_VALUE(type) (*(__global const type *)(own_row + take_place(&row_end, sizeof(type))))
+/* NULL becomes the start of the arena, so a kernel must learn from a scalar that a buffer is absent. */
 #define TAKE_BUFFER(arena) ((__global void *)((arena) + (TAKE_VALUE(Offset) & -(Offset)ARENA_ALIGNMENT)))

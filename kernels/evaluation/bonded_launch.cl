@@ -41,7 +41,7 @@ bonded_terms(BondedWork work, __global const TileTerm *restrict terms,
                            positions,
                            rows,
                            box,
-                           forces,
+                           work.wants_forces ? forces : 0,
                            work.force_stride};
     job = run_chains(work, chains.heads, memory, accumulator, derivatives + group * work.derivative_stride,
                      &exchange);
