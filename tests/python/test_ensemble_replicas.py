@@ -5,10 +5,11 @@ import openmm
 import pytest
 
 from clusterpair._replicas import Replicas, why_no_replicas
+from custom_step_support import leapfrog
 from ensemble_support import assert_same_state, batched, gas, member
 from host_support import REORDER_PERIOD, atom_order
 from step_support import verlet
-from support import create_context
+from support import create_context, plain
 
 
 def test_one_context_serves_replicas_while_its_order_and_wrapping_change():
@@ -46,6 +47,17 @@ def test_one_replica_is_tried_again_while_the_others_rest():
     for k in range(2):
         replicas.store(k)
         assert_same_state(context, alone)
+
+
+def test_a_replica_that_took_no_step_gives_back_its_integrators_variables():
+    context = member(gas(), leapfrog(mark=0))
+    integrator, replicas = context.getIntegrator(), Replicas(context, 2)
+    for k in range(2):
+        integrator.setGlobalVariableByName("mark", k)
+        integrator.setStepSize(0.001 * (k + 1))
+        replicas.load(k)
+    replicas.store(0)
+    assert (integrator.getGlobalVariableByName("mark"), plain(integrator.getStepSize())) == (0, 0.001)
 
 
 def test_refusals():

@@ -26,7 +26,8 @@ struct Collective {
     }
 
     // The simulation launches all its collective forces together, when the evaluation ends.
-    void refresh() const {
+    void refresh() {
+        isAheadOfInner = true;
         for (size_t i = 0; i < variables.size(); i++)
             variables[i]->refresh(number, static_cast<int>(i));
         if (function)
@@ -36,6 +37,7 @@ struct Collective {
     std::vector<std::unique_ptr<Variable>> variables;
     std::unique_ptr<BondedSet> function; // null if the energy is the only variable
     int number = -1;
+    bool isAheadOfInner = false; // of a CustomCVForce's inner Context, which lacks the present state
 };
 
 template <class Interface, class Class> class LoneVariableKernel final : public Interface {
@@ -102,13 +104,12 @@ public:
         if (!collective.function)
             return stock.execute(context, inner, wantsForces, wantsEnergy);
         collective.refresh();
-        isInnerBehind = true;
         return 0;
     }
 
     void copyState(ContextImpl &context, ContextImpl &inner) override {
         simulation.get();
-        isInnerBehind = false;
+        collective.isAheadOfInner = false;
         stock.copyState(context, inner);
     }
 
@@ -145,7 +146,7 @@ private:
             simulation.context.systemChanged(); // OpenMM tells only the inner Context's integrator
         };
         holder.shareState = [this, &inner] {
-            if (isInnerBehind)
+            if (collective.isAheadOfInner)
                 copyState(simulation.context, inner);
         };
     }
@@ -155,7 +156,6 @@ private:
     CalcCustomCVForceKernel &stock;
     Simulation &simulation;
     Collective collective; // without a function if the force is OpenMM's
-    bool isInnerBehind = false;
     std::optional<Listing> listing;
 };
 

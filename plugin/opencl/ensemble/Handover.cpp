@@ -142,8 +142,9 @@ void Handover::store(cp_replicas *set, int replica, const Departure &departure) 
     const cp_replica_outcome &outcome = *cp_replicas_outcome(set, replica);
     simulation.device.setTime(timeAfter(departure, outcome));
     simulation.context.systemChanged(); // the integrator drops the forces that it has kept
-    if (outcome.steps > 0) {
+    if (departure.isStepping)
         steppers.at(&currentIntegrator())->followSteps(currentIntegrator(), outcome);
+    if (outcome.steps > 0) {
         simulation.device.getIntegrationUtilities().setNextStepSize(outcome.step_size);
         recordThatEngineRan();
     }
