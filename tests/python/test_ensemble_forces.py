@@ -67,8 +67,9 @@ def test_an_energy_of_centroids_adds_their_forces_nowhere():
 
 def test_an_inner_context_follows_the_batch():
     members = [member(gas(bias()), verlet(), k + 1) for k in range(2)]
-    batched(members).step(5)
     inner = members[0].getSystem().getForce(4).getInnerContext(members[0])
+    positions_of(inner)
+    batched(members).step(5)
     cells = (positions_of(inner) - positions_of(members[0])) / 2.4  # it gets them wrapped
     assert np.abs(cells - cells.round()).max() < 1e-5
 
@@ -81,7 +82,9 @@ def test_members_have_their_own_masses_constraints_and_updates():
             system.setParticleMass(atom, 2 + k + atom % 2)
         for index in range(system.getNumConstraints()):
             system.setConstraintParameters(index, *system.getConstraintParameters(index)[:2], 0.1 + 0.002 * k)
-        return member((system, positions), verlet(), k + 1)
+        context = member((system, positions), verlet(), k + 1)
+        context.applyConstraints(1e-6)
+        return context
 
     def outer(context):
         return context
@@ -99,7 +102,7 @@ def test_members_have_their_own_masses_constraints_and_updates():
         (outer, BONDS, lambda force: force.setBondParameters(0, 0, 1, 0.12, 20000)),
         (outer, CUSTOM, tabulate([5, 2, 7, 1, 0.5, 0], 0, 2)),
         (outer, CUSTOM, lambda force: force.setParticleParameters(50, [9])),
-        (outer, BIAS, tabulate([0, 300, 10, 800, 0], 0, 3)),
+        (outer, BIAS, tabulate([0, 60, 10, 160, 0], 0, 3)),
         (inner, 0, lambda force: force.setBondParameters(0, 0, 2, [2])),
         (inner, 1, lambda force: force.setParticles([0, 1, 2, 3, 70, 71])),
         (outer, CENTROIDS, lambda force: force.setBondParameters(0, [0, 1], [900])),
