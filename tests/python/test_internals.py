@@ -56,7 +56,7 @@ def gas(kind):
 
 @pytest.mark.parametrize(("kind", "reorderings"), [(openmm.NonbondedForce, 2), (ClusterPairForce, 1)])
 def test_openmm_reorders_by_a_counter_that_the_plugin_can_hold_back(kind, reorderings):
-    steps = int(re.search(r"hostReorderSteps = (\d+)", (INTERNALS / "IdleList.h").read_text())[1])
+    steps = int(re.search(r"hostReorderSteps = (\d+)", (INTERNALS / "ReorderSteps.h").read_text())[1])
     random = np.random.default_rng(1)
     context = create_context(gas(kind), random.uniform(0, 4, (50, 3)), "OpenCL")
     context.setVelocities(random.normal(0, 10, (50, 3)))
