@@ -46,9 +46,13 @@ class Program:
         return "-DREAL_IS_DOUBLE=0" in self.options and not self.label.startswith("every operation")
 
     @property
+    def is_batched(self) -> bool:
+        return self.label.endswith(", batched")
+
+    @property
     def is_worth_compiling(self) -> bool:
         """For a card. A batch changes only the kernels' heads, so a few stand for the rest."""
-        return not self.label.endswith(", batched") or self.label.removesuffix(", batched") in BATCHED
+        return not self.is_batched or self.label.removesuffix(", batched") in BATCHED
 
 
 @dataclass(frozen=True)
@@ -73,6 +77,8 @@ def run(command: list[str | Path], environment: dict[str, str] | None = None) ->
 
 def clang(program: Program, *arguments: str) -> str:
     options = [option for option in program.options if option != "-w"]
+    if program.is_batched:  # Its parameters are variables. The plain program is checked for unused ones.
+        options.append("-Wno-unused-variable")
     return run([*CLANG, *options, *arguments, program.path])
 
 

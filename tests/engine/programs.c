@@ -357,6 +357,16 @@ static void write_gaussians(const target *t) {
                                                                   &(cl_mem){0}, &(int){0}, &s->rig->error)));
 }
 
+static void write_batch(const target *t) {
+    rig *r = dry_rig(t, "batch", (cp_options){0});
+    Batch *batch;
+    driver_watch(&r->driver);
+    const cp_status status = cp_batch_create(&r->host, 1, 1, &batch, &r->error);
+    cp_batch_destroy(batch);
+    driver_watch(NULL);
+    CHECK_OK(r, status);
+}
+
 /* A dry search would never end, so this one is refused once its kernels are built. */
 static void write_minimizer(const target *t) {
     molecules *m = molecules_new();
@@ -389,6 +399,7 @@ TEST_CASES(Programs, AreWrittenFor, CARD_COUNT, name_card) {
         write_sites(&t);
         write_thermostats(&t);
         write_gaussians(&t);
+        write_batch(&t);
         write_minimizer(&t);
     }
 }

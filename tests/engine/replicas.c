@@ -142,9 +142,11 @@ TEST(Replicas, KeepTheirCourseWhateverTheOthersDoAndWhereverRunsEnd) {
 TEST(Replicas, ShareTheirLaunches) {
     enum { STEPS = 12 };
     const fluid f = fluid_of(CP_PME, FLUID_ATOMS);
-    simulation_rig *s = open_fluid(&f, CP_MIXED, 4);
+    simulation_rig *s = simulation_rig_open(f.atoms, CP_MIXED);
+    s->rig->driver.compute_units = 1; /* both sets fill it, so they get equally many queues */
+    CHECK_OK(s->rig, start_fluid(s, &f, 4));
     int launches[2];
-    for (int k = 0, count = 2; k < 2; k++, count *= 4) {
+    for (int k = 0, count = 4; k < 2; k++, count *= 4) {
         replica_set *set = open_set(s, count);
         for (int turn = 0; turn < 2; turn++) { /* the first uploads each replica's tables */
             for (int replica = 0; replica < count; replica++)
@@ -156,7 +158,7 @@ TEST(Replicas, ShareTheirLaunches) {
         CHECK_EQUAL(store(set, count - 1, s, &LANGEVIN)->moment.step_count, (k + 1) * STEPS);
     }
     CHECK_THAT(launches[0] > STEPS && launches[1] < 1.1 * launches[0],
-               "2 replicas take %d launches, and 8 take %d", launches[0], launches[1]);
+               "4 replicas take %d launches, and 16 take %d", launches[0], launches[1]);
 }
 
 TEST(Replicas, HaveEveryKindOfForceAndFollowItsUpdates) {

@@ -81,7 +81,7 @@ static void write_program(cl_program program, const char *options) {
     char *source = test_alloc(size, 1);
     CHECK_EQUAL(clGetProgramInfo(program, CL_PROGRAM_SOURCE, size, source, NULL), CL_SUCCESS);
     write_source(source, options, false);
-    if (strstr(source, "{ FIND_ROW;")) /* a batch's own */
+    if (strstr(source, "device/transfer.cl")) /* a batch's own, which is never rewritten */
         return;
     Text batched = {0};
     cp_rewrite_for_batch(source, &batched);
