@@ -1,3 +1,5 @@
+import signal
+
 import pytest
 
 import clusterpair
@@ -22,6 +24,11 @@ def _plain_forces_stay_on_openmm(monkeypatch):
     monkeypatch.delenv("OPENMM_CLUSTERPAIR", raising=False)
     yield
     clusterpair.disable()
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _ctrl_c_raises():
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts by ignoring it
 
 
 @pytest.fixture(scope="session")

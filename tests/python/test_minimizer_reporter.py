@@ -50,9 +50,7 @@ def test_it_can_stop_the_search(context):
     assert np.array_equal(positions_of(context), reporter.reports[-1]["x"])
 
 
-def test_ctrl_c_stops_it_in_the_same_iteration(context, request):
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
-    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
+def test_ctrl_c_stops_it_in_the_same_iteration(context):
     reporter = Recorder(lambda iteration: iteration == 9 and signal.raise_signal(signal.SIGINT))
     with pytest.raises(KeyboardInterrupt):
         minimize(context, 10, 0, reporter)
