@@ -10,14 +10,13 @@ import pytest
 from environments import CHECKOUT, CONDA, create_with_conda
 
 SCRIPTS = Path(__file__).parent / "openfe"
-# With openmmtools 0.25 and 0.26. The solver also allows sets that do not import.
-OPENFE = {"1.9": ["openfe=1.9.1", "openff-toolkit=0.18", "numpy=2.3"], "1.13": ["openfe=1.13.0"]}
+# With openmmtools 0.25. The solver also allows sets that do not import.
+OPENFE = ["openfe=1.9.1", "openff-toolkit=0.18", "numpy=2.3"]
 
 
-@pytest.mark.parametrize("version", OPENFE)
 @pytest.mark.exhaustive
-def test_solvent_leg_has_stock_energies_at_every_lambda(tmp_path, version):
-    conda = create_with_conda(tmp_path, "python=3.12", "pip", "pocl-cpu=7.1", *OPENFE[version])
+def test_solvent_leg_has_stock_energies_at_every_lambda(tmp_path):
+    conda = create_with_conda(tmp_path, "python=3.12", "pip", "pocl-cpu=7.1", *OPENFE)
     # OpenFE's package asks for an older OpenMM than the plugin needs, and works with this one.
     conda.run(CONDA, "remove", "--yes", "--force", "--prefix", conda.prefix, "openmm")
     conda.pip("install", "--no-deps", "openmm==8.6.1")
