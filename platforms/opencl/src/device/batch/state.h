@@ -9,7 +9,7 @@
 #include "device/pinned.h"
 #include "kernels/device/batch_layout.h"
 
-#include <ucontext.h>
+#include <setjmp.h>
 
 enum {
     MAX_COMMON_ARGUMENTS = 2,
@@ -47,7 +47,7 @@ struct cp_seat {
     int command_count;
     FetchNumber fetched, delivered, awaited;
     SeatState state;
-    ucontext_t fiber;
+    sigjmp_buf fiber;
     void *stack;
 };
 
@@ -100,7 +100,7 @@ struct Batch {
     struct Program *programs;
     Kernel transfer;
 
-    ucontext_t scheduler;
+    sigjmp_buf scheduler;
     SeatTask task;
     void *user;
     Seat *running; /* or NULL */

@@ -1,8 +1,11 @@
 /* Runs each seat's task on a stack of its own, so that ordinary code can wait for the device in the midst of
- * a step while the other seats record theirs. */
+ * a step while the other seats record theirs. A context only starts a task: swapcontext would make a system
+ * call at every turn, and those would be a quarter of what a seat's step costs the CPU. */
+#undef _FORTIFY_SOURCE /* NOLINT(*reserved*,cert-dcl*): it takes a jump to another stack for a fault */
 #include "device/batch/state.h"
 
 #include <sys/mman.h>
+#include <ucontext.h>
 
 /* As a thread's, since a driver compiles on it. Only the pages that are touched take memory. */
 enum { STACK_BYTES = 8 << 20, GUARD_BYTES = 1 << 16 };
@@ -10,13 +13,25 @@ enum { STACK_BYTES = 8 << 20, GUARD_BYTES = 1 << 16 };
 /* An upload delays the device, so steps share one. But after a wait it needs work at once. */
 enum { MAX_STEPS_IN_ROUND = 8, STEPS_TO_LENGTHEN_ROUND = 3 };
 
-static _Thread_local Batch *starting; /* makecontext passes no pointer */
+static _Thread_local Seat *starting; /* makecontext passes no pointer */
 
-static void run_task(void) {
-    Batch *batch = starting;
-    Seat *seat = batch->running;
-    batch->task(batch->user, (int)(seat - batch->seats));
-    seat->state = SEAT_IDLE;
+/* Returns when something jumps back to `from`. */
+static void jump(sigjmp_buf from, sigjmp_buf to) {
+    if (sigsetjmp(from, 0) == 0)
+        siglongjmp(to, 1);
+}
+
+void cp_batch_yield(Seat *seat, SeatState state) {
+    seat->state = state;
+    jump(seat->fiber, seat->batch->scheduler);
+}
+
+static void run_tasks(void) {
+    Seat *seat = starting;
+    for (;;) {
+        cp_batch_yield(seat, SEAT_IDLE);
+        seat->batch->task(seat->batch->user, (int)(seat - seat->batch->seats));
+    }
 }
 
 static void release_stack(UNUSED void *user, void *stack) {
@@ -36,19 +51,15 @@ static cp_status make_stack(Batch *batch, Seat *seat, cp_error *error) {
 }
 
 static cp_status start_fiber(Batch *batch, Seat *seat, cp_error *error) {
-    if (seat->stack == NULL)
-        TRY(make_stack(batch, seat, error));
-    (void)getcontext(&seat->fiber); /* it and swapcontext fail only for a bad address */
-    seat->fiber.uc_stack = (stack_t){.ss_sp = seat->stack, .ss_size = STACK_BYTES};
-    seat->fiber.uc_link = &batch->scheduler;
-    makecontext(&seat->fiber, run_task, 0);
-    seat->state = SEAT_WAITING;
+    TRY(make_stack(batch, seat, error));
+    ucontext_t start;
+    (void)getcontext(&start); /* it and setcontext fail only for a bad address */
+    start.uc_stack = (stack_t){.ss_sp = seat->stack, .ss_size = STACK_BYTES};
+    makecontext(&start, run_tasks, 0);
+    starting = seat;
+    if (sigsetjmp(batch->scheduler, 0) == 0)
+        (void)setcontext(&start);
     return CP_OK;
-}
-
-void cp_batch_yield(Seat *seat, SeatState state) {
-    seat->state = state;
-    (void)swapcontext(&seat->fiber, &seat->batch->scheduler);
 }
 
 void cp_seat_end_step(Seat *seat) {
@@ -60,9 +71,8 @@ static void resume_all(Batch *batch, SeatState state) {
     for (Seat *seat = batch->seats; seat < batch->seats + batch->seat_count; seat++) {
         if (seat->state != state)
             continue;
-        starting = batch;
         batch->running = seat;
-        (void)swapcontext(&batch->scheduler, &seat->fiber);
+        jump(batch->scheduler, seat->fiber);
     }
     batch->running = NULL;
 }
@@ -84,9 +94,10 @@ static cp_status serve_waiting(Batch *batch) {
 cp_status cp_batch_perform(Batch *batch, SeatTask task, void *user, cp_error *error) {
     batch->task = task;
     batch->user = user;
-    for (int k = 0; k < batch->seat_count; k++)
-        TRY(start_fiber(batch, &batch->seats[k], error));
-    resume_all(batch, SEAT_WAITING);
+    for (Seat *seat = batch->seats; seat < batch->seats + batch->seat_count; seat++)
+        if (seat->stack == NULL)
+            TRY(start_fiber(batch, seat, error));
+    resume_all(batch, SEAT_IDLE);
     /* After a failure the tasks still run to their ends, which they soon reach. */
     for (int steps = 0, held_steps = 0;;) {
         if (has_seat_in(batch, SEAT_WAITING)) {
