@@ -15,6 +15,10 @@ typedef struct {
     Offset values, bounds, anchors, super_anchors, district_anchors, shifts, box, sort_box, frame;
 } SlotSections;
 
+/* In longs, where a plane of the many-body terms' sums starts: after the forces' planes and their two words.
+ */
+#define SUM_PLANE(plane, stride) ((size_t)(6 + (plane)) * (size_t)(stride) + 32)
+
 /* How the present positions relate to the anchors. */
 typedef struct {
     Triangle to_sort_frame; /* undoes the box's change since the sort */
@@ -41,7 +45,7 @@ typedef struct {
     SlotSections sections;
     Offset scalars, pass, ticket;
     int atom_count, stride, periodic, sets_anchors;
-    int point_columns, copied_columns;
+    int point_columns, copied_columns, sum_planes;
     REALS_FOLLOW;
     real buffer;                  /* by which each list's radius exceeds its cutoff */
     real shortest_cutoff, cutoff; /* of all the lists; the second is the longest */
@@ -50,7 +54,7 @@ typedef struct {
 typedef struct {
     SlotSections sections;
     Offset scalars;
-    int slot_count, stride, point_columns, value_columns;
+    int slot_count, stride, point_columns, value_columns, sum_planes;
 } ValueScalars;
 
 typedef struct {

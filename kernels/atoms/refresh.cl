@@ -113,23 +113,20 @@ refresh(RefreshScalars in, __global const real4 *restrict host_positions,
             if (!keeps_to_anchor(p, anchor, box.inverse, sorted, in))
                 halt(status, state, pass, (uint)in.ticket);
         }
-        slots[slot] = (real4)(p, first_scalar);
-        for (size_t column = 1; column < (size_t)in.point_columns; column++)
-            slots[column * stride + slot] = (real4)(p, scalars[column * stride + atom]);
+        write_points(slots, scalars, in.point_columns, stride, slot, atom, p, first_scalar);
         for (size_t column = 0; column < (size_t)in.copied_columns; column++)
             values[column * stride + slot] = columns[column * stride + atom];
         points[item] = (real4)(p, 0);
 
         /* The coarse planes are almost always still zero. */
-        const int planes = sets_anchors || *coarse_flag(sums) == pass - 1 ? 6 : 3;
-        for (int plane = 0; plane < planes; plane++)
-            force_planes[plane * stride + slot] = 0;
+        clear_planes(force_planes, sets_anchors || *coarse_flag(sums) == pass - 1 ? 6 : 3, stride, slot);
+        clear_planes(force_planes + SUM_PLANE(0, stride), in.sum_planes, stride, slot);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 
     const int clusters_here = min(SUPER_CLUSTERS, cluster_count - super * SUPER_CLUSTERS);
     if (item < clusters_here) {
-        Bounds own = bounds_of(points + item * CLUSTER_SIZE, CLUSTER_SIZE, cutoff);
+        Bounds own = bounds_of(points + item * CLUSTER_SIZE, CLUSTER_SIZE, cutoff_to_pad(cutoff));
         bounds[super * SUPER_CLUSTERS + item] = own;
         /* Clusters of a liquid all fall in class 0. */
         own.centre.w = floor(2 * largest_magnitude(own.half_size.xyz) / cutoff);
@@ -174,13 +171,15 @@ INLINE bool replace_values(ValueScalars in, __global const real4 *columns, size_
 }
 
 /* In the place of a refresh, if only the terms' parameters have changed since the last. It marks the clusters
- * in which they have. */
+ * in which they have, and clears the many-body terms' sums. */
 KERNEL(SUPER_SIZE)
 refresh_values(ValueScalars in, __global const int *restrict atom_of_slot,
-               __global const real4 *restrict columns, __global real4 *restrict slots) {
+               __global const real4 *restrict columns, __global real4 *restrict slots,
+               __global long *restrict force_planes) {
     __local int differs[SUPER_SIZE];
     const int item = (int)get_local_id(0), slot = (int)get_global_id(0);
     differs[item] = slot < in.slot_count && replace_values(in, columns, atom_of_slot[slot], slots, slot);
+    clear_planes(force_planes + SUM_PLANE(0, in.stride), in.sum_planes, in.stride, slot);
     barrier(CLK_LOCAL_MEM_FENCE);
     if (slot >= in.slot_count || item % CLUSTER_SIZE != 0)
         return;

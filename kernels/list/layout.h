@@ -9,6 +9,18 @@ typedef struct {
     Offset masks, rows;
 } ListSections;
 
+/* Without a list, a row goes through *blocks*, which have a slot for each lane of a team:
+ * at step 0 its own cluster's, and then those after it, half way round a ring. So it meets one of each two
+ * blocks, and all rows are about as long.
+ *
+ * The entries are then only the steps that leave out some pair, ascending, and after each row's a NO_STEP. An
+ * entry's mask has a byte of exclusions for each lane, and a row has only its start. */
+#define NO_STEP 0x7fffffff
+
+INLINE int count_steps(int own_block, int block_count) {
+    return block_count / 2 + (block_count % 2 != 0 || own_block < block_count / 2);
+}
+
 /* After the start of each atom's links. */
 typedef struct {
     Offset links, tasks, parameters;

@@ -3,6 +3,9 @@
  *   2. a lane for each of their atoms keeps those within the cutoff of some i atom.
  * Every evaluation prunes afresh, so nothing goes stale. */
 
+/* In the place of a near cluster: no cluster starts at this slot. */
+#define FILLER 1
+
 typedef struct {
     uint code;
     ulong mask;
@@ -67,7 +70,7 @@ INLINE int keep_near_clusters(Team team, const PairList *list, __local Workspace
     }
     /* Fills up the last round. */
     if (team.lane < CLUSTERS_PER_ROUND) {
-        work->near[count + team.lane] = 0;
+        work->near[count + team.lane] = FILLER;
         work->near_masks[count + team.lane] = ULONG_MAX;
     }
     team_sync();
@@ -102,7 +105,11 @@ INLINE void keep_near_atoms(Team team, const PairList *list, __local Workspace *
                    excluded = masks[k * TEAM_SIZE + team.lane];
         shifted[k] = (real4)(positions[k].xyz + list->shifts[near >> INDEX_BITS].xyz, positions[k].w);
         codes[k] = (excluded << INDEX_BITS) + candidate_slot(team, near);
-        keeps[k] = may_be_near(&work->probes, row->reach, shifted[k].xyz) & (excluded != UCHAR_MAX) &
+        /* A many-body term may count excluded pairs too. */
+        const bool has_pairs = HAS_MANY_BODY
+                                   ? near != FILLER && (int)candidate_slot(team, near) < list->atom_count
+                                   : excluded != UCHAR_MAX;
+        keeps[k] = may_be_near(&work->probes, row->reach, shifted[k].xyz) & has_pairs &
                    (!POINTS_TELL_INERT || shifted[k].w != 0);
     }
     UNROLL for (int k = 0; k < CANDIDATES_PER_LANE; k++) {

@@ -21,15 +21,23 @@ typedef struct {
     __global const Bounds *bounds;
     __global const uint *entries;
     __global const ulong *masks;
+    __global const int *rows;
+#if RENEWS_SLOTS
+    __global real4 *slots;
+    __global const real *scalars;
+#endif
+    int atom_count;
     int2 region;    /* the clusters that this device lists */
     bool in_region; /* whether this launch takes the j clusters inside the region, or those outside */
     real cutoff, cutoff_squared;
 } PairList;
 
 #define DECLARE_I_VALUES(term, column, joins, may_be_inert, has_derivatives) term##_First term[CLUSTER_SIZE];
+#define DECLARE_MANY_BODY_I(term, first_sum) term##_First term[CLUSTER_SIZE];
 typedef struct {
     real4 i_position[CLUSTER_SIZE];
     FOR_EACH_ROW_TERM(DECLARE_I_VALUES)
+    FOR_EACH_MANY_BODY_TERM(DECLARE_MANY_BODY_I)
     Probes probes;
     real4 j_position[WAITING_CAPACITY];
     uint j_code[WAITING_CAPACITY]; /* the slot, under a bit for each i atom that it leaves out */
@@ -38,6 +46,7 @@ typedef struct {
 } Workspace;
 
 #define DECLARE_INERT_ATOMS(term, column, joins, may_be_inert, has_derivatives) uint term##_inert;
+#define DECLARE_I_SUMS(term, first_sum) real term##_sums[CLUSTER_SIZE];
 typedef struct {
     int cluster;
     Bounds bounds;
@@ -46,8 +55,14 @@ typedef struct {
     FOR_EACH_ROW_TERM(DECLARE_INERT_ATOMS)
     bool tail_has_terms; /* other than Coulomb's */
     int waiting;         /* j atoms in the workspace */
+    real range;          /* the longest of the i atoms', for a term with a far form */
     real3 force[CLUSTER_SIZE];
+    FOR_EACH_MANY_BODY_TERM(DECLARE_I_SUMS)
 } Row;
+
+INLINE real squared_gap_to(const Row *row, real4 position) {
+    return squared_gap(position.xyz - row->bounds.centre.xyz, row->bounds.half_size.xyz);
+}
 
 INLINE uint i_atoms_where(Team team, bool holds) {
     return (uint)team_ballot(team, holds) << INDEX_BITS;
@@ -60,16 +75,41 @@ INLINE uint i_atoms_where(Team team, bool holds) {
     row->term##_inert = may_be_inert ? i_atoms_where(team, term##_is_inert(physics, slot)) : 0;              \
     row->tail_has_terms |= (row->term##_inert & TAIL_I_ATOMS) != TAIL_I_ATOMS;
 
+#define START_MANY_BODY(term, first_sum)                                                                     \
+    const term##_First term = term##_first(physics, slot);                                                   \
+    if (team.lane < CLUSTER_SIZE)                                                                            \
+        work->term[i] = term;                                                                                \
+    if (term##_HAS_FAR_FORM)                                                                                 \
+        row->range = largest_of_cluster(team, term##_first_range(physics, term));
+
+INLINE real largest_of_cluster(Team team, real value) {
+    UNROLL for (int distance = 1; distance < CLUSTER_SIZE; distance *= 2) {
+        value = fmax(value, team_exchange(team, value, distance));
+    }
+    return value;
+}
+
+INLINE Bounds bound_cluster(Team team, real3 position, real cutoff) {
+    real3 low = position, high = position;
+    UNROLL for (int distance = 1; distance < CLUSTER_SIZE; distance *= 2) {
+        low = fmin(low, team_exchange3(team, low, distance));
+        high = fmax(high, team_exchange3(team, high, distance));
+    }
+    return bounds_between(low, high, cutoff_to_pad(cutoff));
+}
+
 INLINE void start_row(Team team, const Physics *physics, const PairList *list, __local Workspace *work,
                       Row *row) {
-    row->bounds = list->bounds[row->cluster];
-    row->reach = reach_of(row->bounds, list->cutoff);
     const int i = team.lane % CLUSTER_SIZE, slot = row->cluster * CLUSTER_SIZE + i;
-    const real4 position = list->positions[slot];
+    const real4 position = list->positions[RENEWS_SLOTS ? min(slot, list->atom_count - 1) : slot];
+    row->bounds = RENEWS_SLOTS ? bound_cluster(team, position.xyz, list->cutoff) : list->bounds[row->cluster];
+    row->reach = reach_of(row->bounds, list->cutoff);
     FOR_EACH_ROW_TERM(START_TERM)
+    FOR_EACH_MANY_BODY_TERM(START_MANY_BODY)
     if (team.lane < CLUSTER_SIZE) {
         work->i_position[i] = position;
-        set_probe(&work->probes, i, row->reach, position.xyz);
+        if (HAS_LIST)
+            set_probe(&work->probes, i, row->reach, position.xyz);
     }
     row->uncharged = HAS_COULOMB ? i_atoms_where(team, position.w == 0) : 0;
 }

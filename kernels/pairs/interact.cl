@@ -1,47 +1,6 @@
 /* Each lane takes one j atom against all the i atoms. The force on j then needs no reduction, and that on i
  * needs one for each row. */
 
-/* One term's part of a j atom. Its code also leaves out the pairs in which either atom is inert: they are
- * zero, but would be NaN if the atoms coincide. */
-typedef struct {
-    uint code;
-    real energy;
-} Share;
-
-#define DECLARE_J_VALUES(term, column, joins, may_be_inert, has_derivatives)                                 \
-    term##_Second term;                                                                                      \
-    Share term##_share;
-typedef struct {
-    real4 position;
-    uint code;
-    Share coulomb;
-    uint joined_code; /* of Coulomb and the term that joins it */
-    FOR_EACH_ROW_TERM(DECLARE_J_VALUES)
-    real3 reaction; /* minus its force */
-    real derivatives[DERIVATIVE_ROOM];
-} JAtom;
-
-/* A term with Coulomb's cutoff joins it, and the two are counted with one test. */
-typedef struct {
-    Distance r;
-    uint bit;
-    Interaction joined;
-    real other_force;
-} Pair;
-
-/* `value` if the pair is inside the cutoff and its `bit` of the code is clear, and otherwise zero. */
-INLINE real if_counted(real value, real r_squared, real cutoff_squared, uint code, uint bit) {
-#if TEAM_USES_PTX && !REAL_IS_DOUBLE
-    /* The compiler would combine the two conditions as integers, at twice the cost. */
-    __asm__("{ .reg .pred p; setp.eq.u32 p, %3, 0; setp.lt.and.f32 p, %1, %2, p; selp.f32 %0, %0, 0.0, p; }"
-            : "+f"(value)
-            : "f"(r_squared), "f"(cutoff_squared), "r"(code & bit));
-    return value;
-#else
-    return r_squared < cutoff_squared && (code & bit) == 0 ? value : 0;
-#endif
-}
-
 INLINE void add_term(Pair *pair, Share *share, Interaction own, const bool joins, real limit) {
     if (joins)
         pair->joined.force += own.force;
@@ -68,11 +27,11 @@ INLINE void add_derivatives(const Pair *pair, JAtom *j, uint code, const real *o
     }
 
 INLINE void interact(const Physics *physics, const PairList *list, __local const Workspace *work, Row *row,
-                     const int i, JAtom *j, const bool with_terms, Output *output) {
+                     const int i, JAtom *j, const bool with_terms, const bool is_far, Output *output) {
     const real4 position = work->i_position[i];
     const real3 separation = position.xyz - j->position.xyz;
     Pair pair = {distance_from(HAS_CUSTOM_ROWS ? padded_square(separation) : squared_length(separation)),
-                 1U << (INDEX_BITS + i),
+                 is_far && !HAS_LIST ? 0 : 1U << (INDEX_BITS + i),
                  {0, 0},
                  0};
 #if HAS_COULOMB
@@ -84,6 +43,7 @@ INLINE void interact(const Physics *physics, const PairList *list, __local const
     }
 #endif
     FOR_EACH_ROW_TERM(ADD_TERM)
+    FOR_EACH_MANY_BODY_TERM(ADD_MANY_BODY)
     real force = pair.other_force;
     if (HAS_COULOMB) {
         const real limit = physics->potential.cutoff_squared;
@@ -107,54 +67,81 @@ INLINE void interact(const Physics *physics, const PairList *list, __local const
 #define TALLY_TERM(term, own_column, joins, may_be_inert, has_derivatives)                                   \
     output->tally.column[own_column] += j.term##_share.energy;
 
-/* Takes up to a team's worth of the waiting j atoms. */
-INLINE void interact_waiting(Team team, const Physics *physics, const PairList *list, __local Workspace *work,
-                             Row *row, const bool is_full, Output *output) {
-    team_sync();
-    const bool active = is_full || team.lane < row->waiting;
-    row->waiting = is_full ? row->waiting - TEAM_SIZE : 0;
-    const int place = active ? row->waiting + team.lane : 0;
-    JAtom j = {.position = work->j_position[place], .code = active ? work->j_code[place] : ALL_I_ATOMS};
-    const int slot = (int)(j.code & INDEX_MASK);
+/* Whether all the lanes' pairs may take the far form. Without a list that also tests no code, so it needs
+ * atoms that do not coincide, and no inert atom of a formula that may then be NaN. */
+#define MIN_FAR_GAP REAL(0.01)
+#define ADD_CUSTOM_CODE(term, column, joins, may_be_inert, has_derivatives)                                  \
+    code |= column == COLUMN_CUSTOM ? j->term##_share.code : 0;
+INLINE bool are_far(Team team, const Physics *physics, const Row *row, const JAtom *j, bool active) {
+    uint code = j->code;
+    real range = row->range;
+    FOR_EACH_ROW_TERM(ADD_CUSTOM_CODE)
+    FOR_EACH_MANY_BODY_TERM(ADD_J_RANGE)
+    range = fmax(range, MIN_FAR_GAP);
+    const real gap = squared_gap_to(row, j->position);
+    const bool is_far = HAS_LIST ? gap > range * range || !active : gap > range * range && code <= INDEX_MASK;
+    return team_ballot(team, !is_far) == 0;
+}
+
+#define INTERACT(first, end, with_terms, is_far)                                                             \
+    UNROLL for (int i = first; i < end; i++) {                                                               \
+        interact(physics, list, work, row, i, &j, with_terms, is_far, output);                               \
+    }
+
+/* Takes each lane's j atom. One that is not `active` has a code that leaves out all the i atoms. */
+INLINE void interact_with(Team team, const Physics *physics, const PairList *list,
+                          __local const Workspace *work, Row *row, real4 position, uint code, bool active,
+                          Output *output) {
+    const int slot = (int)(code & INDEX_MASK);
+    JAtom j = {.position = position, .code = code};
     j.joined_code = j.coulomb.code = j.code | (j.position.w == 0 ? ALL_I_ATOMS : row->uncharged);
     FOR_EACH_ROW_TERM(LOAD_TERM)
+    FOR_EACH_MANY_BODY_TERM(LOAD_MANY_BODY)
 
-    /* The tail comes first, because it can often start before the terms' values have arrived. */
-    if (row->tail_has_terms) {
-        UNROLL for (int i = CLUSTER_SIZE / 2; i < CLUSTER_SIZE; i++) {
-            interact(physics, list, work, row, i, &j, true, output);
-        }
+    if ((!HAS_LIST FOR_EACH_MANY_BODY_TERM(OR_HAS_FAR_FORM)) && are_far(team, physics, row, &j, active)) {
+        j.unpaired = HAS_LIST ? unpaired_code(row, active ? slot : INT_MAX, list->atom_count) : 0;
+        INTERACT(0, CLUSTER_SIZE, true, true)
     } else {
-        UNROLL for (int i = CLUSTER_SIZE / 2; i < CLUSTER_SIZE; i++) {
-            interact(physics, list, work, row, i, &j, false, output);
+        j.unpaired = unpaired_code(row, active ? slot : INT_MAX, list->atom_count);
+        /* The tail comes first, because it can often start before the terms' values have arrived. */
+        if (!HAS_LIST || HAS_MANY_BODY || row->tail_has_terms) {
+            INTERACT(CLUSTER_SIZE / 2, CLUSTER_SIZE, true, false)
+        } else {
+            INTERACT(CLUSTER_SIZE / 2, CLUSTER_SIZE, false, false)
         }
-    }
-    UNROLL for (int i = 0; i < CLUSTER_SIZE / 2; i++) {
-        interact(physics, list, work, row, i, &j, true, output);
+        INTERACT(0, CLUSTER_SIZE / 2, true, false)
     }
     output->tally.column[COLUMN_COULOMB] += j.coulomb.energy;
     FOR_EACH_ROW_TERM(TALLY_TERM)
+    FOR_EACH_MANY_BODY_TERM(DELIVER_J_SUM)
+    if (HAS_MANY_BODY)
+        output->tally.column[COLUMN_CUSTOM] += j.many_body_energy;
     FOR_EACH_DERIVATIVE(k) output->derivatives[k] += j.derivatives[k];
     if (active && output->wants_forces)
         add_force(output->sums, slot, -j.reaction);
-    team_sync();
 }
 
-/* Each exchange halves the atoms that a lane holds, until lane l has the force on atom l % CLUSTER_SIZE. */
-INLINE real3 reduce_i_forces(Team team, Row *row) {
-    UNROLL for (int level = 2; level >= 0; level--) {
-        const int distance = 1 << level;
-        const bool upper = (team.lane & distance) != 0;
-        UNROLL for (int i = 0; i < CLUSTER_SIZE / 2; i++) {
-            if (i < distance) {
-                const real3 low = row->force[i], high = row->force[i + distance];
-                row->force[i] = (upper ? high : low) + team_exchange3(team, upper ? low : high, distance);
-            }
-        }
+INLINE real3 reduce_i_forces(Team team, const Row *row) {
+    real axes[3][CLUSTER_SIZE];
+    UNROLL for (int i = 0; i < CLUSTER_SIZE; i++) {
+        axes[0][i] = row->force[i].x;
+        axes[1][i] = row->force[i].y;
+        axes[2][i] = row->force[i].z;
     }
-    real3 force = row->force[0];
-    UNROLL for (int distance = CLUSTER_SIZE; distance < TEAM_SIZE; distance *= 2) {
-        force += team_exchange3(team, force, distance);
-    }
+    real3 force;
+    force.x = reduce_over_lanes(team, axes[0]);
+    force.y = reduce_over_lanes(team, axes[1]);
+    force.z = reduce_over_lanes(team, axes[2]);
     return force;
+}
+
+/* Ends a job. The first of a row's jobs also takes what its atoms add by themselves. */
+INLINE void finish_row(Team team, const Physics *physics, const PairList *list, Row *row, bool is_first,
+                       Output *output) {
+    const int slot = row->cluster * CLUSTER_SIZE + team.lane;
+    const bool has_atom = team.lane < CLUSTER_SIZE && (!HAS_MANY_BODY || slot < list->atom_count);
+    real3 force = output->wants_forces ? reduce_i_forces(team, row) : (real3)0;
+    FOR_EACH_MANY_BODY_TERM(FINISH_MANY_BODY)
+    if (has_atom && output->wants_forces)
+        add_force(output->sums, slot, force);
 }

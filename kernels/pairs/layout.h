@@ -25,9 +25,9 @@ typedef struct {
     SlotSections sections;
     LinkSections links;
     Offset points, charges, lj; /* the rows' point column by slot; the exceptions' columns by atom */
-    Offset derivatives, recording_capacity, keeps_tallies;
+    Offset point_scalars, derivatives, recording_capacity, keeps_tallies;
     int atom_count, stride, periodic, wants_forces, first_tally_row;
-    int first_cluster, end_cluster, in_region, split_bits;
+    int first_cluster, end_cluster, in_region, split_bits, row_jobs, point_columns;
     int task_count, type_count, periodic_exceptions, feel_reaction_field;
     int group_job_count, first_group_words[MAX_GROUP_TERMS], group_job_ends[MAX_GROUP_TERMS];
     REALS_FOLLOW;

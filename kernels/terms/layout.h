@@ -17,6 +17,12 @@
 #define GRID_GEOMETRIC 1
 #define GRID_LORENTZ_BERTHELOT 2
 
+/* The traversals of a many-body term, in their order. Other terms take part in the second alone. */
+#define SWEEP_SUMS 0
+#define SWEEP_ENERGY 1
+#define SWEEP_CHAIN 2
+#define SWEEP_COUNT 3
+
 /* Offsets that cancel a parameter can leave it this far below zero, in nm or kJ/mol: a lambda that was summed
  * in single precision ends a little past 1. */
 #define OFFSET_ROUNDING 1e-5F

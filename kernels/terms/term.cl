@@ -31,6 +31,9 @@ typedef struct {
     __global const real4 *values;        /* the atoms' value columns, by slot */
     __global const real *constants;
     int type_count, stride;
+    __global const real4 *host_positions; /* these three are for many-body terms */
+    __global const int *atom_of_slot;
+    __global const long *force_planes;
 } Physics;
 
 INLINE real4 atom_value(const Physics *physics, int column, int slot) {
@@ -38,14 +41,7 @@ INLINE real4 atom_value(const Physics *physics, int column, int slot) {
 }
 
 INLINE Distance distance_from(real squared) {
-#if TEAM_USES_PTX && !REAL_IS_DOUBLE
-    float inverse;
-    __asm__("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(squared));
-#elif TEAM_USES_WAVE && !REAL_IS_DOUBLE
-    const float inverse = native_rsqrt(squared); /* the instruction that rsqrt() wraps for denormals */
-#else
-    const real inverse = rsqrt(squared);
-#endif
+    const real inverse = quick_inverse_root(squared);
     return (Distance){squared, inverse, inverse * inverse};
 }
 

@@ -9,7 +9,9 @@
 #include "clusterpair/queries.h"
 
 #include "openmm/CustomNonbondedForce.h"
+#include "openmm/internal/CustomGBForceImpl.h"
 #include "openmm/internal/CustomNonbondedForceImpl.h"
+#include "openmm/internal/GBSAOBCForceImpl.h"
 
 #include <algorithm>
 
@@ -21,10 +23,10 @@ namespace {
 constexpr double barPerEnergyDensity = 1e25 / 6.02214076e23; // of one kJ/mol/nm^3
 
 // As the Context was created, whatever has become of the forces since.
-template <class Impl> std::vector<const Force *> forcesOfKind(ContextImpl &context) {
+template <class... Impls> std::vector<const Force *> forcesOfKind(ContextImpl &context) {
     std::vector<const Force *> forces;
     for (const ForceImpl *impl : context.getForceImpls())
-        if (dynamic_cast<const Impl *>(impl) != nullptr)
+        if (((dynamic_cast<const Impls *>(impl) != nullptr) || ...))
             forces.push_back(&impl->getOwner());
     return forces;
 }
@@ -96,7 +98,8 @@ std::vector<const Force *> chooseForces(ContextImpl &context, const Force *wante
 Report computeReport(Context &context, const Force *wanted) {
     ContextImpl &impl = completeImplOf(context);
     const std::vector<const Force *> forces = chooseForces(impl, wanted);
-    const std::vector<const Force *> custom = forcesOfKind<CustomNonbondedForceImpl>(impl);
+    const std::vector<const Force *> custom =
+        forcesOfKind<CustomNonbondedForceImpl, CustomGBForceImpl, GBSAOBCForceImpl>(impl);
     return {backend().evaluateDetails(impl, forces),
             std::find_first_of(forces.begin(), forces.end(), custom.begin(), custom.end()) != forces.end()};
 }
@@ -106,6 +109,11 @@ void computeInteractionEnergies(Context &context, cp_group_list first, cp_group_
     ContextImpl &impl = completeImplOf(context);
     countEnergies(first.count, second.count);
     const std::vector<const Force *> forces = findPairForces(impl, "interaction energies come");
+    if (!forcesOfKind<CustomGBForceImpl, GBSAOBCForceImpl>(impl).empty())
+        fail("the Context has implicit solvent, whose energy depends on all the atoms at once and so cannot "
+             "be "
+             "split between groups. For the other terms, use a Context without the GBSAOBCForce or "
+             "CustomGBForce");
     backend().evaluateGroups(impl, forces, first, second, reciprocal, energies);
 }
 

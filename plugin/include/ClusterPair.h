@@ -32,7 +32,8 @@ void disable();
  */
 std::string describe(Context &context, bool everything = false);
 
-/** The energy of CustomNonbondedForces follows the terms of ClusterPairForce::EnergyTerm. */
+/** The energy of CustomNonbondedForces and implicit solvent follows the terms of
+ * ClusterPairForce::EnergyTerm. */
 enum { CustomTerm = ClusterPairForce::NumEnergyTerms, NumEnergyTerms };
 
 /** The rows of W = -dU/d(strain), for a pair force on the engine, or by default for all that are on it. */

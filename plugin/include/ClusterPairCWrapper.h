@@ -50,7 +50,7 @@ enum {
     OpenMM_ClusterPairForce_DispersionCorrectionTerm,
     OpenMM_ClusterPairForce_NumEnergyTerms
 };
-/* The terms of a whole Context end with the energy of its CustomNonbondedForces. */
+/* The terms of a whole Context end with the energy of its CustomNonbondedForces and implicit solvent. */
 enum {
     OpenMM_ClusterPair_CustomTerm = OpenMM_ClusterPairForce_NumEnergyTerms,
     OpenMM_ClusterPair_NumEnergyTerms

@@ -5,6 +5,8 @@
 #include "openmm/ATMForce.h"
 #include "openmm/CompoundIntegrator.h"
 #include "openmm/CustomCVForce.h"
+#include "openmm/CustomGBForce.h"
+#include "openmm/GBSAOBCForce.h"
 #include "openmm/NonbondedForce.h"
 #include "openmm/internal/CustomCPPForceImpl.h"
 #include "openmm/kernels.h"
@@ -29,11 +31,11 @@ constexpr std::pair<const char *, ClassFacts> table[] = {
     {"ClusterPairForce",               {Is::Pairs,    Is::Engine, true,      false,           false}},
     {"CustomNonbondedForce",           {Is::Pairs,    Is::Engine, true,      false,           false}},
     {"NonbondedForce",                 {Is::Pairs,    Is::Engine, true,      false,           false}},
-    {"CustomGBForce",                  {Is::Pairs,    Is::Stock,  true,      false,           false}},
+    {"CustomGBForce",                  {Is::Pairs,    Is::Engine, true,      false,           false}},
+    {"GBSAOBCForce",                   {Is::Pairs,    Is::Engine, true,      false,           false}},
     {"CustomHbondForce",               {Is::Pairs,    Is::Stock,  true,      false,           false}},
     {"CustomManyParticleForce",        {Is::Pairs,    Is::Stock,  true,      false,           false}},
     {"GayBerneForce",                  {Is::Pairs,    Is::Stock,  true,      false,           false}},
-    {"GBSAOBCForce",                   {Is::Pairs,    Is::Stock,  true,      false,           false}},
     {"AmoebaGeneralizedKirkwoodForce", {Is::Pairs,    Is::Stock,  true,      true,            false}},
     {"AmoebaMultipoleForce",           {Is::Pairs,    Is::Stock,  true,      true,            false}},
     {"AmoebaVdwForce",                 {Is::Pairs,    Is::Stock,  true,      true,            false}},
@@ -146,6 +148,11 @@ ClassFacts factsOf(ForceImpl &impl) {
 
 bool isPairForce(const Force &force) {
     return dynamic_cast<const NonbondedForce *>(&force) != nullptr || factsOf(force).kind == Is::Pairs;
+}
+
+bool isImplicitSolvent(const Force &force) {
+    return dynamic_cast<const CustomGBForce *>(&force) != nullptr ||
+           dynamic_cast<const GBSAOBCForce *>(&force) != nullptr;
 }
 
 std::vector<const Force *> forcesInside(const Force &force) {

@@ -43,6 +43,8 @@ ClassFacts factsOf(const OpenMM::Integrator &integrator);
 ClassFacts factsOf(OpenMM::ForceImpl &impl);
 
 bool isPairForce(const OpenMM::Force &force);
+// A GBSAOBCForce or a CustomGBForce.
+bool isImplicitSolvent(const OpenMM::Force &force);
 // Those of a CustomCVForce or an ATMForce.
 std::vector<const OpenMM::Force *> forcesInside(const OpenMM::Force &force);
 // How many Contexts OpenMM makes for those, and for the ones inside them.

@@ -3,6 +3,7 @@
 #include "Activation.h"
 #include "Directory.h"
 #include "Errors.h"
+#include "OpenMMClasses.h"
 #include "Options.h"
 #include "Variables.h"
 
@@ -54,7 +55,7 @@ void recordThatEngineRan() {
 }
 
 bool belongsOnEngine(const OpenMM::ContextImpl &context, const OpenMM::Force &force) {
-    if (dynamic_cast<const OpenMM::CustomNonbondedForce *>(&force) != nullptr)
+    if (dynamic_cast<const OpenMM::CustomNonbondedForce *>(&force) != nullptr || isImplicitSolvent(force))
         return usesEngine(context);
     if (dynamic_cast<const OpenMM::NonbondedForce *>(&force) == nullptr)
         return false;

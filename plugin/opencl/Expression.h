@@ -38,13 +38,13 @@ public:
     // Returns the root's node.
     int translate(const Lepton::ParsedExpression &parsed, const Variables &variables,
                   const Calls &calls = {});
+    int add(const cp_node &node) { return cp_builder_add(builder.get(), node); }
     int leaf(cp_operation operation, int index) { return add({operation, {}, index, 0}); }
 
     // Valid until the next addition.
     cp_expression view() const;
 
 private:
-    int add(const cp_node &node) { return cp_builder_add(builder.get(), node); }
     int translate(const Lepton::ExpressionTreeNode &node, const Variables &variables, const Calls &calls);
     int translate(const Lepton::Operation &operation, const std::vector<int> &arguments);
 

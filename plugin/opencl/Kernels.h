@@ -13,7 +13,7 @@ using Wrap = OpenMM::KernelImpl *(OpenMM::KernelImpl *stock, OpenMM::ContextImpl
 
 // A Context makes these two first. The first gives it its Simulation.
 Wrap wrapForcesAndEnergy, wrapState;
-Wrap wrapNonbonded, wrapCustomNonbonded, wrapBonded, wrapCollective;
+Wrap wrapNonbonded, wrapCustomNonbonded, wrapCustomGB, wrapObc, wrapBonded, wrapCollective;
 Wrap wrapVerlet, wrapLangevinMiddle, wrapCustomIntegrator, wrapConstraints, wrapMotionRemover;
 Wrap wrapBrownian, wrapNoseHoover, wrapAndersen;
 Wrap wrapSites, chooseMinimizer;

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 import openmm
 
-from ._force import ClusterPairForce
+from ._force import CUSTOM_PAIR_FORCES, ClusterPairForce
 from ._library import call, handle
 
 
 def accelerate(system: openmm.System) -> str:
     """Make each of the System's NonbondedForces a ClusterPairForce, in place, and return a report.
 
-    Nothing else changes. The System's CustomNonbondedForces follow onto the engine as they are.
+    Nothing else changes. CustomNonbondedForces and implicit solvent follow onto the engine as they are.
     """
     address = handle(system, openmm.System)
     forces = system.getForces()
@@ -25,7 +25,7 @@ def accelerate(system: openmm.System) -> str:
             outcome = "was already a ClusterPairForce." if before[index] else "is now a ClusterPairForce."
         elif isinstance(force, openmm.NonbondedForce):
             outcome = "was left as it is: it is another plugin's subclass of NonbondedForce."
-        elif isinstance(force, openmm.CustomNonbondedForce):
+        elif isinstance(force, CUSTOM_PAIR_FORCES):
             outcome = (
                 "stays as it is, and follows onto the engine."
                 if any(after)

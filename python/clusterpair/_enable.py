@@ -9,7 +9,7 @@ def enable(redirect: bool = False) -> None:
 
     OpenCL becomes the default platform in place of CUDA or HIP, if it has their card. With `redirect`, a
     platform that is looked up as CUDA or HIP from now on gives the same card through OpenCL. A System that
-    the engine would slow, such as one with implicit solvent, stays on CUDA or HIP unless OpenCL is named.
+    the engine would slow, such as one with AMOEBA, stays on CUDA or HIP unless OpenCL is named.
     The multistate samplers of OpenMM and openmmtools advance their replicas together.
     """
     if not isinstance(redirect, int):

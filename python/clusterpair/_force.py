@@ -21,6 +21,9 @@ ENERGY_TERMS = (
     "dispersion_correction",
 )
 
+# They follow a ClusterPairForce onto the engine, and their energy is the term `custom`.
+CUSTOM_PAIR_FORCES = (openmm.CustomNonbondedForce, openmm.CustomGBForce, openmm.GBSAOBCForce)
+
 _COEFFICIENT_UNITS = tuple(unit.kilojoule_per_mole * unit.nanometer**power for power in (12, 6, 4))
 
 

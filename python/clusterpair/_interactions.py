@@ -34,7 +34,8 @@ def interaction_energies(
     Returns `coulomb`, `lennard_jones` and `custom`, each `len(first)` by `len(second)`. They cover the
     System's NonbondedForces and CustomNonbondedForces, without long-range dispersion corrections. Two groups
     share no atom, except that one may be in both lists: with itself it gives U(A). Without `reciprocal`, only
-    direct space counts. With it, each group of the shorter list takes a pass over the mesh.
+    direct space counts. With it, each group of the shorter list takes a pass over the mesh. Implicit
+    solvent cannot be split between groups, and is refused.
     """
     rows = _flatten(first, "first")
     energies = _evaluate(context, rows, rows if second is first else _flatten(second, "second"), reciprocal)

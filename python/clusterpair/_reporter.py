@@ -12,7 +12,7 @@ from openmm import unit
 
 from ._csv_file import CsvFile
 from ._details import handles
-from ._force import ENERGY_TERMS
+from ._force import CUSTOM_PAIR_FORCES, ENERGY_TERMS
 from ._library import call
 
 _VIRIAL_COLUMNS = tuple(f"virial_{row}{column}" for row in "xyz" for column in "xyz")
@@ -51,7 +51,7 @@ class EnergyTermsReporter(CsvReporter):
     """A reporter for `Simulation.reporters` that writes the nonbonded energy terms and virial as CSV.
 
     `file` is an open text file or a path, which is compressed if it ends in `.gz`. The values are those of
-    `force`, or by default the sum over all the pair forces on the engine. CustomNonbondedForces among these
+    `force`, or by default the sum over all the pair forces on the engine. Custom forces and implicit solvent
     add a last column. With `append`, rows are added to an existing file under its header. Otherwise the first
     report replaces the file.
     """
@@ -63,8 +63,11 @@ class EnergyTermsReporter(CsvReporter):
         force: openmm.Force | None = None,
         append: bool = False,
     ) -> None:
-        if force is not None and not isinstance(force, openmm.NonbondedForce | openmm.CustomNonbondedForce):
-            raise TypeError(f"this {type(force).__name__} is not a NonbondedForce or a CustomNonbondedForce")
+        if force is not None and not isinstance(force, (openmm.NonbondedForce, *CUSTOM_PAIR_FORCES)):
+            kind = type(force).__name__
+            raise TypeError(
+                f"this {kind} is not a NonbondedForce, a CustomNonbondedForce or implicit solvent"
+            )
         self._force = force
         super().__init__(file, reportInterval, _COLUMNS, append, optional=["custom (kJ/mol)"])
 

@@ -104,20 +104,15 @@ TEST(Devices, RefuseAGridThatTheyCannotHold) {
     check_start_refused(r, &s, CP_OUT_OF_MEMORY, "bytes");
 }
 
-/* The limit that the refusal names is the list's own: at it, the search succeeds. */
-TEST(Devices, RefuseAtOnceTooManyAtomsWithoutACutoff) {
-    enum { LIMIT = 1656, CLUSTERS = LIMIT / 8 };
-    const sample most = sample_gas(CP_NO_CUTOFF, cubic_box(24), LIMIT, 6),
-                 too_many = sample_gas(CP_NO_CUTOFF, cubic_box(24), LIMIT + 1, 6);
-    rig *r = rig_without_engine(LIMIT + 1, MIXED_SETUP);
+/* A list of all these pairs would take 0.8 MB. */
+TEST(Devices, NeedNoListWithoutACutoff) {
+    enum { ATOMS = 3000 };
+    const sample s = sample_gas(CP_NO_CUTOFF, cubic_box(24), ATOMS, 6);
+    rig *r = rig_without_engine(ATOMS, MIXED_SETUP);
     r->driver.max_buffer_bytes = 1 << 18;
-    CHECK_EQUAL(rig_try_start(r, &too_many), CP_OUT_OF_MEMORY);
-    CHECK_CONTAINS(r->error.message, "NoCutoff on this device is 1656");
-    r = rig_without_engine(LIMIT, MIXED_SETUP);
-    r->driver.max_buffer_bytes = 1 << 18;
-    CHECK_OK(r, rig_try_start(r, &most));
-    (void)rig_evaluate(r, &most, FORCES_AND_ENERGY);
-    CHECK_EQUAL(rig_describe(r).list_entries, CLUSTERS * (CLUSTERS + 1) / 2.0);
+    CHECK_OK(r, rig_try_start(r, &s));
+    check_engine(r, &s, FORCES_AND_ENERGY);
+    CHECK_EQUAL(rig_count_pairs(r, &s), ATOMS * (ATOMS - 1) / 2.0);
 }
 
 TEST(Devices, RefuseAListThatTheyCannotHoldAndCarryOn) {

@@ -1,6 +1,7 @@
 /* Each way for work-items to exchange data. */
 #include "compare.h"
 #include "device.h"
+#include "solvent.h"
 
 #include <stdio.h>
 
@@ -60,4 +61,19 @@ TEST_CASES(Lanes, GiveTheSameResult, COUNT_OF(PATHS), name_path) {
         check_pairs(r, &s);
         sample_jiggle(&s, 0.01, &random);
     }
+}
+
+/* Without a list, the width of a team decides which pairs each row has. */
+TEST_CASES(Lanes, TakeAllPairs, COUNT_OF(PATHS), name_path) {
+    const sample s = sample_fluid(CP_NO_CUTOFF, TRICLINIC_BOX, 133, 1);
+    const solvent *m = solvent_of(&s);
+    rig *r = rig_without_engine(133, (setup){CP_MIXED, {.lanes = PATHS[index].lanes}});
+    const cp_status status = solvent_try_start(r, m);
+    if (status == CP_UNSUPPORTED && !device_offers(index))
+        test_skip(r->error.message);
+    CHECK_OK(r, status);
+    outcome found;
+    CHECK_OK(r, solvent_try(r, m, FORCES_AND_ENERGY, false, &found));
+    const outcome expected = solvent_expected(m);
+    check_solvent(&found, &expected);
 }

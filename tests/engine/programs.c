@@ -10,6 +10,7 @@
 #include "queries.h"
 #include "rig.h"
 #include "simulation_rig.h"
+#include "solvent.h"
 #include "step_rig.h"
 
 #include <stdio.h>
@@ -210,6 +211,17 @@ static void write_custom_terms(const target *t) {
     write_custom(t, "every operation", every_operation(), false, FORCES_AND_ENERGY);
 }
 
+static void write_solvent(const target *t) {
+    static const char *const LABELS[] = {"solvent", "solvent, small", "solvent, listed"};
+    for (cp_method method = CP_NO_CUTOFF; method <= CP_CUTOFF_PERIODIC; method++) {
+        const sample s = sample_fluid(method, TRICLINIC_BOX, ATOMS, 1);
+        const solvent *m = solvent_of(&s);
+        rig *r = dry_rig(t, LABELS[method], (cp_options){0});
+        CHECK_OK(r, solvent_try_start(r, m));
+        CHECK_OK(r, solvent_try(r, m, CP_WANT_FORCES, true, &(outcome){0}));
+    }
+}
+
 static step_rig *dry_step_rig(const target *t, const char *label, const molecules *m) {
     step_rig *r = step_rig_without_handle(m, t->precision);
     r->driver = t->driver;
@@ -392,6 +404,7 @@ TEST_CASES(Programs, AreWrittenFor, CARD_COUNT, name_card) {
         write_flavours(&t);
         write_queries(&t);
         write_custom_terms(&t);
+        write_solvent(&t);
         write_steps(&t);
         write_rest_of_step(&t);
         write_bonded(&t);

@@ -1,6 +1,7 @@
 /* Every kernel of the barrier path, on systems small enough for a simulator that looks for races. */
 #include "compare.h"
 #include "queries.h"
+#include "solvent.h"
 #include "wells.h"
 
 static const setup BARRIERS = {CP_MIXED, {.lanes = CP_LANES_BARRIER, .list_capacity = 1}};
@@ -29,6 +30,19 @@ TEST(Simulator, Queries) {
     CHECK_OK(r, try_queries(r, &s, CP_WANT_FORCES | CP_WANT_DETAILS, &found));
     check_answers(&found, &expected, 1e-4);
     check_sums(r, 1100);
+}
+
+TEST(Simulator, ManyBodySweeps) {
+    for (cp_method method = CP_NO_CUTOFF; method <= CP_CUTOFF_PERIODIC; method++) {
+        const sample s = small_fluid(method, 67, 8);
+        const solvent *m = solvent_of(&s);
+        const outcome expected = solvent_expected(m);
+        rig *r = rig_without_engine(67, BARRIERS);
+        outcome found;
+        CHECK_OK(r, solvent_try_start(r, m));
+        CHECK_OK(r, solvent_try(r, m, FORCES_AND_ENERGY, false, &found));
+        check_solvent(&found, &expected);
+    }
 }
 
 TEST(Simulator, WaveSum) {

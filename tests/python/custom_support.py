@@ -48,7 +48,8 @@ def add_custom(system, source, energy, cutoff=0.9, groups=(), **global_parameter
 
 
 def pair_entries(context):
-    return [entry for entry in clusterpair.describe(context, everything=True) if "Nonbonded" in entry["kind"]]
+    entries = clusterpair.describe(context, everything=True)
+    return [entry for entry in entries if "Nonbonded" in entry["kind"] or "GB" in entry["kind"]]
 
 
 def enabled_context(system, positions, precision="mixed", integrator=None, **properties):

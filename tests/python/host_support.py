@@ -114,3 +114,14 @@ def excluded_pairs(force):
 
 def charges_of(force):
     return [plain(force.getParticleParameters(index)[0]) for index in range(force.getNumParticles())]
+
+
+def ellipsoids(count):
+    """A pair force that stays OpenMM's, and sums torques in a buffer of its own."""
+    force = openmm.GayBerneForce()
+    for atom in range(count):
+        if atom % 3 == 0 and atom + 1 < count:
+            force.addParticle(0.05, 0.5, atom + 1, -1, 0.06, 0.04, 0.04, 1, 0.8, 0.8)
+        else:
+            force.addParticle(0.05, 0.5, -1, -1, 0.05, 0.05, 0.05, 1, 1, 1)
+    return force

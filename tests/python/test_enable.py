@@ -10,7 +10,7 @@ import pytest
 
 import clusterpair
 from clusterpair import ClusterPairForce
-from host_support import plain_copy
+from host_support import ellipsoids, plain_copy
 from samples import chains_and_ions
 from support import assert_agree, create_context, engine_context, engines, evaluate, plain, reference_for
 
@@ -39,21 +39,14 @@ def test_enable_takes_no_system():
         clusterpair.enable(openmm.System())
 
 
-def generalized_born(count):
-    force = openmm.GBSAOBCForce()
-    for _ in range(count):
-        force.addParticle(0.1, 0.15, 0.8)
-    return force
-
-
 @pytest.mark.parametrize("platform", ["OpenCL", "Reference"])
 def test_describe_everything(platform):
     system, _, positions = chains_and_ions(ClusterPairForce.NoCutoff)
     system = plain_copy(system)
     system.addForce(openmm.HarmonicBondForce())
-    system.addForce(generalized_born(len(positions)))
-    holder = openmm.CustomCVForce("born")
-    holder.addCollectiveVariable("born", generalized_born(len(positions)))
+    system.addForce(ellipsoids(len(positions)))
+    holder = openmm.CustomCVForce("inner")
+    holder.addCollectiveVariable("inner", ellipsoids(len(positions)))
     system.addForce(holder)
     integrator = openmm.CompoundIntegrator()
     integrator.addIntegrator(openmm.VariableLangevinIntegrator(300, 1, 0.001))
@@ -65,8 +58,8 @@ def test_describe_everything(platform):
     entries = clusterpair.describe(context, everything=True)
     assert [(entry["kind"], entry["index"], entry["engine"]) for entry in entries] == [
         ("NonbondedForce", 0, "clusterpair" if on_opencl else "openmm"),
-        ("GBSAOBCForce", 2, "openmm"),
-        *on_opencl * [("CustomCVForce", 3, "openmm"), ("GBSAOBCForce", None, "openmm")],
+        ("GayBerneForce", 2, "openmm"),
+        *on_opencl * [("CustomCVForce", 3, "openmm"), ("GayBerneForce", None, "openmm")],
         ("LocalEnergyMinimizer", None, "clusterpair" if on_opencl else "openmm"),
         ("VariableLangevinIntegrator", None, "openmm"),
         ("VariableVerletIntegrator", None, "openmm"),
@@ -99,10 +92,10 @@ def test_virial_and_terms_of_an_unchanged_system(unchanged):
 
 WARNING_SCRIPT = """
 import sys, openmm
-system, force, born = openmm.System(), openmm.NonbondedForce(), openmm.GBSAOBCForce()
+system, force, other = openmm.System(), openmm.NonbondedForce(), openmm.GayBerneForce()
 system.addParticle(1)
 force.addParticle(1, 1, 0)
-born.addParticle(1, 0.15, 0.8)
+other.addParticle(0.3, 1, -1, -1, 0.3, 0.3, 0.3, 1, 1, 1)
 def create(platform):
     for _ in range(2):
         openmm.Context(system, openmm.VerletIntegrator(1), openmm.Platform.getPlatform(platform))
@@ -113,7 +106,7 @@ system.addForce(force)
 {}
 create("OpenCL")
 create("CPU")
-system.addForce(born)
+system.addForce(other)
 create("OpenCL")
 """
 
@@ -131,7 +124,7 @@ create("OpenCL")
 def test_lost_speed_is_told_once(first, second, variable, as_python_warning):
     lines = stderr_of(WARNING_SCRIPT.format(first, second), OPENMM_CLUSTERPAIR=variable)
     assert lines[:2] == ["after CPU", "after OpenCL"] and lines[3::2] == ["after CPU", "after OpenCL"]
-    assert "uses the CPU platform" in lines[2] and "GBSAOBCForce of a Context stays" in lines[4]
+    assert "uses the CPU platform" in lines[2] and "GayBerneForce of a Context stays" in lines[4]
     for line in lines[2], lines[4]:
         assert line.startswith("<string>:9: RuntimeWarning: " if as_python_warning else "ClusterPair: ")
 

@@ -13,6 +13,7 @@ from host_support import (
     assert_same_motion,
     both_contexts,
     charges_of,
+    ellipsoids,
     excluded_pairs,
     moving_system,
     plain_copy,
@@ -44,6 +45,13 @@ def add_custom_gb(system, nonbonded, method):
         force.addParticle([charge])
     for pair in excluded_pairs(nonbonded):
         force.addExclusion(*pair)
+    force.setNonbondedMethod(method)
+    force.setCutoffDistance(CUTOFF)
+    system.addForce(force)
+
+
+def add_ellipsoids(system, nonbonded, method):
+    force = ellipsoids(system.getNumParticles())
     force.setNonbondedMethod(method)
     force.setCutoffDistance(CUTOFF)
     system.addForce(force)
@@ -82,6 +90,7 @@ NEIGHBOURS = [add_gbsa, add_custom_gb, add_gaussians_with_longer_cutoff, add_gau
         (add_gbsa, NONPERIODIC),
         on_gpu(add_custom_gb, NO_CUTOFF),
         (add_custom_gb, PERIODIC),
+        (add_ellipsoids, PERIODIC),
         (add_gaussians_with_longer_cutoff, PERIODIC),
         (add_gaussians_in_interaction_group, PERIODIC),
     ],

@@ -121,9 +121,10 @@ def test_run_takes_opencl_if_cuda_has_no_card(mock):
 
 
 STAYING = """
-born, torch = openmm.GBSAOBCForce(), mock_force("TorchForce")
+born, ellipsoids, torch = openmm.GBSAOBCForce(), openmm.GayBerneForce(), mock_force("TorchForce")
 for charge in (1, -1):
     born.addParticle(charge, 0.15, 0.8)
+    ellipsoids.addParticle(0.3, 1, -1, -1, 0.3, 0.3, 0.3, 1, 1, 1)
 
 def with_force(added):
     while system.getNumForces() > 1:
@@ -161,7 +162,7 @@ assert create(cuda).getPlatform().getName() == "CUDA"
 import clusterpair
 clusterpair.enable(redirect=True)  # for the fastest platform to learn of them
 
-for slow in born, torch:
+for slow in ellipsoids, torch:
     for added in slow, in_variable(slow), in_transfer(slow), in_variable(in_transfer(in_variable(slow))):
         with_force(added)
         assert create().getPlatform().getName() == "CUDA"
@@ -173,12 +174,14 @@ for slow in born, torch:
 assert "TorchForce" in clusterpair.describe(context)[0]["reason"]
 with_force(torch)
 assert_on_engine(create(Platform.getPlatform("OpenCL")))
+with_force(born)
+assert_on_engine(create())
 """
     lines = run(start + STAYING + script, *command, **machine(mock)).splitlines()
     assert [line for line in lines if "never ran" not in line] == [
         "ClusterPair: a Context stays on CUDA, because its TorchPlugin::TorchForce has another plugin's GPU "
         "kernels.",
-        "ClusterPair: a Context stays on CUDA, because the engine has no kernel for its GBSAOBCForce.",
+        "ClusterPair: a Context stays on CUDA, because the engine has no kernel for its GayBerneForce.",
     ]
 
 

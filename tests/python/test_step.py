@@ -9,7 +9,14 @@ import pytest
 
 import clusterpair
 from custom_step_support import DRIFT, KICK, custom, small_shapes
-from host_support import STEPS_TO_REORDER, approach_reordering, atom_order, both_contexts, moving_system
+from host_support import (
+    STEPS_TO_REORDER,
+    approach_reordering,
+    atom_order,
+    both_contexts,
+    ellipsoids,
+    moving_system,
+)
 from step_support import (
     Molecules,
     assert_in_step,
@@ -76,13 +83,10 @@ def test_forces_are_whole_after_a_step():
     assert evaluate(ours).energy == pytest.approx(evaluate(stock).energy, rel=1e-6)
 
 
-@pytest.mark.filterwarnings("ignore:.*GBSAOBCForce")
+@pytest.mark.filterwarnings("ignore:.*GayBerneForce")
 def test_buffers_of_other_forces_are_cleared_too():
     molecules = mixture()
-    solvent = openmm.GBSAOBCForce()
-    for atom in range(len(molecules.positions)):
-        solvent.addParticle(0.2 * (-1) ** atom, 0.15, 0.8)
-    molecules.system.addForce(solvent)
+    molecules.system.addForce(ellipsoids(len(molecules.positions)))
     assert_in_step(*both_steps(molecules, langevin), 10)
 
 

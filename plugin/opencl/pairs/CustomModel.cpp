@@ -10,7 +10,7 @@ using namespace OpenMM;
 namespace clusterpair {
 namespace {
 
-std::vector<int> revisionsOf(const CustomNonbondedForce &force) {
+template <class Kind> std::vector<int> revisionsOf(const Kind &force) {
     std::vector<int> revisions(force.getNumTabulatedFunctions());
     for (int i = 0; i < force.getNumTabulatedFunctions(); i++)
         revisions[i] = force.getTabulatedFunction(i).getUpdateCount();
@@ -19,23 +19,19 @@ std::vector<int> revisionsOf(const CustomNonbondedForce &force) {
 
 } // namespace
 
-CustomModel::CustomModel(const CustomNonbondedForce &force, const std::vector<std::string> &derivativeNames)
-    : energyText(force.getEnergyFunction()), exclusions(force.getNumExclusions()) {
+template <class Kind>
+CustomModel<Kind>::CustomModel(const Kind &force, const std::vector<std::string> &derivativeNames)
+    : translation(translationOf(force)), exclusions(force.getNumExclusions()) {
     model.method = static_cast<cp_method>(force.getNonbondedMethod());
     model.cutoff = force.getCutoffDistance();
-    model.use_switch = force.getUseSwitchingFunction();
-    model.switch_distance = force.getSwitchingDistance();
-    model.long_range_correction = force.getUseLongRangeCorrection();
     model.particle_count = force.getNumParticles();
 
     for (int i = 0; i < force.getNumPerParticleParameters(); i++)
-        parameterNames.push_back(force.getPerParticleParameterName(i));
+        names.parameters.push_back(force.getPerParticleParameterName(i));
     for (int i = 0; i < force.getNumGlobalParameters(); i++) {
-        globalNames.push_back(force.getGlobalParameterName(i));
+        names.globals.push_back(force.getGlobalParameterName(i));
         globalDefaults.push_back(force.getGlobalParameterDefaultValue(i));
     }
-    for (int i = 0; i < force.getNumComputedValues(); i++)
-        force.getComputedValueParameters(i, computedNames.emplace_back(), computedTexts.emplace_back());
     for (int i = 0; i < force.getNumEnergyParameterDerivatives(); i++) {
         derivedNames.push_back(force.getEnergyParameterDerivativeName(i));
         derivatives.push_back({0, lastIndexOf(derivativeNames, derivedNames.back())});
@@ -45,16 +41,22 @@ CustomModel::CustomModel(const CustomNonbondedForce &force, const std::vector<st
     parameters = readParticles(force, 0, model.particle_count);
     for (int i = 0; i < force.getNumExclusions(); i++)
         force.getExclusionParticles(i, exclusions[i][0], exclusions[i][1]);
-    for (int i = 0; i < force.getNumInteractionGroups(); i++) {
-        std::set<int> first, second;
-        force.getInteractionGroupParameters(i, first, second);
-        sets.push_back({std::vector(first.begin(), first.end()), std::vector(second.begin(), second.end())});
+    if constexpr (std::is_same_v<Kind, CustomNonbondedForce>) {
+        model.use_switch = force.getUseSwitchingFunction();
+        model.switch_distance = force.getSwitchingDistance();
+        model.long_range_correction = force.getUseLongRangeCorrection();
+        for (int i = 0; i < force.getNumInteractionGroups(); i++) {
+            std::set<int> first, second;
+            force.getInteractionGroupParameters(i, first, second);
+            sets.push_back(
+                {std::vector(first.begin(), first.end()), std::vector(second.begin(), second.end())});
+        }
     }
     callEngine(cp_custom_model_check, &view());
     dropUnused(force, 0, parameters);
 }
 
-const cp_custom_model &CustomModel::view() const {
+template <class Kind> const cp_custom_model &CustomModel<Kind>::view() const {
     const auto count = [](const auto &items) { return static_cast<int>(items.size()); };
     groups.resize(sets.size());
     for (size_t i = 0; i < sets.size(); i++)
@@ -62,7 +64,7 @@ const cp_custom_model &CustomModel::view() const {
     model.expression = expression.view();
     model.derivative_count = count(derivatives);
     model.derivatives = derivatives.data();
-    model.parameter_count = count(parameterNames);
+    model.parameter_count = count(names.parameters);
     model.parameters = parameters.data();
     model.global_count = count(globalDefaults);
     model.global_defaults = globalDefaults.data();
@@ -73,88 +75,64 @@ const cp_custom_model &CustomModel::view() const {
     return model;
 }
 
-void CustomModel::checkCounts(const CustomNonbondedForce &force) const {
+template <class Kind> void CustomModel<Kind>::checkCounts(const Kind &force) const {
     if (force.getNumParticles() != model.particle_count)
         throw OpenMMException("updateParametersInContext: The number of particles has changed");
     if (static_cast<size_t>(force.getNumTabulatedFunctions()) != functionRevisions.size())
         throw OpenMMException("updateParametersInContext: The number of tabulated functions has changed");
 }
 
-bool CustomModel::hasFunctionsOf(const CustomNonbondedForce &force) const {
+template <class Kind> bool CustomModel<Kind>::hasFunctionsOf(const Kind &force) const {
     return revisionsOf(force) == functionRevisions;
 }
 
-int CustomModel::findParticleVariable(const std::string &name, cp_operation particle) {
-    if (const int parameter = lastIndexOf(parameterNames, name); parameter >= 0)
-        return expression.leaf(particle, parameter);
-    if (const int global = lastIndexOf(globalNames, name); global >= 0)
-        return expression.leaf(CP_OP_GLOBAL, global);
-    throw OpenMMException("Unknown variable in expression: " + name);
-}
-
-int CustomModel::findPairVariable(const std::string &name) {
-    if (name == "r")
-        return expression.leaf(CP_OP_DISTANCE, 1);
-    const std::string stem = name.substr(0, name.size() - 1);
-    if ((name.back() == '1' || name.back() == '2') && lastIndexOf(parameterNames, stem) >= 0)
-        return findParticleVariable(stem, name.back() == '1' ? CP_OP_FIRST : CP_OP_SECOND);
-    if (const auto computed = computedNodes.find(name); computed != computedNodes.end())
-        return computed->second;
-    if (const int global = lastIndexOf(globalNames, name); global >= 0)
-        return expression.leaf(CP_OP_GLOBAL, global);
-    throw OpenMMException("Unknown variable in expression: " + name);
-}
-
-void CustomModel::readFunctions(const CustomNonbondedForce &force) {
+template <class Kind> void CustomModel<Kind>::readFunctions(const Kind &force) {
     expression = Expression();
     functionRevisions = revisionsOf(force);
     for (int i = 0; i < force.getNumTabulatedFunctions(); i++)
         expression.addFunction(force.getTabulatedFunctionName(i), force.getTabulatedFunction(i));
-    for (size_t i = 0; i < computedNames.size(); i++) {
-        const Lepton::ParsedExpression value = expression.parse(computedTexts[i]);
-        for (const cp_operation particle : {CP_OP_FIRST, CP_OP_SECOND})
-            computedNodes[computedNames[i] + (particle == CP_OP_FIRST ? "1" : "2")] = expression.translate(
-                value, [&](const std::string &name) { return findParticleVariable(name, particle); });
-    }
-    const Expression::Variables variables = [&](const std::string &name) { return findPairVariable(name); };
-    model.energy = expression.translate(expression.parse(energyText), variables);
+    translation(names, expression, model);
     for (size_t i = 0; i < derivatives.size(); i++)
-        derivatives[i].variable = variables(derivedNames[i]);
+        derivatives[i].variable = expression.leaf(CP_OP_GLOBAL, lastIndexOf(names.globals, derivedNames[i]));
 }
 
-std::vector<double> CustomModel::readParticles(const CustomNonbondedForce &force, int first, int end) const {
+template <class Kind>
+std::vector<double> CustomModel<Kind>::readParticles(const Kind &force, int first, int end) const {
     std::vector<double> all, values;
     for (int atom = first; atom < end; atom++) {
         force.getParticleParameters(atom, values);
-        if (values.size() != parameterNames.size())
+        if (values.size() != names.parameters.size())
             fail("particle ", atom, " of '", force.getName(), "' has ", values.size(), " parameters, not ",
-                 parameterNames.size());
+                 names.parameters.size());
         all.insert(all.end(), values.begin(), values.end());
     }
     return all;
 }
 
-void CustomModel::dropUnused(const CustomNonbondedForce &force, int first,
-                             std::vector<double> &values) const {
+template <class Kind>
+void CustomModel<Kind>::dropUnused(const Kind &force, int first, std::vector<double> &values) const {
     if (values.empty())
         return;
-    const int each = static_cast<int>(parameterNames.size());
+    const int each = static_cast<int>(names.parameters.size());
     long long needed = -1;
     callEngine(cp_custom_drop_unused, &view(), first, static_cast<int>(values.size() / each), values.data(),
                &needed);
     if (needed >= 0)
-        fail("the parameter '", parameterNames[needed % each], "' of particle ", first + needed / each,
+        fail("the parameter '", names.parameters[needed % each], "' of particle ", first + needed / each,
              " of '", force.getName(), "' is NaN");
 }
 
-void CustomModel::setParameters(int place, const double *values) {
-    std::copy_n(values, parameterNames.size(), parameters.data() + place * parameterNames.size());
+template <class Kind> void CustomModel<Kind>::setParameters(int place, const double *values) {
+    std::copy_n(values, names.parameters.size(), parameters.data() + place * names.parameters.size());
 }
 
-bool CustomModel::hasParameters(int place, const double *values) const {
+template <class Kind> bool CustomModel<Kind>::hasParameters(int place, const double *values) const {
     // By their bits, so that a NaN equals itself.
-    return parameterNames.empty() ||
-           std::memcmp(values, parametersAt(place), parameterNames.size() * sizeof *values) == 0;
+    return names.parameters.empty() ||
+           std::memcmp(values, parametersAt(place), names.parameters.size() * sizeof *values) == 0;
 }
+
+template class CustomModel<CustomNonbondedForce>;
+template class CustomModel<CustomGBForce>;
 
 } // namespace clusterpair

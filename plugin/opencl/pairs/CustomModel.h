@@ -1,49 +1,45 @@
-// Translates a CustomNonbondedForce into the engine's plain data.
+// Translates a CustomNonbondedForce or a CustomGBForce into the engine's plain data.
 #ifndef CLUSTERPAIR_CUSTOMMODEL_H
 #define CLUSTERPAIR_CUSTOMMODEL_H
 
-#include "Expression.h"
-#include "clusterpair/custom.h"
-
-#include "openmm/CustomNonbondedForce.h"
+#include "CustomTexts.h"
 
 #include <array>
 
 namespace clusterpair {
 
 // A checked snapshot: the force may change or go away. A copy is a model of its own.
-class CustomModel {
+template <class Kind> class CustomModel {
 public:
     // `derivativeNames` are those of the whole Context, in the order of its buffer.
-    CustomModel(const OpenMM::CustomNonbondedForce &force, const std::vector<std::string> &derivativeNames);
+    CustomModel(const Kind &force, const std::vector<std::string> &derivativeNames);
 
     // Valid until the model changes or moves.
     const cp_custom_model &view() const;
-    const std::vector<std::string> &getGlobalNames() const { return globalNames; }
+    const std::vector<std::string> &getGlobalNames() const { return names.globals; }
 
     // Throws unless the force has the model's counts of particles and functions.
-    void checkCounts(const OpenMM::CustomNonbondedForce &force) const;
-    bool hasFunctionsOf(const OpenMM::CustomNonbondedForce &force) const;
+    void checkCounts(const Kind &force) const;
+    bool hasFunctionsOf(const Kind &force) const;
     // Translates the model's own expressions again, with the force's tabulated functions.
-    void readFunctions(const OpenMM::CustomNonbondedForce &force);
+    void readFunctions(const Kind &force);
 
-    std::vector<double> readParticles(const OpenMM::CustomNonbondedForce &force, int first, int end) const;
+    std::vector<double> readParticles(const Kind &force, int first, int end) const;
     // Takes what readParticles() gave. Replaces each NaN that no pair reads, and throws for one that is
     // needed.
-    void dropUnused(const OpenMM::CustomNonbondedForce &force, int first, std::vector<double> &values) const;
-    const double *parametersAt(int place) const { return parameters.data() + place * parameterNames.size(); }
+    void dropUnused(const Kind &force, int first, std::vector<double> &values) const;
+    const double *parametersAt(int place) const {
+        return parameters.data() + place * names.parameters.size();
+    }
     void setParameters(int place, const double *values);
     bool hasParameters(int place, const double *values) const;
 
 private:
-    int findParticleVariable(const std::string &name, cp_operation particle);
-    int findPairVariable(const std::string &name);
-
-    std::string energyText;
-    std::vector<std::string> parameterNames, globalNames, derivedNames, computedNames, computedTexts;
+    Translation translation;
+    VariableNames names;
+    std::vector<std::string> derivedNames;
     std::vector<int> functionRevisions;
     Expression expression;
-    std::map<std::string, int> computedNodes;
 
     std::vector<double> parameters, globalDefaults;
     std::vector<cp_derivative> derivatives;

@@ -1,10 +1,12 @@
-// OpenMM's kernel interface for a CustomNonbondedForce, served by the Context's simulation.
+// OpenMM's kernel interfaces for CustomNonbondedForce, CustomGBForce and GBSAOBCForce, served by the
+// Context's simulation.
 #include "CustomModel.h"
 #include "Directory.h"
 #include "Environment.h"
 #include "HostBuffers.h"
 #include "HostList.h"
 #include "Kernels.h"
+#include "Obc.h"
 #include "Simulation.h"
 
 #include "openmm/kernels.h"
@@ -40,7 +42,7 @@ std::vector<int> numberMemberships(const cp_custom_model &model) {
 
 // Returns the names of all the Context's derivatives. Some forces declare theirs on the first device alone,
 // but every device's buffer needs room for them.
-std::vector<std::string> declareDerivatives(ContextImpl &context, const CustomNonbondedForce &force) {
+template <class Kind> std::vector<std::string> declareDerivatives(ContextImpl &context, const Kind &force) {
     for (int i = 0; i < force.getNumEnergyParameterDerivatives(); i++)
         firstDeviceOf(context).addEnergyParameterDerivative(force.getEnergyParameterDerivativeName(i));
     std::vector<std::string> names = firstDeviceOf(context).getEnergyParamDerivNames();
@@ -50,26 +52,30 @@ std::vector<std::string> declareDerivatives(ContextImpl &context, const CustomNo
     return names;
 }
 
-class CustomPairKernel final : public CalcCustomNonbondedForceKernel, public PairForce, ComputeForceInfo {
+// `Kind` is the class in whose terms the force is stated.
+template <class Interface, class Kind>
+class CustomPairKernel : public Interface, public PairForce, ComputeForceInfo {
 public:
     explicit CustomPairKernel(ContextImpl &context)
-        : CalcCustomNonbondedForceKernel(Name(), context.getPlatform()), PairForce(context) {}
-
-    void initialize(const System &, const CustomNonbondedForce &force) override {
-        auto created = std::make_unique<CustomModel>(force, declareDerivatives(context, force));
-        declareCutoff(context, force);
-        setModel(std::move(created));
-        memberships = numberMemberships(*view);
-        join(1U << force.getForceGroup(), 0, *this);
-        listing.emplace(*this, context, force, true, "");
-    }
+        : Interface(Interface::Name(), context.getPlatform()), PairForce(context) {}
 
     double execute(ContextImpl &, bool includeForces, bool includeEnergy) override {
         return simulation.beginForces(includeForces, includeEnergy);
     }
 
-    void copyParametersToContext(ContextImpl &, const CustomNonbondedForce &force, int firstParticle,
-                                 int lastParticle) override {
+    cp_force getModel() const override { return {nullptr, view}; }
+
+protected:
+    void start(const Force &owner, const Kind &force) {
+        auto created = std::make_unique<Model>(force, declareDerivatives(context, force));
+        declareCustomCutoff(context, owner);
+        setModel(std::move(created));
+        memberships = numberMemberships(*view);
+        join(1U << owner.getForceGroup(), 0, *this);
+        listing.emplace(*this, context, owner, true, "");
+    }
+
+    void update(const Kind &force, int firstParticle, int lastParticle) {
         model->checkCounts(force);
         startFollowingAtoms();
         ParticleValues changes;
@@ -84,16 +90,16 @@ public:
         amend(changes);
     }
 
-    cp_force getModel() const override { return {nullptr, view}; }
-
 private:
-    void setModel(std::unique_ptr<CustomModel> accepted) {
+    using Model = CustomModel<Kind>;
+
+    void setModel(std::unique_ptr<Model> accepted) {
         model = std::move(accepted);
         view = &model->view();
     }
 
-    void updateFunctions(const CustomNonbondedForce &force) {
-        auto updated = std::make_unique<CustomModel>(*model);
+    void updateFunctions(const Kind &force) {
+        auto updated = std::make_unique<Model>(*model);
         updated->readFunctions(force);
         if (cp_expressions_differ_only_in_values(&updated->view().expression, &view->expression))
             simulation.pairForces.update(*this, {nullptr, &updated->view()}, nullptr);
@@ -132,17 +138,59 @@ private:
     }
     bool areGroupsIdentical(int, int) override { return true; }
 
-    std::unique_ptr<CustomModel> model;
+    std::unique_ptr<Model> model;
     const cp_custom_model *view = nullptr;
     std::vector<int> memberships;
     std::optional<Listing> listing;
 };
 
+struct CustomNonbondedKernel final : CustomPairKernel<CalcCustomNonbondedForceKernel, CustomNonbondedForce> {
+    using CustomPairKernel::CustomPairKernel;
+
+    void initialize(const System &, const CustomNonbondedForce &force) override { start(force, force); }
+    void copyParametersToContext(ContextImpl &, const CustomNonbondedForce &force, int firstParticle,
+                                 int lastParticle) override {
+        update(force, firstParticle, lastParticle);
+    }
+};
+
+struct BornKernel final : CustomPairKernel<CalcCustomGBForceKernel, CustomGBForce> {
+    using CustomPairKernel::CustomPairKernel;
+
+    void initialize(const System &, const CustomGBForce &force) override { start(force, force); }
+    void copyParametersToContext(ContextImpl &, const CustomGBForce &force) override {
+        update(force, 0, force.getNumParticles() - 1);
+    }
+};
+
+struct ObcKernel final : CustomPairKernel<CalcGBSAOBCForceKernel, CustomGBForce> {
+    using CustomPairKernel::CustomPairKernel;
+
+    void initialize(const System &, const GBSAOBCForce &force) override {
+        start(force, *asCustomForce(force));
+    }
+    void copyParametersToContext(ContextImpl &, const GBSAOBCForce &force) override {
+        update(*asCustomForce(force), 0, force.getNumParticles() - 1);
+    }
+};
+
+template <class Kernel> KernelImpl *replace(KernelImpl *stock, ContextImpl &context) {
+    std::unique_ptr<KernelImpl> owned(stock);
+    return usesEngine(context) ? new Kernel(context) : owned.release();
+}
+
 } // namespace
 
 KernelImpl *wrapCustomNonbonded(KernelImpl *stock, ContextImpl &context) {
-    std::unique_ptr<KernelImpl> owned(stock);
-    return usesEngine(context) ? new CustomPairKernel(context) : owned.release();
+    return replace<CustomNonbondedKernel>(stock, context);
+}
+
+KernelImpl *wrapCustomGB(KernelImpl *stock, ContextImpl &context) {
+    return replace<BornKernel>(stock, context);
+}
+
+KernelImpl *wrapObc(KernelImpl *stock, ContextImpl &context) {
+    return replace<ObcKernel>(stock, context);
 }
 
 } // namespace clusterpair

@@ -2,7 +2,6 @@
 #ifndef CLUSTERPAIR_HOSTLIST_H
 #define CLUSTERPAIR_HOSTLIST_H
 
-#include "openmm/CustomNonbondedForce.h"
 #include "openmm/NonbondedForce.h"
 #include "openmm/internal/ContextImpl.h"
 
@@ -15,7 +14,8 @@ bool anyMayReadList(OpenMM::ContextImpl &context);
 // the box. If nothing else in the Context reads OpenMM's list, also stops it being built and makes the
 // reordering rare.
 void declareCutoff(OpenMM::ContextImpl &context, const OpenMM::NonbondedForce &force);
-void declareCutoff(OpenMM::ContextImpl &context, const OpenMM::CustomNonbondedForce &force);
+// The same for a CustomNonbondedForce or implicit solvent.
+void declareCustomCutoff(OpenMM::ContextImpl &context, const OpenMM::Force &force);
 
 } // namespace clusterpair
 

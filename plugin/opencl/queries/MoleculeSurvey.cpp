@@ -84,6 +84,10 @@ MoleculeSurvey::MoleculeSurvey(ContextImpl &context, const std::vector<const For
 
 MoleculeSurvey::OtherForce MoleculeSurvey::examine(const Force &force) const {
     OtherForce own = {force.getName(), force.getForceGroup(), "", {}};
+    if (isImplicitSolvent(force)) {
+        own.objection = "is implicit solvent, whose step at the cutoff is no sum over pairs";
+        return own;
+    }
     const std::string doubt = visitTerms(force, [&](const std::vector<int> &atoms) {
         for (size_t i = 1; i < atoms.size() && own.objection.empty(); i++) {
             if (moleculeOfAtom.at(atoms[i]) != moleculeOfAtom.at(atoms[0]))

@@ -2,6 +2,7 @@
 
 #include "Directory.h"
 #include "MoleculeSurvey.h"
+#include "OpenMMClasses.h"
 #include "PrivateMembers.h"
 #include "Simulation.h"
 
@@ -47,9 +48,9 @@ void surveyMolecules(ContextImpl &context) {
     bool isPeriodic = false;
     for (const ForceImpl *impl : context.getForceImpls()) {
         const Force &force = impl->getOwner();
-        if (findOnEngine(context, force) != nullptr)
-            isPeriodic |= force.usesPeriodicBoundaryConditions();
-        else
+        const bool isOnEngine = findOnEngine(context, force) != nullptr;
+        isPeriodic |= isOnEngine && force.usesPeriodicBoundaryConditions();
+        if (!isOnEngine || isImplicitSolvent(force))
             others.push_back(&force);
     }
     if (isPeriodic)

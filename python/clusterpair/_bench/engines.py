@@ -52,11 +52,11 @@ def _platform(name: str, properties: dict[str, str]) -> tuple[openmm.Platform, d
 
 
 def _check_engine(engine: str, context: openmm.Context) -> None:
-    kinds = ("NonbondedForce", "ClusterPairForce", "CustomNonbondedForce")
+    kinds = ("NonbondedForce", "ClusterPairForce", "CustomNonbondedForce", "CustomGBForce", "GBSAOBCForce")
     entries = [entry for entry in describe(context, everything=True) if entry["kind"] in kinds]
     if not entries:
         raise BenchmarkError(
-            "The System has no NonbondedForce or CustomNonbondedForce, so there is nothing to compare."
+            "The System has no NonbondedForce or custom pair force, so there is nothing to compare."
         )
     for entry in entries:
         if (entry["engine"] == "clusterpair") != (engine == "clusterpair"):

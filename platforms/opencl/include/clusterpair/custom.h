@@ -22,6 +22,17 @@ typedef struct {
     int output;   /* its place among the request's derivatives */
 } cp_derivative;
 
+/* What a many-body model's expression may read of a particle, after its parameters. */
+enum { CP_INPUT_SUM, CP_INPUT_X, CP_INPUT_Y, CP_INPUT_Z, CP_INPUT_COUNT };
+
+/* In such a model, as in generalized Born, each particle has a sum over its partners, on which the energies
+ * depend. Its exclusions act only through CP_OP_EXCLUDED. It has no switch, correction or group. */
+typedef struct {
+    bool is_used;
+    int summands[2]; /* the nodes that a pair adds to its first and second sum; of parameters and r alone */
+    int own_energy;  /* the node of what each particle adds by itself, as the first */
+} cp_many_body;
+
 typedef struct {
     cp_method method; /* one of the first three */
     double cutoff;
@@ -29,7 +40,8 @@ typedef struct {
     double switch_distance;
 
     cp_expression expression;
-    int energy; /* its node */
+    int energy; /* the node of a pair's */
+    cp_many_body many_body;
     int derivative_count;
     const cp_derivative *derivatives;
 

@@ -20,6 +20,7 @@ typedef enum {
     CP_OP_FIRST,    /* parameter `index` of the first particle, or of the only one */
     CP_OP_SECOND,
     CP_OP_DISTANCE, /* r to the power `index` */
+    CP_OP_EXCLUDED, /* 1 if the pair is among a many-body model's exclusions, else 0 */
 
     CP_OP_ADD,
     CP_OP_SUBTRACT,

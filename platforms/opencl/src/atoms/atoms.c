@@ -16,6 +16,18 @@ Atoms cp_atoms_plan(int count, bool periodic, const cp_options *options) {
         .periodic = periodic};
 }
 
+/* Padding slots repeat the last atom. */
+static cp_status write_own_order(const Queue *queue, const Atoms *atoms) {
+    cl_int *order = NULL;
+    TRY(ALLOCATE(queue->runtime->error, order, 2 * atoms->stride));
+    for (int slot = 0; slot < atoms->stride; slot++)
+        order[slot] = order[atoms->stride + slot] = smaller(slot, atoms->count - 1);
+    const cp_status status =
+        cp_buffer_write(queue, &atoms->order, 0, 2 * (size_t)atoms->stride * sizeof *order, order);
+    free(order);
+    return status;
+}
+
 cp_status cp_atoms_allocate(const Queue *queue, Atoms *atoms) {
     Runtime *runtime = queue->runtime;
     atoms->point_columns = larger(atoms->point_columns, 1);
@@ -24,9 +36,11 @@ cp_status cp_atoms_allocate(const Queue *queue, Atoms *atoms) {
     const size_t real4 = 4 * runtime->real_size, bounds = 2 * real4;
     const size_t values = column_place(runtime, atoms, atoms->value_columns),
                  points = column_place(runtime, atoms, atoms->point_columns);
-    for (size_t i = 0; i < COUNT_OF(atoms->keys); i++)
+    for (size_t i = 0; has_lists(atoms) && i < COUNT_OF(atoms->keys); i++)
         TRY(cp_buffer_reserve(runtime, &atoms->keys[i], slots * sizeof(cl_ulong)));
     TRY(cp_buffer_reserve(runtime, &atoms->order, 2 * slots * sizeof(cl_int)));
+    if (!has_lists(atoms))
+        TRY(write_own_order(queue, atoms));
     atoms->scalars = values;
     TRY(cp_buffer_reserve_zeroed(queue, &atoms->columns, values + points / 4));
     SlotSections *places = &atoms->sections;
@@ -42,7 +56,8 @@ cp_status cp_atoms_allocate(const Queue *queue, Atoms *atoms) {
         {&places->frame, sizeof(Frame)},
         {0}};
     TRY(cp_buffer_reserve_sections(runtime, &atoms->slots, points, sections));
-    return cp_buffer_reserve_zeroed(queue, &atoms->force_planes, (6 * slots + 2) * sizeof(cl_long));
+    return cp_buffer_reserve_zeroed(queue, &atoms->force_planes,
+                                    SUM_PLANE(atoms->sum_planes, slots) * sizeof(cl_long));
 }
 
 cp_status cp_atoms_write_values(const Queue *queue, Atoms *atoms, int column, int first, int count,
@@ -65,8 +80,8 @@ double cp_atoms_list_radius(const Atoms *atoms, double cutoff) {
 }
 
 static cp_status build_kernels(Runtime *runtime, Atoms *atoms) {
-    const char *const sources[] = {cp_source_device_team, cp_source_atoms_layout, cp_source_atoms_sort,
-                                   cp_source_atoms_clusters, cp_source_atoms_refresh};
+    const char *const sources[] = {cp_source_device_team,    cp_source_atoms_layout, cp_source_atoms_sort,
+                                   cp_source_atoms_clusters, cp_source_atoms_slots,  cp_source_atoms_refresh};
     const Export exports[] = {
         {"sort_runs", &atoms->sort_runs},           {"merge_runs", &atoms->merge_runs},
         {"assign_slots", &atoms->assign_slots},     {"refresh", &atoms->refresh},
@@ -80,7 +95,7 @@ cp_status cp_atoms_update(Queue *queue, Atoms *atoms, const Pass *pass, InertTes
         TRY(build_kernels(queue->runtime, atoms));
     atoms->is_sorted = !must_sort(atoms);
     atoms->is_forgotten = false;
-    if (!atoms->is_sorted) {
+    if (!atoms->is_sorted && has_lists(atoms)) {
         const Buffer *sorted = NULL;
         TRY(cp_sort(queue, atoms, pass, &sorted));
         TRY(cp_form_clusters(queue, atoms, pass, sorted, last, list_count));

@@ -20,7 +20,7 @@ typedef struct {
     double shortest_cutoff, longest_cutoff;
     double reference_cutoff; /* which sets the buffer of all lists */
 
-    int value_columns, point_columns;
+    int value_columns, point_columns, sum_planes;
     bool values_are_stale; /* in slot order */
 
     bool is_sorted, is_forgotten;
@@ -47,6 +47,17 @@ static inline int claim_values(Atoms *atoms, int count) {
 
 static inline int claim_points(Atoms *atoms) {
     return atoms->point_columns++;
+}
+
+/* For a many-body term. Returns the number of the first sum. */
+static inline int claim_sums(Atoms *atoms, int count) {
+    atoms->sum_planes += 2 * count;
+    return atoms->sum_planes / 2 - count;
+}
+
+/* Without them all pairs are visited, nothing goes stale, and each atom's slot is its own number. */
+static inline bool has_lists(const Atoms *atoms) {
+    return atoms->reference_cutoff < MAX_COORDINATE;
 }
 
 /* Places in bytes: of a value column by atom, and of a point column by slot. */

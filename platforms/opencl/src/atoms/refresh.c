@@ -23,6 +23,7 @@ cp_status cp_refresh(Queue *queue, Atoms *atoms, const Pass *pass, cl_event *don
                                     .point_columns = atoms->point_columns,
                                     .copied_columns =
                                         is_new || atoms->values_are_stale ? atoms->value_columns : 0,
+                                    .sum_planes = atoms->sum_planes,
                                     .buffer = cp_atoms_list_radius(atoms, 0),
                                     .shortest_cutoff = atoms->shortest_cutoff,
                                     .cutoff = atoms->longest_cutoff};
@@ -41,11 +42,13 @@ cp_status cp_atoms_refresh_values(Queue *queue, Atoms *atoms) {
                                   .slot_count = atoms->cluster_count * CLUSTER_SIZE,
                                   .stride = atoms->stride,
                                   .point_columns = atoms->point_columns,
-                                  .value_columns = atoms->value_columns};
-    if (!atoms->values_are_stale)
+                                  .value_columns = atoms->value_columns,
+                                  .sum_planes = atoms->sum_planes};
+    if (!atoms->values_are_stale && atoms->sum_planes == 0)
         return CP_OK;
     atoms->values_are_stale = false;
     cp_queue_enter_stage(queue, CP_STAGE_REFRESH);
     return LAUNCH(queue, &atoms->refresh_values, atoms->stride / SUPER_SIZE, AS_IS(scalars),
-                  BUFFER(atoms->order), BUFFER(atoms->columns), BUFFER(atoms->slots));
+                  BUFFER(atoms->order), BUFFER(atoms->columns), BUFFER(atoms->slots),
+                  MEMORY_IF(atoms->sum_planes > 0, atoms->force_planes.memory));
 }

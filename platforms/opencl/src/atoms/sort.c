@@ -1,10 +1,9 @@
 #include "atoms/stages.h"
 
 cp_status cp_sort(Queue *queue, const Atoms *atoms, const Pass *pass, const Buffer **sorted) {
-    const double cutoff = atoms->reference_cutoff;
     const SortScalars runs = {.atom_count = atoms->count,
                               .periodic = atoms->periodic,
-                              .cells_per_nm = 16 / (cutoff < MAX_COORDINATE ? cutoff : 1)};
+                              .cells_per_nm = 16 / atoms->reference_cutoff};
     cp_queue_enter_stage(queue, CP_STAGE_SORT);
     TRY(LAUNCH(queue, &atoms->sort_runs, divide_up(atoms->count, SORT_RUN), SCALARS(runs),
                MEMORY(pass->host_positions), BUFFER(atoms->keys[0]), MEMORY(pass->state)));

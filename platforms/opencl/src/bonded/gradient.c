@@ -40,7 +40,7 @@ static cp_status find_variables(const cp_bonded_set *set, int *variables, cp_err
     int last_measure = -1;
     for (int k = 0; k < given->expression.node_count; k++) {
         const cp_node *node = &given->expression.nodes[k];
-        REQUIRE(node->operation != CP_OP_DISTANCE &&
+        REQUIRE(!is_of_pair(node->operation) &&
                     (node->operation != CP_OP_TERM_PARAMETER || node->index < set->parameter_count),
                 "node %d is no leaf of this term", k);
         if (node->operation != CP_OP_GEOMETRY)

@@ -52,7 +52,7 @@ static cp_status reserve_spare(cp_engine *engine) {
 cp_status cp_aside_protect(cp_engine *engine) {
     Aside *aside = &engine->aside;
     Atoms *atoms = &engine->forces.atoms;
-    if (!aside->is_on || aside->uses_spare || !must_sort(atoms))
+    if (!aside->is_on || aside->uses_spare || !must_sort(atoms) || !has_lists(atoms))
         return CP_OK;
     TRY(reserve_spare(engine));
     exchange(aside, &engine->forces);

@@ -100,9 +100,8 @@ void cp_engine_describe(const cp_engine *engine, int force, cp_description *desc
                          .halts = engine->halts,
                          .device_bytes = runtime->device_bytes,
                          .timers = engine->options.timers};
-    if (own->list != NULL) {
-        const double cutoff = own->list->longest_cutoff;
-        description->list_radius = cutoff < MAX_COORDINATE ? cp_atoms_list_radius(atoms, cutoff) : 0;
+    if (own->list != NULL && has_lists(atoms)) {
+        description->list_radius = cp_atoms_list_radius(atoms, own->list->longest_cutoff);
         description->list_entries = own->list->entry_count;
         description->list_capacity = own->list->capacity;
         description->list_growths = own->list->growths;

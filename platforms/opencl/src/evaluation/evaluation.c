@@ -35,7 +35,23 @@ static InertTest last_in_cluster(const Forces *forces) {
     return NEVER_INERT;
 }
 
+static int searched_lists(const cp_engine *engine) {
+    return engine->has_searched && has_lists(&engine->forces.atoms) ? engine->forces.list_count : 0;
+}
+
+/* A pass without a refresh keeps the last one's number, and has no verdict. */
+static bool can_spare_refresh(const cp_engine *engine) {
+    const Forces *forces = &engine->forces;
+    const Atoms *atoms = &forces->atoms;
+    return engine->request.pace.ticket != 0 && engine->has_clear_sums && engine->side_work == SIDE_NOTHING &&
+           !must_sort(atoms) && !atoms->values_are_stale && forces->bundle_count > 0 &&
+           renews_slots(atoms, &forces->bundles[0]);
+}
+
 static cp_status enqueue_lists(cp_engine *engine) {
+    engine->has_searched = false;
+    if (can_spare_refresh(engine))
+        return CP_OK;
     Queue *queue = &engine->main_queue;
     Forces *forces = &engine->forces;
     cl_event *done = engine->monitor.has_own_queue ? &engine->lists_ready : NULL;
@@ -44,7 +60,7 @@ static cp_status enqueue_lists(cp_engine *engine) {
     TRY(cp_atoms_update(queue, &forces->atoms, &engine->pass, last_in_cluster(forces), forces->list_count,
                         done));
     engine->has_searched = !forces->atoms.is_sorted;
-    for (int k = 0; engine->has_searched && k < forces->list_count; k++)
+    for (int k = 0; k < searched_lists(engine); k++)
         TRY(cp_search(queue, &engine->search, &forces->lists[k], k, &forces->atoms, &engine->pass, done));
     const cp_pace *pace = &engine->request.pace;
     if (pace->ticket == 0)
@@ -61,7 +77,7 @@ static cp_status review_lists(cp_engine *engine) {
     TRY(cp_atoms_review(&engine->runtime, &forces->atoms, &engine->pass, words));
     if (engine->has_searched && !engine->request.is_aside)
         engine->searched_pass = engine->pass.number;
-    for (int k = 0; engine->has_searched && k < forces->list_count; k++)
+    for (int k = 0; k < searched_lists(engine); k++)
         TRY(cp_list_review(&engine->runtime, &forces->lists[k], &forces->atoms,
                            (size_t)words[STATUS_LIST_SIZES + k]));
     engine->searches += engine->has_searched && forces->atoms.is_sorted;
@@ -69,7 +85,7 @@ static cp_status review_lists(cp_engine *engine) {
 }
 
 static cp_status enqueue_first_pass(cp_engine *engine) {
-    const bool doubts_lists = engine->expects_jump;
+    const bool doubts_lists = engine->expects_jump && has_lists(&engine->forces.atoms);
     engine->expects_jump = false;
     TRY(enqueue_lists(engine));
     if (doubts_lists && !engine->has_searched) {
@@ -151,8 +167,7 @@ static cp_status begin(cp_engine *engine, const cp_request *request) {
     if (request->is_aside)
         cp_aside_enter(engine);
     TRY(cp_engine_select(engine, request->selections));
-    /* Without a cutoff no list goes stale. */
-    engine->pass.ticket = atoms->longest_cutoff < MAX_COORDINATE ? request->pace.ticket : 0;
+    engine->pass.ticket = has_lists(atoms) ? request->pace.ticket : 0;
     TRY(enqueue_first_pass(engine));
     return take_turn(engine, &engine->main_queue);
 }

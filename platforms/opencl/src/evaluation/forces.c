@@ -1,5 +1,6 @@
 #include "evaluation/forces.h"
 
+#include "model/method.h"
 #include "pairs/groups.h"
 #include "terms/custom.h"
 
@@ -11,6 +12,8 @@
 /* In nm. With several cutoffs, the lists' buffer is that of the one nearest to this: it suits the motion of
  * atoms. */
 #define USUAL_CUTOFF 1.0
+/* In atoms, and in atoms for each nm^3. */
+enum { SMALL_SOLUTE = 1024, PROTEIN_DENSITY = 100 };
 
 cp_status cp_forces_check(const cp_force *models, int count, cp_error *error) {
     REQUIRE(count > 0 && models != NULL, "an engine needs at least one force");
@@ -34,8 +37,8 @@ static cp_status join_list(Forces *forces, Force *force, cp_error *error) {
     for (List *list = forces->lists; list < forces->lists + forces->list_count; list++) {
         const double shortest = fmin(list->shortest_cutoff, term->cutoff),
                      longest = fmax(list->longest_cutoff, term->cutoff);
-        bool are_alike = false;
-        if (shortest >= LIKE_CUTOFFS * longest)
+        bool are_alike = shortest >= LIKE_CUTOFFS * longest;
+        if (are_alike && !term->ignores_exclusions)
             TRY(cp_links_compare(list->exclusions, &term->links, &are_alike, error));
         if (are_alike) {
             list->shortest_cutoff = shortest;
@@ -77,13 +80,17 @@ static cp_status create_force(const Queue *queue, cp_force model, const cp_optio
                : CP_OK;
 }
 
-/* A nonbonded force needs a traversal of its own, so those come first and the others join them. */
+/* A nonbonded force needs a traversal of its own, so those come first. Those that suit any list come last. */
+static int turn_of(const Force *force) {
+    return force->nonbonded != NULL ? 0 : force->term->ignores_exclusions ? 2 : 1;
+}
+
 static cp_status share_work(const Queue *queue, const cp_force *models, const cp_options *options,
                             Forces *forces, GroupWords *words) {
-    for (int turn = 0; turn < 2; turn++) {
+    for (int turn = 0; turn < 3; turn++) {
         for (int k = 0; k < forces->count; k++) {
             Force *force = &forces->items[k];
-            if ((force->nonbonded != NULL) != (turn == 0))
+            if (turn_of(force) != turn)
                 continue;
             if (force->nonbonded != NULL || models[k].custom->group_count == 0) {
                 TRY(join_list(forces, force, queue->runtime->error));
@@ -97,6 +104,14 @@ static cp_status share_work(const Queue *queue, const cp_force *models, const cp
     return cp_groups_upload(queue, words, &forces->groups);
 }
 
+/* A many-body term would prune its list three times in each evaluation. That does not pay for a solute that
+ * is small, or that would fit into the sphere of its cutoff. */
+static bool needs_no_list(const Forces *forces) {
+    const Atoms *atoms = &forces->atoms;
+    const double in_sphere = PROTEIN_DENSITY * 4 * PI / 3 * cube(atoms->shortest_cutoff);
+    return atoms->sum_planes > 0 && !atoms->periodic && atoms->count <= fmax(SMALL_SOLUTE, in_sphere);
+}
+
 /* Interaction groups need no list, so they set the buffer only if nothing else does. */
 static void choose_cutoffs(Forces *forces) {
     Atoms *atoms = &forces->atoms;
@@ -108,7 +123,9 @@ static void choose_cutoffs(Forces *forces) {
         longest = fmax(longest, forces->lists[k].longest_cutoff);
     }
     atoms->shortest_cutoff = fmin(shortest, atoms->longest_cutoff);
-    atoms->reference_cutoff = fmax(atoms->shortest_cutoff, fmin(longest, USUAL_CUTOFF));
+    atoms->reference_cutoff = needs_no_list(forces)
+                                  ? pair_cutoff(CP_NO_CUTOFF, 0)
+                                  : fmax(atoms->shortest_cutoff, fmin(longest, USUAL_CUTOFF));
 }
 
 static cp_status allocate(const Queue *queue, const cp_options *options, Forces *forces) {
@@ -125,13 +142,23 @@ static cp_status allocate(const Queue *queue, const cp_options *options, Forces 
     return cp_buffer_reserve(queue->runtime, &forces->constants, constant_count * queue->runtime->real_size);
 }
 
+/* A many-body term needs all of an atom's pairs on one device, so the first then takes every row. */
+static Atoms plan_atoms(const cp_force *models, int count, const cp_options *options) {
+    Atoms atoms =
+        cp_atoms_plan(particle_count_of(models[0]), geometry_of(models[0]) == CP_CUTOFF_PERIODIC, options);
+    for (int k = 0; k < count; k++) {
+        if (is_many_body(models[k]))
+            atoms.region = (cl_int2){{0, options->part == 0 ? atoms.cluster_count : 0}};
+    }
+    return atoms;
+}
+
 cp_status cp_forces_create(const Queue *queue, const cp_force *models, int count, const cp_options *options,
                            cp_fft fft, Forces *forces) {
-    forces->atoms =
-        cp_atoms_plan(particle_count_of(models[0]), geometry_of(models[0]) == CP_CUTOFF_PERIODIC, options);
+    forces->atoms = plan_atoms(models, count, options);
     TRY(ALLOCATE_FOR(queue->runtime, forces->items, count));
     TRY(ALLOCATE_FOR(queue->runtime, forces->lists, count));
-    TRY(ALLOCATE_FOR(queue->runtime, forces->bundles, count));
+    TRY(ALLOCATE_FOR(queue->runtime, forces->bundles, SWEEP_COUNT * count));
     forces->count = count;
     for (int k = 0; k < count; k++)
         TRY(create_force(queue, models[k], options, fft, &forces->atoms, &forces->items[k]));

@@ -45,6 +45,10 @@ static inline int particle_count_of(cp_force model) {
     return model.nonbonded != NULL ? model.nonbonded->particle_count : model.custom->particle_count;
 }
 
+static inline bool is_many_body(cp_force model) {
+    return model.custom != NULL && model.custom->many_body.is_used;
+}
+
 static inline cp_method method_of(cp_force model) {
     return model.nonbonded != NULL ? model.nonbonded->method : model.custom->method;
 }

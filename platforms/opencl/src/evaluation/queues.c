@@ -92,6 +92,7 @@ cp_status cp_enqueue_forces(cp_engine *engine) {
     for (int k = 0; k < forces->count; k++)
         rows += cp_reciprocal_max_rows(&forces->items[k].reciprocal);
     TRY(cp_outputs_start(&engine->runtime, &engine->outputs, engine->request.want, rows));
+    engine->has_clear_sums = engine->outputs.forces;
     cp_event_release(&engine->side_done);
     engine->left_mesh.mesh = NULL;
     /* The mesh's chain of short kernels ends last, so it starts first, unless the tallies need their order.

@@ -29,8 +29,9 @@ struct cp_engine {
     MeshJob left_mesh; /* whose forces collect.cl gathers, if it has a mesh */
     cl_event lists_ready, side_done;
     bool is_handed_over;
-    bool owes_pairs;   /* to the finish */
-    bool has_searched; /* in this pass */
+    bool owes_pairs;     /* to the finish */
+    bool has_searched;   /* in this pass */
+    bool has_clear_sums; /* of the many-body terms, as a pass that gives forces leaves them without lists */
     bool expects_jump;
     bool is_begun;     /* a begin has succeeded, and awaits its finish */
     bool is_unsettled; /* the queues may hold work that no finish has accounted for */

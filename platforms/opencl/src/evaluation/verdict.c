@@ -13,7 +13,7 @@ static double age_of_lists(const cp_engine *engine) {
 }
 
 bool cp_verdict_is_in_doubt(const cp_engine *engine) {
-    return engine->forces.atoms.longest_cutoff < MAX_COORDINATE && age_of_lists(engine) >= engine->safe_age;
+    return has_lists(&engine->forces.atoms) && age_of_lists(engine) >= engine->safe_age;
 }
 
 /* Lists in water last from half to twice their mean. So the age drops at once, and grows slowly. */

@@ -47,12 +47,22 @@ static cp_status run_aside(const View *view, cp_request request, unsigned want, 
     return cp_engine_run_pass(view->engine, &request);
 }
 
+static cp_status refuse_many_body(const View *view, const cp_request *request) {
+    cp_error *error = view->runtime->error;
+    for (int k = 0; request->selections != NULL && k < view->forces->count; k++)
+        REQUIRE(!view->forces->items[k].term->is_many_body || !request->selections[k].direct,
+                "this query takes the pairs one by one, but those of force %d depend on all the atoms", k);
+    return CP_OK;
+}
+
 cp_status cp_view_place_atoms(const View *view, const cp_request *request) {
+    TRY(refuse_many_body(view, request));
     view->engine->aside.only_places_atoms = true;
     return run_aside(view, *request, 0, NULL);
 }
 
 cp_status cp_view_evaluate_virial(const View *view, const cp_request *request, cl_mem forces) {
+    TRY(refuse_many_body(view, request));
     view->engine->pass.adds_cutoff_steps = true;
     TRY(run_aside(view, *request, CP_WANT_FORCES | CP_WANT_DETAILS, forces));
     return cp_collect(view->engine);

@@ -32,7 +32,8 @@ cp_status cp_view_close(const View *view, cp_status status);
 /* Before its first launch, a query calls one of the next four. This one goes on from the last finish. */
 void cp_view_use_evaluation(const View *view);
 
-/* Fills the slots, aside from the trajectory. Only the request's positions, box and selections count. */
+/* Fills the slots, aside from the trajectory. Only the request's positions, box and selections count. This
+ * and the next refuse a many-body force. */
 cp_status cp_view_place_atoms(const View *view, const cp_request *request);
 
 /* Likewise, and adds the forces to long[3][atoms->stride] and leaves the virial in the pass's tallies. Both

@@ -22,7 +22,7 @@ typedef struct {
 typedef struct {
     cp_operation kind;
     const double *values;
-    int suspect;
+    int count, suspect;
 } Inputs;
 
 static Effect worse(Effect a, Effect b) {
@@ -40,7 +40,7 @@ static Trace trace_select(Trace condition, Trace chosen, Trace otherwise) {
 static Trace trace_node(const cp_node *node, Inputs inputs, const Trace *traces) {
     const cp_operation operation = node->operation;
     const int arity = cp_operation_of(operation).arity;
-    if (operation == inputs.kind) {
+    if (operation == inputs.kind && node->index < inputs.count) {
         const double value = inputs.values[node->index];
         return (Trace){node->index == inputs.suspect ? ALWAYS_NAN : UNREAD, isfinite(value) ? value : NAN};
     }
@@ -72,7 +72,8 @@ cp_status cp_check_hidden_globals(const Formula *formula, int energy, const doub
             continue;
         Trace *traces = NULL;
         TRY(ALLOCATE(error, traces, energy + 1));
-        const Effect effect = effect_on(formula->nodes, energy, (Inputs){CP_OP_GLOBAL, globals, k}, traces);
+        const Effect effect =
+            effect_on(formula->nodes, energy, (Inputs){CP_OP_GLOBAL, globals, count, k}, traces);
         free(traces);
         REQUIRE(effect != HIDDEN, "global parameter %d of a custom force is NaN, and its energy reads it", k);
     }
@@ -118,6 +119,8 @@ static void add_roles(const cp_custom_model *model, cp_group group, Roles *roles
 /* Returns the place of a NaN that is needed, or -1. */
 static long long drop(const cp_custom_model *model, const Roles *roles, double *parameters, int count,
                       Trace *traces) {
+    int parts[MAX_ENERGY_PARTS];
+    const int part_count = list_energy_parts(model, parts);
     for (int i = 0; i < count; i++) {
         double *own = parameters + (size_t)i * (size_t)model->parameter_count;
         for (int k = 0; k < model->parameter_count; k++) {
@@ -125,9 +128,10 @@ static long long drop(const cp_custom_model *model, const Roles *roles, double *
                 continue;
             Effect effect = UNREAD;
             for (int side = 0; side < 2; side++) {
-                const Inputs inputs = {side ? CP_OP_SECOND : CP_OP_FIRST, own, k};
-                if (roles[i].has_side[side])
-                    effect = worse(effect, effect_on(model->expression.nodes, model->energy, inputs, traces));
+                const Inputs inputs = {side ? CP_OP_SECOND : CP_OP_FIRST, own, model->parameter_count, k};
+                const bool takes_part = roles[i].has_side[side] || model->many_body.is_used;
+                for (int part = 0; takes_part && part < part_count; part++)
+                    effect = worse(effect, effect_on(model->expression.nodes, parts[part], inputs, traces));
             }
             if (effect >= ALWAYS_NAN && isnan(own[k]))
                 return own + k - parameters;
@@ -148,7 +152,7 @@ cp_status cp_custom_drop_unused(const cp_custom_model *model, int first, int cou
     Roles *roles = NULL;
     Trace *traces = NULL;
     TRY(ALLOCATE(error, roles, model->particle_count));
-    const cp_status status = ALLOCATE(error, traces, model->energy + 1);
+    const cp_status status = ALLOCATE(error, traces, model->expression.node_count);
     if (status == CP_OK) {
         if (model->group_count == 0)
             add_roles(model, (cp_group){model->particle_count, model->particle_count, NULL, NULL}, roles);

@@ -77,11 +77,14 @@ static void add_part(Formula *f, Slope *slope, Part part) {
 
 /* A function that has levelled off has no slope, even if its argument has overflowed. */
 static int vanishing_product(Formula *f, int factor, int other) {
-    return cp_formula_select(f, factor, TIMES(factor, other), NUMBER(0));
+    const int product = TIMES(factor, other);
+    return f->cannot_overflow ? product : cp_formula_select(f, factor, product, NUMBER(0));
 }
 
 /* The same for the rate of exp(argument). */
 static int exponential_rate(Formula *f, int argument, int rate) {
+    if (f->cannot_overflow)
+        return rate;
     return cp_formula_if_below(f, OF(ABS, argument), NUMBER(EXP_LIMIT), rate, NUMBER(0));
 }
 
@@ -113,6 +116,14 @@ static int size_in_angle(Formula *f, int size, int own, int other) {
     const int scale = cp_formula_apply(f, CP_OP_MAX, OF(ABS, own), OF(ABS, other));
     const int x = OVER(own, scale), y = OVER(other, scale);
     return TIMES(OVER(size, scale), OVER(y, PLUS(TIMES(x, x), TIMES(y, y))));
+}
+
+/* A quick formula has an instruction for exp, and none for cosh. */
+static int slope_of_tanh(Formula *f, int a) {
+    if (!f->is_quick)
+        return POWER(OF(COSH, a), NUMBER(-2));
+    const int small = OF(EXP, TIMES(NUMBER(-2), OF(ABS, a)));
+    return TIMES(TIMES(NUMBER(4), small), POWER(PLUS(NUMBER(1), small), NUMBER(-2)));
 }
 
 /* What a part of the first argument, a, adds to an operation whose result is `value`. */
@@ -161,7 +172,7 @@ static Part through_first(Formula *f, cp_operation operation, Part part, int a, 
     case CP_OP_ATAN2:
         return (Part){rate, size_in_angle(f, size, a, b)};
     case CP_OP_TANH:
-        return (Part){rate, vanishing_product(f, POWER(OF(COSH, a), NUMBER(-2)), size)};
+        return (Part){rate, vanishing_product(f, slope_of_tanh(f, a), size)};
     case CP_OP_ERF:
     case CP_OP_ERFC:
         return (Part){TIMES(rate, NUMBER((operation == CP_OP_ERF ? 2 : -2) / SQRT_PI)),
@@ -173,6 +184,7 @@ static Part through_first(Formula *f, cp_operation operation, Part part, int a, 
     case CP_OP_FIRST:
     case CP_OP_SECOND:
     case CP_OP_DISTANCE:
+    case CP_OP_EXCLUDED:
     case CP_OP_MIN: /* a choice of slopes */
     case CP_OP_MAX:
     case CP_OP_SELECT:
@@ -202,6 +214,13 @@ static Part through_second(Formula *f, cp_operation operation, Part part, int a,
     default: /* the order of the arguments does not matter */
         return through_first(f, operation, part, b, a, value);
     }
+}
+
+int cp_formula_times_slope(Formula *f, cp_operation operation, int side, int factor, int a, int b,
+                           int value) {
+    const Part part =
+        (side ? through_second : through_first)(f, operation, (Part){NUMBER(1), factor}, a, b, value);
+    return TIMES(part.rate, part.size);
 }
 
 /* The slope that is not chosen may be NaN. */
@@ -253,6 +272,8 @@ void cp_formula_differentiate_each(Formula *f, const cp_expression *expression, 
             add_part(f, &slopes[k], (Part){NUMBER(1), NUMBER(1)});
         else if (variable == LOG_OF_DISTANCE && node->operation == CP_OP_DISTANCE)
             add_part(f, &slopes[k], (Part){NUMBER(node->index), f->numbers[k]});
+        else if (variable == THE_DISTANCE && node->operation == CP_OP_DISTANCE)
+            add_part(f, &slopes[k], (Part){NUMBER(node->index), cp_formula_distance(f, node->index - 1)});
         else
             slopes[k] = slope_of(f, node, f->numbers[k], slopes);
     }

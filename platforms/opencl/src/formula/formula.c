@@ -54,6 +54,8 @@ static bool grow(Formula *f) {
         *bucket_of(&grown, &grown.nodes[k]) = k + 1;
     }
     grown.numbers = f->numbers;
+    grown.is_quick = f->is_quick;
+    grown.cannot_overflow = f->cannot_overflow;
     f->numbers = NULL;
     cp_formula_free(f);
     *f = grown;
@@ -64,7 +66,7 @@ static unsigned own_inputs(cp_operation operation) {
     return operation == CP_OP_GLOBAL || operation == CP_OP_LOOK_UP ? ON_GLOBALS
            : operation == CP_OP_FIRST                              ? ON_FIRST
            : operation == CP_OP_SECOND                             ? ON_SECOND
-           : operation == CP_OP_DISTANCE                           ? ON_DISTANCE
+           : is_of_pair(operation)                                 ? ON_DISTANCE
                                                                    : 0;
 }
 
@@ -86,6 +88,10 @@ int cp_formula_intern(Formula *f, cp_node node) {
         *bucket = ++f->count;
     }
     return *bucket - 1;
+}
+
+bool cp_formula_has(const Formula *formula, cp_node node) {
+    return *bucket_of(formula, &node) != 0;
 }
 
 int cp_formula_constant(Formula *formula, double value) {
@@ -111,11 +117,6 @@ int cp_formula_if_below(Formula *formula, int a, int limit, int chosen, int othe
     return cp_formula_select(formula, cp_formula_apply(formula, CP_OP_STEP, excess, 0), otherwise, chosen);
 }
 
-static bool jumps(cp_operation operation) {
-    return operation == CP_OP_FLOOR || operation == CP_OP_CEIL || operation == CP_OP_STEP ||
-           operation == CP_OP_DELTA || operation == CP_OP_SELECT;
-}
-
 /* Marks the nodes whose last bit may decide on which side of a jump a value falls. */
 static void mark_deciders(const cp_expression *expression, int *decides) {
     for (int k = expression->node_count - 1; k >= 0; k--) {
@@ -134,8 +135,7 @@ static int add_decider(Formula *formula, cp_node node) {
                                                   : cp_formula_add(formula, node);
 }
 
-cp_status cp_formula_create(const cp_expression *expression, Formula *formula, cp_error *error) {
-    *formula = (Formula){0};
+static cp_status fill(const cp_expression *expression, Formula *formula, cp_error *error) {
     TRY(ALLOCATE(error, formula->numbers, 2 * expression->node_count));
     int *numbers = formula->numbers, *decides = numbers + expression->node_count;
     mark_deciders(expression, decides);
@@ -148,6 +148,16 @@ cp_status cp_formula_create(const cp_expression *expression, Formula *formula, c
         numbers[k] = decides[k] ? add_decider(formula, node) : cp_formula_add(formula, node);
     }
     return formula->lacks_memory ? OUT_OF_MEMORY(error) : CP_OK;
+}
+
+cp_status cp_formula_create(const cp_expression *expression, Formula *formula, cp_error *error) {
+    *formula = (Formula){0};
+    return fill(expression, formula, error);
+}
+
+cp_status cp_formula_create_quick(const cp_expression *expression, Formula *formula, cp_error *error) {
+    *formula = (Formula){.is_quick = true};
+    return fill(expression, formula, error);
 }
 
 void cp_formula_free(Formula *formula) {
@@ -166,6 +176,16 @@ void cp_formula_mark(const Formula *formula, bool *is_needed, const bool *is_giv
         for (int argument = 0; argument < smaller(cp_operation_of(node->operation).arity, 3); argument++)
             is_needed[node->arguments[argument]] = true;
     }
+}
+
+bool *cp_formula_find_needed(Formula *formula, const int *roots, int count) {
+    bool *is_needed = formula->lacks_memory ? NULL : calloc((size_t)formula->count, sizeof *is_needed);
+    formula->lacks_memory = is_needed == NULL;
+    for (int k = 0; is_needed != NULL && k < count; k++)
+        is_needed[roots[k]] = true;
+    if (is_needed != NULL)
+        cp_formula_mark(formula, is_needed, NULL);
+    return is_needed;
 }
 
 void cp_formula_evaluate_globals(const Formula *formula, const double *globals, const double *table,

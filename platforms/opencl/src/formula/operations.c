@@ -54,6 +54,7 @@ Operation cp_operation_of(cp_operation operation) {
     case CP_OP_FIRST:
     case CP_OP_SECOND:
     case CP_OP_DISTANCE:
+    case CP_OP_EXCLUDED:
         return (Operation){0, NULL, NULL, NULL};
     case CP_OP_PLACE:
     case CP_OP_LOOK_UP:

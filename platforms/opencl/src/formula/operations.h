@@ -23,6 +23,10 @@ static inline bool gives_place(cp_operation operation) {
     return operation == CP_OP_PLACE || operation == CP_OP_PLACE_SUM;
 }
 
+static inline bool is_of_pair(cp_operation operation) {
+    return operation == CP_OP_DISTANCE || operation == CP_OP_EXCLUDED;
+}
+
 static inline bool is_number_node(const cp_expression *expression, int node) {
     return node >= 0 && node < expression->node_count && !gives_place(expression->nodes[node].operation);
 }
@@ -31,6 +35,18 @@ static inline bool is_number_node(const cp_expression *expression, int node) {
 static inline bool hides_nan(cp_operation operation) {
     return operation == CP_OP_MIN || operation == CP_OP_MAX || operation == CP_OP_STEP ||
            operation == CP_OP_DELTA || operation == CP_OP_PLACE || operation == CP_OP_SELECT;
+}
+
+/* Whether the last bit of its first argument may change it by much. */
+static inline bool jumps(cp_operation operation) {
+    return operation == CP_OP_FLOOR || operation == CP_OP_CEIL || operation == CP_OP_STEP ||
+           operation == CP_OP_DELTA || operation == CP_OP_SELECT;
+}
+
+/* Whether it, or its slope, may overflow at a moderate argument. */
+static inline bool grows_fast(cp_operation operation) {
+    return operation == CP_OP_EXP || operation == CP_OP_POWER || operation == CP_OP_SINH ||
+           operation == CP_OP_COSH;
 }
 
 /* The value of a node that is no leaf, from its arguments' values. */

@@ -1,6 +1,6 @@
 /* The algebra that makes a formula cheap. No rule may compute a value that is outside single precision's
  * range while the expression's own are inside it. So products keep their order: x * y may overflow where (x /
- * r^12) * y does not. */
+ * r^12) * y does not. A quick formula makes an exception for its inverses. */
 #include "formula/formula.h"
 
 #include <float.h>
@@ -78,6 +78,28 @@ static int divide_by_uniform(Formula *f, int a, int b, int power) {
     return multiply(f, multiply(f, a, factor), multiply(f, inverse, cp_formula_distance(f, -power)));
 }
 
+/* Whether a pair gets the inverse without a further division. */
+static bool has_free_inverse(const Formula *f, int b) {
+    return is_of_one_particle(f, b) || is_distance(f, b) || f->nodes[b].operation == CP_OP_RECIPROCAL ||
+           cp_formula_has(f, (cp_node){.operation = CP_OP_RECIPROCAL, .arguments = {b}});
+}
+
+static int quick_inverse(Formula *f, int b) {
+    const cp_node node = f->nodes[b];
+    const int x = node.arguments[0], y = node.arguments[1];
+    if (node.operation == CP_OP_CONSTANT)
+        return cp_formula_constant(f, 1 / node.value);
+    if (node.operation == CP_OP_DISTANCE)
+        return cp_formula_distance(f, -node.index);
+    if (node.operation == CP_OP_RECIPROCAL)
+        return x;
+    if (node.operation != CP_OP_MULTIPLY || !(x == y || (has_free_inverse(f, x) && has_free_inverse(f, y))) ||
+        is_of_one_particle(f, b))
+        return as_written(f, CP_OP_RECIPROCAL, b, 0);
+    const int first = quick_inverse(f, x);
+    return multiply(f, first, x == y ? first : quick_inverse(f, y));
+}
+
 /* 1 / b may overflow where a / b does not, so only a divisor that spares the division is inverted. */
 static int divide(Formula *f, int a, int b) {
     int factors[2];
@@ -87,6 +109,8 @@ static int divide(Formula *f, int a, int b) {
         return a;
     if (is_distance(f, b))
         return divide_by_distance(f, a, f->nodes[b].index);
+    if (f->is_quick)
+        return multiply(f, a, quick_inverse(f, b));
     if (f->inputs[b] == ON_GLOBALS && f->inputs[a] > ON_GLOBALS)
         return divide_by_uniform(f, a, b, 0);
     if (has_factor(f, b, CP_OP_DISTANCE, factors) && f->inputs[factors[1]] <= ON_GLOBALS &&

@@ -27,24 +27,11 @@ static size_t entry_limit(const Runtime *runtime, const Atoms *atoms) {
     return by_device < MAX_ENTRIES ? by_device : MAX_ENTRIES;
 }
 
-/* Without a cutoff, n clusters have n (n + 1) / 2 entries wherever they are, which the parts share. */
-static cp_status check_all_pairs_fit(const Runtime *runtime, const Atoms *atoms, int parts) {
-    const double entries = (double)entry_limit(runtime, atoms) * parts;
-    const int most_clusters = (int)((sqrt(8 * entries + 1) - 1) / 2);
-    if (atoms->cluster_count > most_clusters)
-        return FAIL(
-            runtime->error, CP_OUT_OF_MEMORY,
-            "there are %d particles, but the limit under NoCutoff on this device is %d, since the pair "
-            "list must hold every pair: use a cutoff",
-            atoms->count, most_clusters * CLUSTER_SIZE);
-    return CP_OK;
-}
-
 cp_status cp_list_allocate(const Queue *queue, List *list, const Atoms *atoms, const cp_options *options) {
-    if (list->longest_cutoff >= MAX_COORDINATE)
-        TRY(check_all_pairs_fit(queue->runtime, atoms, larger(options->part_count, 1)));
     if (list->exclusions->buffer.memory == NULL)
         TRY(cp_links_upload(queue, list->exclusions, 0));
+    if (!has_lists(atoms))
+        return cp_list_mask_all_pairs(queue, list, atoms);
     /* The first search finds the true size. */
     return reserve_entries(queue->runtime, list, atoms,
                            options->list_capacity > 0 ? options->list_capacity : 4 * (size_t)atoms->stride);

@@ -16,6 +16,10 @@ typedef struct {
 
 cp_status cp_list_allocate(const Queue *queue, List *list, const Atoms *atoms, const cp_options *options);
 
+/* In all_pairs.c. Where all pairs are visited, it holds only the exclusions, as kernels/list/layout.h
+ * describes. */
+cp_status cp_list_mask_all_pairs(const Queue *queue, List *list, const Atoms *atoms);
+
 /* Takes the size that a search found, and makes room if it did not fit. */
 cp_status cp_list_review(Runtime *runtime, List *list, const Atoms *atoms, size_t size);
 

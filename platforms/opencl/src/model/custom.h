@@ -13,6 +13,16 @@ static inline bool corrects_tail(const cp_custom_model *model) {
     return model->long_range_correction && model->method == CP_CUTOFF_PERIODIC;
 }
 
+/* The nodes that the energy is made of. Returns their count. */
+enum { MAX_ENERGY_PARTS = 4 };
+static inline int list_energy_parts(const cp_custom_model *model, int parts[MAX_ENERGY_PARTS]) {
+    parts[0] = model->energy;
+    parts[1] = model->many_body.own_energy;
+    parts[2] = model->many_body.summands[0];
+    parts[3] = model->many_body.summands[1];
+    return model->many_body.is_used ? MAX_ENERGY_PARTS : 1;
+}
+
 static inline const double *parameters_of(const cp_custom_model *model, int particle) {
     return model->parameters + (size_t)particle * (size_t)model->parameter_count;
 }

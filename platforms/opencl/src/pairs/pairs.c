@@ -5,12 +5,24 @@
 /* A GPU needs about this many teams in each compute unit to hide their latency. A small system splits its
  * rows. */
 enum { TEAMS_PER_UNIT = 16, MAX_SPLIT_BITS = 3 };
+enum { MANY_BODY_WAVES = 3 }; /* its rows are long, and a last wave of them would be half empty */
+enum { FEW_WAVES = 2, MANY_WAVES = 16, STEPS_WORTH_A_JOB = 8 };
 
 enum { BUFFER_ARGUMENTS = 14 };
 _Static_assert(sizeof(PairScalars) + sizeof(ListSections) + (2 * MAX_FIT_TERMS + 1) * sizeof(double) +
                        BUFFER_ARGUMENTS * sizeof(cl_ulong) <=
                    MAX_ARGUMENT_BYTES,
                "the pair kernel's arguments must fit every device in double precision");
+
+/* Without a list. A job's start costs about as much as a step, but the last jobs leave the device half idle.
+ * So a small system makes few waves of them, and a large one many. */
+static int count_row_jobs(const Runtime *runtime, const Atoms *atoms, int wanted_teams) {
+    const int steps = count_steps(0, divide_up(atoms->count, runtime->team.size)),
+              rows = larger(region_rows(atoms), 1);
+    const int in_few = divide_up(steps, divide_up(FEW_WAVES * wanted_teams, rows)),
+              in_many = divide_up(steps, divide_up(MANY_WAVES * wanted_teams, rows));
+    return divide_up(steps, larger(in_many, smaller(in_few, STEPS_WORTH_A_JOB)));
+}
 
 PairKernels cp_pairs_plan(const Runtime *runtime, const Atoms *atoms, const Buffer *constants,
                           const Buffer *groups, const cp_options *options) {
@@ -20,15 +32,17 @@ PairKernels cp_pairs_plan(const Runtime *runtime, const Atoms *atoms, const Buff
     PairKernels pairs = {.atoms = atoms,
                          .constants = constants,
                          .groups = groups,
-                         .is_split = options->part_count > 1,
+                         .is_split = has_lists(atoms) && region_rows(atoms) < atoms->cluster_count,
                          .takes_exceptions = options->part == 0};
-    while (pairs.split_bits < MAX_SPLIT_BITS && region_rows(atoms) << pairs.split_bits < wanted_teams)
+    const int wanted_jobs = wanted_teams * (atoms->sum_planes > 0 ? MANY_BODY_WAVES : 1);
+    while (pairs.split_bits < MAX_SPLIT_BITS && region_rows(atoms) << pairs.split_bits < wanted_jobs)
         pairs.split_bits++;
+    pairs.row_jobs = has_lists(atoms) ? 1 << pairs.split_bits : count_row_jobs(runtime, atoms, wanted_teams);
     return pairs;
 }
 
 static int row_jobs(const PairKernels *pairs, const Bundle *bundle) {
-    return bundle->list != NULL ? region_rows(pairs->atoms) << pairs->split_bits : 0;
+    return bundle->list != NULL ? region_rows(pairs->atoms) * pairs->row_jobs : 0;
 }
 
 static int task_count(const PairKernels *pairs, const Bundle *bundle) {
@@ -44,7 +58,7 @@ int cp_pairs_max_rows(const Runtime *runtime, const PairKernels *pairs, const Bu
     return rows;
 }
 
-static cp_status find_kernel(Runtime *runtime, PairKernels *pairs, const Bundle *bundle, int derivative_count,
+static cp_status find_kernel(Runtime *runtime, PairKernels *pairs, const Bundle *bundle,
                              const Kernel **kernel) {
     Compiled *found = pairs->compiled;
     while (found != NULL && memcmp(&found->bundle, bundle, sizeof *bundle) != 0)
@@ -57,7 +71,7 @@ static cp_status find_kernel(Runtime *runtime, PairKernels *pairs, const Bundle 
     *kernel = &found->kernel;
     if (found->kernel.handle != NULL)
         return CP_OK;
-    return cp_pairs_build(runtime, bundle, pairs->is_split, derivative_count, &found->kernel);
+    return cp_pairs_build(runtime, pairs, bundle, &found->kernel);
 }
 
 static void describe_rows(const Runtime *runtime, const PairKernels *pairs, const Bundle *bundle,
@@ -65,6 +79,9 @@ static void describe_rows(const Runtime *runtime, const PairKernels *pairs, cons
     scalars->first_cluster = pairs->atoms->region.s[0];
     scalars->end_cluster = pairs->atoms->region.s[1];
     scalars->split_bits = pairs->split_bits;
+    scalars->row_jobs = pairs->row_jobs;
+    scalars->point_columns = pairs->atoms->point_columns;
+    scalars->point_scalars = pairs->atoms->scalars;
     if (points_tell_inert(bundle))
         scalars->points = column_place(runtime, pairs->atoms, bundle->row_terms[0]->points);
     for (int k = 0; k < bundle->row_term_count; k++)
@@ -95,17 +112,36 @@ static cp_status launch(Queue *queue, const Kernel *kernel, const PairKernels *p
         scalars->group_job_count + row_jobs(pairs, bundle) + groups_for(kernel, scalars->task_count);
     if (groups == 0)
         return CP_OK;
-    scalars->first_tally_row = claim_rows(pass->outputs, groups);
+    const bool tallies = bundle->variant != TALLY_NOTHING || bundle->derivative_count > 0;
+    scalars->first_tally_row = claim_rows(pass->outputs, tallies ? groups : 0);
     const ListSections list = bundle->list != NULL ? bundle->list->sections : (ListSections){0};
     const bool has_exceptions = scalars->task_count > 0;
+    const bool reads_columns = has_exceptions || renews_slots(atoms, bundle);
+    bool reads_positions = reads_columns;
+    for (int k = 0; k < bundle->row_term_count; k++)
+        reads_positions |= bundle->row_terms[k]->reads_positions;
     return LAUNCH(queue, kernel, groups, common(SCALARS(*scalars)), common(fits_argument(&force->flavour)),
                   AS_IS(list), BUFFER(force->coulomb_table), BUFFER(force->type_table),
                   BUFFER(*pairs->constants), BUFFER(atoms->slots),
                   MEMORY_IF(bundle->list != NULL, bundle->list->entries.memory), BUFFER(*pairs->groups),
-                  MEMORY_IF(has_exceptions, pass->host_positions),
-                  MEMORY_IF(has_exceptions, atoms->columns.memory), BUFFER(force->term.links.buffer),
+                  MEMORY_IF(reads_positions, pass->host_positions),
+                  MEMORY_IF(reads_columns, atoms->columns.memory), BUFFER(force->term.links.buffer),
                   BUFFER(atoms->order), BUFFER(atoms->force_planes), TALLIES(pass->outputs),
                   MEMORY_IF(recording != NULL, recording->buffer.memory), MEMORY(pass->status));
+}
+
+/* Returns whether the pass needs the bundle. A sweep that has nothing to tally does without the code. */
+static bool choose_variant(Bundle *bundle, const Pass *pass, const Recording *recording) {
+    const Outputs *outputs = pass->outputs;
+    const bool chain_tallies = bundle->sweep == SWEEP_CHAIN && (outputs->tally_kind == TALLY_DETAILS ||
+                                                                bundle->row_terms[0]->derivative_count > 0);
+    if (bundle->sweep != SWEEP_ENERGY && !chain_tallies)
+        return bundle->sweep == SWEEP_SUMS || outputs->forces;
+    bundle->variant = recording != NULL && bundle->sweep == SWEEP_ENERGY ? RECORDING_VARIANT
+                      : pass->adds_cutoff_steps                          ? PRESSURE_VARIANT
+                                                                         : outputs->tally_kind;
+    bundle->derivative_count = outputs->derivative_count;
+    return true;
 }
 
 cp_status cp_pairs_enqueue(Queue *queue, PairKernels *pairs, Bundle bundle, const Pass *pass,
@@ -113,10 +149,9 @@ cp_status cp_pairs_enqueue(Queue *queue, PairKernels *pairs, Bundle bundle, cons
     Runtime *runtime = queue->runtime;
     const Atoms *atoms = pairs->atoms;
     const Kernel *kernel = NULL;
-    bundle.variant = recording != NULL         ? RECORDING_VARIANT
-                     : pass->adds_cutoff_steps ? PRESSURE_VARIANT
-                                               : pass->outputs->tally_kind;
-    TRY(find_kernel(runtime, pairs, &bundle, pass->outputs->derivative_count, &kernel));
+    if (!choose_variant(&bundle, pass, recording))
+        return CP_OK;
+    TRY(find_kernel(runtime, pairs, &bundle, &kernel));
     PairScalars scalars = {.sections = atoms->sections,
                            .derivatives = pass->outputs->derivatives,
                            .recording_capacity = recording != NULL ? recording->capacity : 0,
@@ -126,7 +161,8 @@ cp_status cp_pairs_enqueue(Queue *queue, PairKernels *pairs, Bundle bundle, cons
                            .wants_forces = pass->outputs->forces,
                            .in_region = true,
                            /* Unlike a custom term's globals, offsets reach only some atoms. */
-                           .keeps_tallies = pass->follows_its_like && !has_custom_rows(&bundle),
+                           .keeps_tallies =
+                               pass->follows_its_like && !has_custom_rows(&bundle) && has_lists(atoms),
                            .task_count = task_count(pairs, &bundle)};
     if (bundle.nonbonded != NULL)
         describe_nonbonded(runtime, atoms, bundle.nonbonded, &scalars);

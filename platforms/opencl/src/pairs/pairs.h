@@ -21,6 +21,8 @@ typedef struct {
     GroupJobs group_jobs[MAX_GROUP_TERMS];
     int row_term_count, group_term_count;
     int revision, variant;
+    int sweep; /* any but the energy's has one term */
+    int derivative_count;
 } Bundle;
 
 /* One variant for each kind of tally, one that records its pairs, and one for the pressure. */
@@ -42,7 +44,7 @@ typedef struct {
     const Atoms *atoms;
     const Buffer *constants, *groups;
     bool is_split, takes_exceptions;
-    int split_bits; /* a row makes 2^split_bits jobs */
+    int row_jobs, split_bits; /* the jobs of a row, which with a list are 2^split_bits */
     Compiled *compiled;
 } PairKernels;
 
@@ -68,8 +70,13 @@ static inline bool points_tell_inert(const Bundle *bundle) {
     return bundle->nonbonded == NULL && bundle->row_term_count == 1 && bundle->row_terms[0]->points >= 0;
 }
 
+/* Whether it does all that a refresh would, if the parameters are the same and the sums are clear. A small
+ * solute's step is then a launch shorter; see all_pairs.cl. */
+static inline bool renews_slots(const Atoms *atoms, const Bundle *bundle) {
+    return bundle->sweep == SWEEP_SUMS && !has_lists(atoms);
+}
+
 /* In program.c. */
-cp_status cp_pairs_build(Runtime *runtime, const Bundle *bundle, bool is_split, int derivative_count,
-                         Kernel *kernel);
+cp_status cp_pairs_build(Runtime *runtime, const PairKernels *pairs, const Bundle *bundle, Kernel *kernel);
 
 #endif

@@ -34,6 +34,7 @@ cp_status cp_partners_build(Runtime *runtime, const Force *force, const Flavour 
     const char *const sources[] = {cp_source_device_team,
                                    QUERY_LAYOUTS,
                                    cp_source_pairs_layout,
+                                   cp_source_terms_quick,
                                    cp_source_terms_term,
                                    term.characters,
                                    cp_source_pairs_output,

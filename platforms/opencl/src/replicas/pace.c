@@ -16,9 +16,8 @@ Pace cp_pace_start(void) {
     return (Pace){.period = FIRST_PERIOD, .good_lists = INFINITY};
 }
 
-/* Without a cutoff, the first list lasts for ever. */
 static void forget_mortal_list(cp_engine *engine) {
-    if (engine->forces.atoms.longest_cutoff < MAX_COORDINATE)
+    if (has_lists(&engine->forces.atoms))
         cp_engine_forget_list(engine);
 }
 

@@ -9,10 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static int column_count(const cp_custom_model *model) {
-    return divide_up(model->parameter_count, 4);
-}
-
 static void write_source(const Term *term, Text *source) {
     cp_text_add(source, "%s", ((const Custom *)term)->source.characters);
 }
@@ -20,18 +16,20 @@ static void write_source(const Term *term, Text *source) {
 static void write_name(const Term *term, char *name, size_t capacity) {
     const cp_custom_model *model = &((const Custom *)term)->model;
     (void)snprintf(name, capacity, "custom, %s%s",
-                   model->group_count > 0 ? "interaction-groups" : "all-pairs",
+                   term->is_many_body       ? "many-body"
+                   : model->group_count > 0 ? "interaction-groups"
+                                            : "all-pairs",
                    is_switched(model) ? ", potential-switch" : "");
 }
 
 typedef struct {
-    const Custom *self;
+    Custom *self;
     Site site;
 } Upload;
 
 static cp_status write_particles(void *context, int first, int end, double *scratch) {
     const Upload *upload = context;
-    const Custom *self = upload->self;
+    Custom *self = upload->self;
     const cp_custom_model *model = &self->model;
     const int count = end - first;
     for (int column = 0; column < column_count(model); column++) {
@@ -42,6 +40,13 @@ static cp_status write_particles(void *context, int first, int end, double *scra
         }
         TRY(cp_atoms_write_values(upload->site.queue, upload->site.atoms, self->term.column + column, first,
                                   count, scratch));
+    }
+    if (self->far_fit.start > 0) {
+        for (int k = 0; k < count; k++)
+            (void)cp_far_fit_coefficients(&self->far_fit, parameters_of(model, first + k),
+                                          scratch + (size_t)k * FAR_FIT_TERMS);
+        TRY(cp_atoms_write_values(upload->site.queue, upload->site.atoms,
+                                  self->term.column + column_count(model), first, count, scratch));
     }
     if (self->term.points < 0)
         return CP_OK;
@@ -89,8 +94,10 @@ static cp_status prepare(Term *term, Site site, const double *globals) {
     self->globals_apply &= !overwrite(self->globals, globals, model->global_count);
     if (self->globals_apply)
         return CP_OK;
-    TRY(cp_check_hidden_globals(&self->formula, self->formula.numbers[model->energy], globals,
-                                model->global_count, site.queue->runtime->error));
+    int parts[MAX_ENERGY_PARTS];
+    for (int k = list_energy_parts(model, parts) - 1; k >= 0; k--)
+        TRY(cp_check_hidden_globals(&self->formula, self->formula.numbers[parts[k]], globals,
+                                    model->global_count, site.queue->runtime->error));
     cp_formula_evaluate_globals(&self->formula, globals, model->expression.table, self->values);
     for (size_t k = 0; k < uniform_count; k++)
         self->uniform_values[k] = self->values[self->uniforms[k]];
@@ -197,82 +204,6 @@ static cp_status copy_model(Pool *pool, const cp_custom_model *model, cp_custom_
     return failed ? OUT_OF_MEMORY(error) : CP_OK;
 }
 
-/* c0 + x (c1 + x (c2 + ...)) */
-static int polynomial(Formula *f, int x, const double *coefficients, size_t count) {
-    const int rest =
-        count > 1 ? cp_formula_apply(f, CP_OP_MULTIPLY, x, polynomial(f, x, coefficients + 1, count - 1)) : 0;
-    return cp_formula_apply(f, CP_OP_ADD, cp_formula_constant(f, coefficients[0]), rest);
-}
-
-/* Applies the switch, and turns r dV/dr into the force. */
-static void finish_roots(Custom *self) {
-    Formula *f = &self->formula;
-    int *roots = self->roots;
-    const int r = cp_formula_distance(f, 1);
-    if (is_switched(&self->model)) {
-        const double start = self->model.switch_distance, scale = 1 / (self->model.cutoff - start);
-        const double line[] = {-start * scale, scale}, value[] = {1, 0, 0, -10, 15, -6};
-        const int x =
-            cp_formula_apply(f, CP_OP_MAX, polynomial(f, r, ITEMS(line)), cp_formula_constant(f, 0));
-        /* The switch's slope is -30 scale (x - x^2)^2. */
-        const int hump = cp_formula_apply(f, CP_OP_SUBTRACT, x, cp_formula_apply(f, CP_OP_MULTIPLY, x, x));
-        const int rate =
-            cp_formula_apply(f, CP_OP_MULTIPLY, cp_formula_apply(f, CP_OP_MULTIPLY, hump, hump),
-                             cp_formula_apply(f, CP_OP_MULTIPLY, r, cp_formula_constant(f, -30 * scale)));
-        const int from_switch = cp_formula_apply(f, CP_OP_MULTIPLY, roots[ROOT_ENERGY], rate);
-        for (int k = 0; k < self->root_count; k++)
-            roots[k] = cp_formula_apply(f, CP_OP_MULTIPLY, roots[k], polynomial(f, x, ITEMS(value)));
-        roots[ROOT_FORCE] = cp_formula_apply(f, CP_OP_ADD, roots[ROOT_FORCE], from_switch);
-    }
-    roots[ROOT_FORCE] = cp_formula_apply(
-        f, CP_OP_DIVIDE, cp_formula_apply(f, CP_OP_NEGATE, roots[ROOT_FORCE], 0), cp_formula_distance(f, 2));
-}
-
-/* Takes the parameter that most often makes every root zero by being zero, for either particle. */
-static cp_status find_inert_parameter(Custom *self, cp_error *error) {
-    const cp_custom_model *model = &self->model;
-    bool *is_zero = NULL;
-    TRY(ALLOCATE(error, is_zero, self->formula.count));
-    self->inert_parameter = -1;
-    for (int parameter = 0, most_zeros = 0; parameter < model->parameter_count; parameter++) {
-        bool silences = true;
-        for (int side = 0; side < 2; side++) {
-            cp_formula_find_zeros(&self->formula, side ? CP_OP_SECOND : CP_OP_FIRST, parameter, is_zero);
-            for (int k = 0; k < self->root_count; k++)
-                silences &= is_zero[self->roots[k]];
-        }
-        int zeros = 1;
-        for (int i = 0; silences && i < model->particle_count; i++)
-            zeros += parameters_of(model, i)[parameter] == 0;
-        if (silences && zeros > most_zeros) {
-            most_zeros = zeros;
-            self->inert_parameter = parameter;
-            self->term.inert = (InertTest){parameter / 4, parameter % 4};
-        }
-    }
-    free(is_zero);
-    return CP_OK;
-}
-
-static cp_status build_formula(Pool *pool, Custom *self, const cp_custom_model *model, cp_error *error) {
-    self->root_count = ROOT_DERIVATIVES + model->derivative_count;
-    TRY(ALLOCATE_IN(pool, error, self->roots, self->root_count));
-    Formula *f = &self->formula;
-    TRY(cp_formula_create(&model->expression, f, error));
-    self->roots[ROOT_FORCE] = cp_formula_differentiate(f, &model->expression, model->energy, LOG_OF_DISTANCE);
-    self->roots[ROOT_ENERGY] = f->numbers[model->energy];
-    for (int k = 0; k < model->derivative_count; k++) {
-        self->roots[ROOT_DERIVATIVES + k] =
-            cp_formula_differentiate(f, &model->expression, model->energy, model->derivatives[k].variable);
-        self->term.derivative_count = larger(self->term.derivative_count, model->derivatives[k].output + 1);
-    }
-    if (corrects_tail(model))
-        TRY(cp_tail_create(pool, &self->formula, &self->model, self->roots + ROOT_ENERGY, &self->tail,
-                           error));
-    finish_roots(self);
-    return self->formula.lacks_memory ? OUT_OF_MEMORY(error) : CP_OK;
-}
-
 cp_status cp_custom_create(Runtime *runtime, const cp_custom_model *model, Atoms *atoms, Term **created) {
     static const TermKind kind = {write_source, write_name, prepare, add_constants, update};
     cp_error *error = runtime->error;
@@ -288,9 +219,13 @@ cp_status cp_custom_create(Runtime *runtime, const cp_custom_model *model, Atoms
                         .inert = NEVER_INERT,
                         .points = -1};
     TRY(copy_model(pool, model, &self->model, error));
-    TRY(build_formula(pool, self, model, error));
-    TRY(find_inert_parameter(self, error));
-    TRY(cp_custom_write_source(pool, self, error));
+    for (int k = 0; k < model->derivative_count; k++)
+        self->term.derivative_count = larger(self->term.derivative_count, model->derivatives[k].output + 1);
+    Pool scratch = {0};
+    TRY(cp_pool_release_after(&scratch, model->many_body.is_used
+                                            ? cp_many_body_prepare(runtime, &scratch, self, atoms)
+                                            : cp_two_body_prepare(pool, &scratch, self, error)));
+    TRY(cp_text_check(&self->source, error));
     self->table_is_stale = model->expression.table_size > 0;
     self->term.constant_count = place_of_twins(self) + 2 * (size_t)self->twins.row_count;
     TRY(ALLOCATE_IN(pool, error, self->values, self->formula.count));

@@ -56,6 +56,13 @@ struct Term {
     size_t constant_count;
     Links links;
 
+    /* A many-body term has the functions of kernels/terms/many_body.cl in the place of term.cl's. */
+    bool is_many_body;
+    bool has_sums;           /* and so needs a sweep before its energy's, and one after */
+    bool ignores_exclusions; /* so any list will do */
+    bool reads_positions;    /* the host's */
+    int first_sum;
+
     /* An update may change these two. */
     bool is_idle; /* zero for every pair */
     int revision; /* the same whenever its source is */

@@ -50,8 +50,7 @@ static cp_status read_side(Program *program, const cp_instruction *given, int si
     own->inputs = inputs;
     for (int k = 0; k < expression->node_count; k++) {
         const cp_node node = nodes[k] = expression->nodes[k];
-        REQUIRE(node.operation != CP_OP_SECOND && node.operation != CP_OP_DISTANCE &&
-                    !gives_place(node.operation),
+        REQUIRE(node.operation != CP_OP_SECOND && !is_of_pair(node.operation) && !gives_place(node.operation),
                 "node %d needs a pair or a table, which a program does not have", k);
         if (node.operation != CP_OP_GLOBAL)
             continue;
