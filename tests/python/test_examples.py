@@ -95,6 +95,15 @@ def test_ligand_residues(tmp_path):
     assert (tmp_path / "lysozyme.png").stat().st_size > 5000
 
 
+def test_mmgbsa(tmp_path):
+    output = run_example("mmgbsa.py", "--frames=5", "--interval=1", "--minimize=30", cwd=tmp_path)
+    assert (
+        -25 < numbers_after("Mechanics", output)[0] < -10 and 0 < numbers_after("Solvation", output)[0] < 10
+    )
+    again = run_example("mmgbsa.py", "--trajectory=complex.dcd", cwd=tmp_path)
+    assert numbers_after("Binding", again) == numbers_after("Binding", output)
+
+
 def run_manual(*names, cwd):
     page = "".join((EXAMPLES.parent / "docs" / name).read_text(encoding="utf-8") for name in names)
     (cwd / "manual.py").write_text("\n".join(re.findall(r"```python\n(.*?)```", page, re.S)))
