@@ -27,6 +27,13 @@ apoa1-ljpme
 chains
 dhfr-vacuum
 dhfr-obc
+villin-gbn2
+large-gbn2
+dhfr-obc-short
+medium-hct
+large-obc2
+dhfr-obc --work rescore
+dhfr-gbn2 --work rescore
 apoa1 --work barostat
 dhfr --work mts
 dhfr-allbonds

@@ -42,6 +42,27 @@ def octahedron(width: float) -> Sample:
     return solvated(boxVectors=[openmm.Vec3(*vector) * width for vector in vectors])
 
 
+def in_solvent(
+    path: Path, model: str, copies: int = 1, cutoff: float | None = None, kappa: float = 0
+) -> Sample:
+    """Copies of a protein in implicit solvent, 6 nm apart. `kappa` is the salt's, in 1/nm."""
+    pdb = app.PDBFile(str(path))
+    protein, modeller = app.Modeller(pdb.topology, pdb.positions), app.Modeller(app.Topology(), [])
+    protein.delete([residue for residue in pdb.topology.residues() if residue.name in ("HOH", "Cl", "CL")])
+    for k in range(copies):
+        shift = openmm.Vec3(k // 4, k // 2 % 2, k % 2) * 6 * unit.nanometer
+        modeller.add(protein.topology, [position + shift for position in protein.positions])
+    system = app.ForceField("amber14-all.xml", f"implicit/{model}.xml").createSystem(
+        modeller.topology,
+        app.NoCutoff if cutoff is None else app.CutoffNonPeriodic,
+        (cutoff or 1) * unit.nanometer,
+        app.HBonds,
+        hydrogenMass=1.5 * unit.dalton,
+        implicitSolventKappa=kappa / unit.nanometer,
+    )
+    return system, in_nanometers(modeller.positions)
+
+
 APOA1 = BUILT_IN["apoa1"]
 BARE_DHFR = partial(Recipe, CONDA_EXAMPLES / "5dfr_minimized.pdb")
 CHARMM36 = ("charmm36.xml", "charmm36/water.xml")
@@ -54,6 +75,11 @@ BUILDERS: dict[str, Callable[[], Sample]] = {
     "dhfr-vacuum": BARE_DHFR(("amber99sb.xml",), app.NoCutoff).build,
     "dhfr-obc": BARE_DHFR(("amber99sb.xml", "amber99_obc.xml"), app.CutoffNonPeriodic, 2.0).build,
     "dhfr-gbn2": BARE_DHFR(("amber99sb.xml", "implicit/gbn2.xml"), app.NoCutoff).build,
+    "dhfr-obc-short": BARE_DHFR(("amber99sb.xml", "amber99_obc.xml"), app.CutoffNonPeriodic, 1.2).build,
+    "villin-gbn2": partial(in_solvent, Path(app.__file__).parent / "data" / "test.pdb", "gbn2"),
+    "large-gbn2": partial(in_solvent, CONDA_EXAMPLES / "5dfr_minimized.pdb", "gbn2", copies=10),
+    "large-obc2": partial(in_solvent, CONDA_EXAMPLES / "5dfr_minimized.pdb", "obc2", copies=10, cutoff=2.0),
+    "medium-hct": partial(in_solvent, CONDA_EXAMPLES / "5dfr_minimized.pdb", "hct", copies=3, kappa=1.0),
     "beads": coarse.beads,
     "chains": custom.chains,
     "tiny-rf": partial(solvated, app.CutoffPeriodic, numAdded=500),
