@@ -20,23 +20,26 @@ typedef struct {
 /* An integer has no NaN. It becomes this number, and any sum that is near that is read as NaN. */
 #define SPOILT_SUM (16 * COARSE_LIMIT)
 
-/* Like a force, a sum has a fine plane and a coarse one. */
+/* Like a force, a sum has a fine plane and a coarse one. A slope's error is multiplied by all of its atom's
+ * pairs, so in double precision the fine plane is finer still, and takes only what the coarse one leaves. */
+#define FINE_SUM_SCALE (REAL_IS_DOUBLE ? REAL(0x1p46) : FINE_SCALE)
+
 INLINE void add_atom_sum(ForceSums sums, int number, int slot, real value) {
     __global long *fine = sums.planes + SUM_PLANE(2 * number, sums.stride) + slot;
-    if (fabs(value) < FINE_LIMIT) {
-        add_long(fine, (long)(value * FINE_SCALE));
+    if (!REAL_IS_DOUBLE && fabs(value) < FINE_LIMIT) {
+        add_long(fine, (long)(value * FINE_SUM_SCALE));
         return;
     }
     value = fabs(value) < COARSE_LIMIT ? value : SPOILT_SUM;
     const real coarse = trunc(value * COARSE_SCALE);
     add_long(fine + sums.stride, (long)coarse);
     if (REAL_IS_DOUBLE)
-        add_long(fine, (long)((value - coarse / COARSE_SCALE) * FINE_SCALE));
+        add_long(fine, (long)((value - coarse / COARSE_SCALE) * FINE_SUM_SCALE));
 }
 
 INLINE real read_atom_sum(const Physics *physics, int number, int slot) {
     __global const long *fine = physics->force_planes + SUM_PLANE(2 * number, physics->stride) + slot;
-    const real sum = (real)fine[0] * (1 / FINE_SCALE) + (real)fine[physics->stride] * (1 / COARSE_SCALE);
+    const real sum = (real)fine[0] * (1 / FINE_SUM_SCALE) + (real)fine[physics->stride] * (1 / COARSE_SCALE);
     return fabs(sum) < COARSE_LIMIT ? sum : NAN;
 }
 

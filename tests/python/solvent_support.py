@@ -7,14 +7,12 @@ import numpy as np
 import openmm
 from openmm import app, unit
 
-from support import TOLERANCE, plain
+from support import plain
 
 Born = openmm.CustomGBForce
 MODELS = ["hct", "obc1", "obc2", "gbn", "gbn2"]
 METHODS = [app.NoCutoff, app.CutoffNonPeriodic, app.CutoffPeriodic]
 SOLVENT = 1  # its force group
-# In double precision, each atom's sum has the 2^-32 step of OpenMM's buffers too.
-SOLVENT_TOLERANCE = TOLERANCE | {"double": 1e-8}
 
 
 @functools.cache

@@ -9,9 +9,10 @@ import clusterpair
 from custom_support import assert_matches_reference, enabled_context, pair_entries
 from ensemble_support import Twins, member
 from minimizer_support import free_force, minimize, minimizing_context
-from solvent_support import METHODS, MODELS, SOLVENT, SOLVENT_TOLERANCE, protein, solvent_of
+from solvent_support import METHODS, MODELS, SOLVENT, protein, solvent_of
 from step_support import langevin, verlet
 from support import (
+    TOLERANCE,
     assert_same_bits,
     box_of,
     create_context,
@@ -28,7 +29,7 @@ SALT = {"implicitSolventKappa": 1.3 / openmm.unit.nanometer}
 
 
 def assert_solvent_matches(context, precision="mixed"):
-    assert_matches_reference(context, {SOLVENT}, SOLVENT_TOLERANCE[precision])
+    assert_matches_reference(context, {SOLVENT}, TOLERANCE[precision])
 
 
 def cases():

@@ -6,8 +6,8 @@ import pytest
 
 import clusterpair
 from custom_support import assert_matches_reference, enabled_context, pair_entries, sample
-from solvent_support import SOLVENT_TOLERANCE, Born, add_born
-from support import evaluate, on_gpu, plain, reference_context
+from solvent_support import Born, add_born
+from support import TOLERANCE, evaluate, plain, reference_context
 from test_custom_random import BINARY, UNARY, with_sides
 
 OWN, PAIR, ALL_PAIRS = Born.SingleParticle, Born.ParticlePair, Born.ParticlePairNoExclusions
@@ -26,7 +26,10 @@ def random_formula(random, depth, leaves):
 
 
 def add_random_force(random, system, source):
-    """OpenMM wraps positions into a periodic box only on a GPU, so only other forces read them."""
+    """OpenMM wraps positions into a periodic box only on a GPU, so only other forces read them.
+
+    The forces are of a molecule's size, far above the step of OpenMM's buffer.
+    """
     names, is_periodic = ["a", "b", "c"], source.usesPeriodicBoundaryConditions()
     of_pair = [
         "r",
@@ -44,21 +47,19 @@ def add_random_force(random, system, source):
         values.append(
             (names[k], f"sin({names[k - 1]}) + {random_formula(random, 2, of_own + 3 * names[:k])}", OWN)
         )
-    terms = [(f"c + {random_formula(random, 3, of_own + 3 * names)}", OWN) for _ in range(2)]
+    terms = [(f"100*(c + {random_formula(random, 3, of_own + 3 * names)})", OWN) for _ in range(2)]
     for kind in PAIR, ALL_PAIRS:
         term = "b<*r + " + random_formula(random, 3, of_pair + 2 * [n + s for n in names for s in "<>"])
-        terms.append((f"0.01*({with_sides(term, '1', '2')} + {with_sides(term, '2', '1')})", kind))
+        terms.append((f"{with_sides(term, '1', '2')} + {with_sides(term, '2', '1')}", kind))
     return add_born(system, source, values, terms, random.uniform(0.6, 1.1), g=0.8, h=1.3)
 
 
-@pytest.mark.parametrize("seed", [*range(6), *map(on_gpu, range(6, 18))])
+@pytest.mark.parametrize("seed", range(18))
 def test_random_forces(seed):
     random = np.random.default_rng(seed)
     system, source, positions = sample(seed % 3)
     add_random_force(random, system, source)
-    assert_matches_reference(
-        enabled_context(system, positions, "double"), tolerance=SOLVENT_TOLERANCE["double"]
-    )
+    assert_matches_reference(enabled_context(system, positions, "double"), tolerance=TOLERANCE["double"])
 
 
 @pytest.mark.parametrize("method", [Born.NoCutoff, Born.CutoffPeriodic])
