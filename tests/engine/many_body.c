@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 static rig *open_solvent(const solvent *m, setup how) {
-    rig *r = rig_without_engine(m->model.particle_count, how);
+    rig *r = rig_without_engine(m->force.model.particle_count, how);
     CHECK_OK(r, solvent_try_start(r, m));
     return r;
 }
@@ -76,7 +76,7 @@ TEST(ManyBody, RefusesWhatItCannotMean) {
     static const char *const WORDS[] = {"no switch", "reads a sum", "reads a partner", "not a node",
                                         "illegal index"};
     for (int k = 0; k < COUNT_OF(WORDS); k++) {
-        cp_custom_model *model = &solvent_of(&s)->model;
+        cp_custom_model *model = &solvent_of(&s)->force.model;
         cp_many_body *parts = &model->many_body;
         model->long_range_correction = k == 0;
         parts->summands[1] = k == 1 ? model->energy : k == 3 ? -1 : parts->summands[1];

@@ -5,6 +5,7 @@
 #include "collective_sample.h"
 #include "device.h"
 #include "flavour.h"
+#include "nodes.h"
 #include "parts.h"
 #include "program_rig.h"
 #include "queries.h"
@@ -17,7 +18,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-enum { ATOMS = 40, MOST_NODES = 128 };
+enum { ATOMS = 40 };
 
 typedef struct {
     driver driver;
@@ -111,21 +112,6 @@ static void write_flavours(const target *t) {
         write_nonbonded(t, FLAVOURS[k].label, &s, (cp_options){0}, CP_WANT_FORCES);
     }
 }
-
-typedef struct {
-    cp_custom_model model;
-    cp_node nodes[MOST_NODES];
-    cp_derivative derivative;
-} formula;
-
-static int add_node(formula *f, cp_node node) {
-    CHECK(f->model.expression.node_count < MOST_NODES);
-    f->nodes[f->model.expression.node_count] = node;
-    return f->model.expression.node_count++;
-}
-
-#define NODE(name, ...) add_node(f, (cp_node){.operation = CP_OP_##name, __VA_ARGS__})
-#define OF(name, ...) NODE(name, .arguments = {__VA_ARGS__})
 
 static formula *new_formula(void) {
     formula *f = test_alloc(1, sizeof *f);

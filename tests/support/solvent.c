@@ -5,14 +5,6 @@
 enum { CHARGE, RADIUS, PARAMETERS };
 #define SCALE 0.7
 
-static int add_node(solvent *m, cp_node node) {
-    CHECK(m->model.expression.node_count < SOLVENT_NODES);
-    m->nodes[m->model.expression.node_count] = node;
-    return m->model.expression.node_count++;
-}
-
-#define NODE(name, ...) add_node(m, (cp_node){.operation = CP_OP_##name, __VA_ARGS__})
-#define OF(name, ...) NODE(name, .arguments = {__VA_ARGS__})
 #define NUMBER(number) NODE(CONSTANT, .value = (number))
 
 static double summand(double r, double own, double other) {
@@ -22,7 +14,7 @@ static double summand(double r, double own, double other) {
                                  0.5 * log(high / low) / r;
 }
 
-static int add_summand(solvent *m, int r, int own, int other) {
+static int add_summand(formula *f, int r, int own, int other) {
     const int reach = OF(MULTIPLY, NUMBER(SCALE), other), far_side = OF(ADD, r, reach);
     const int low = OF(RECIPROCAL, OF(MAX, own, OF(ABS, OF(SUBTRACT, r, reach)))),
               high = OF(RECIPROCAL, far_side);
@@ -34,24 +26,24 @@ static int add_summand(solvent *m, int r, int own, int other) {
     return OF(SELECT, OF(STEP, OF(SUBTRACT, far_side, own)), whole, NUMBER(0));
 }
 
-static void add_formulas(solvent *m) {
+static void add_formulas(formula *f) {
     const int r = NODE(DISTANCE, .index = 1);
     int charges[2], radii[2], born[2];
     for (int side = 0; side < 2; side++) {
         const cp_operation particle = side ? CP_OP_SECOND : CP_OP_FIRST;
-        charges[side] = add_node(m, (cp_node){particle, .index = CHARGE});
-        radii[side] = add_node(m, (cp_node){particle, .index = RADIUS});
-        const int sum = add_node(m, (cp_node){particle, .index = PARAMETERS + CP_INPUT_SUM});
+        charges[side] = add_node(f, (cp_node){particle, .index = CHARGE});
+        radii[side] = add_node(f, (cp_node){particle, .index = RADIUS});
+        const int sum = add_node(f, (cp_node){particle, .index = PARAMETERS + CP_INPUT_SUM});
         born[side] = OF(MULTIPLY, radii[side], OF(ADD, NUMBER(1), OF(TANH, OF(MULTIPLY, NUMBER(0.2), sum))));
     }
     const int both = OF(MULTIPLY, born[0], born[1]), square = OF(MULTIPLY, r, r);
     const int damping = OF(EXP, OF(DIVIDE, square, OF(MULTIPLY, NUMBER(-4), both)));
     const int screened = OF(SQRT, OF(ADD, square, OF(MULTIPLY, both, damping)));
     const int pair = OF(DIVIDE, OF(MULTIPLY, charges[0], charges[1]), screened);
-    m->model.energy = OF(SELECT, NODE(EXCLUDED), NUMBER(0), pair);
-    m->model.many_body.own_energy = OF(DIVIDE, OF(MULTIPLY, charges[0], charges[0]), born[0]);
+    f->model.energy = OF(SELECT, NODE(EXCLUDED), NUMBER(0), pair);
+    f->model.many_body.own_energy = OF(DIVIDE, OF(MULTIPLY, charges[0], charges[0]), born[0]);
     for (int side = 0; side < 2; side++)
-        m->model.many_body.summands[side] = add_summand(m, r, radii[side], radii[!side]);
+        f->model.many_body.summands[side] = add_summand(f, r, radii[side], radii[!side]);
 }
 
 solvent *solvent_of(const sample *s) {
@@ -68,21 +60,22 @@ solvent *solvent_of(const sample *s) {
         exclusions[k][1] = s->exceptions[k].second;
     }
     m->s = s;
-    m->model = (cp_custom_model){.method = is_periodic(&s->model) ? CP_CUTOFF_PERIODIC : s->model.method,
-                                 .cutoff = s->model.cutoff,
-                                 .expression = {.nodes = m->nodes},
-                                 .many_body = {.is_used = true},
-                                 .particle_count = count,
-                                 .parameter_count = PARAMETERS,
-                                 .parameters = *parameters,
-                                 .exclusion_count = s->model.exception_count,
-                                 .exclusions = exclusions};
-    add_formulas(m);
+    m->force.model =
+        (cp_custom_model){.method = is_periodic(&s->model) ? CP_CUTOFF_PERIODIC : s->model.method,
+                          .cutoff = s->model.cutoff,
+                          .expression = {.nodes = m->force.nodes},
+                          .many_body = {.is_used = true},
+                          .particle_count = count,
+                          .parameter_count = PARAMETERS,
+                          .parameters = *parameters,
+                          .exclusion_count = s->model.exception_count,
+                          .exclusions = exclusions};
+    add_formulas(&m->force);
     return m;
 }
 
 cp_status solvent_try_start(rig *r, const solvent *m) {
-    const cp_force forces[] = {{.nonbonded = &m->s->model}, {.custom = &m->model}};
+    const cp_force forces[] = {{.nonbonded = &m->s->model}, {.custom = &m->force.model}};
     return WATCHED(r,
                    cp_engine_create(&r->host, forces, COUNT_OF(forces), &r->options, &r->engine, &r->error));
 }
@@ -106,9 +99,9 @@ typedef struct {
 /* With one atom shifted along one axis. */
 static double energy_of(const solvent *m, const near_pair *pairs, int pair_count, int atom, int axis,
                         double shift, double *born) {
-    const double (*p)[PARAMETERS] = (const double (*)[PARAMETERS])m->model.parameters;
+    const double (*p)[PARAMETERS] = (const double (*)[PARAMETERS])m->force.model.parameters;
     double energy = 0;
-    memset(born, 0, m->model.particle_count * sizeof *born);
+    memset(born, 0, m->force.model.particle_count * sizeof *born);
     for (int sweep = 0; sweep < 2; sweep++) {
         for (int k = 0; k < pair_count; k++) {
             near_pair own = pairs[k];
@@ -122,7 +115,7 @@ static double energy_of(const solvent *m, const near_pair *pairs, int pair_count
                 energy += p[i][CHARGE] * p[j][CHARGE] / sqrt(r * r + both * exp(-r * r / (4 * both)));
             }
         }
-        for (int i = 0; sweep == 0 && i < m->model.particle_count; i++) {
+        for (int i = 0; sweep == 0 && i < m->force.model.particle_count; i++) {
             born[i] = p[i][RADIUS] * (1 + tanh(0.2 * born[i]));
             energy += p[i][CHARGE] * p[i][CHARGE] / born[i];
         }
@@ -131,16 +124,17 @@ static double energy_of(const solvent *m, const near_pair *pairs, int pair_count
 }
 
 static bool is_excluded(const solvent *m, int i, int j) {
-    for (const int (*pair)[2] = m->model.exclusions; pair < m->model.exclusions + m->model.exclusion_count;
-         pair++)
+    for (const int (*pair)[2] = m->force.model.exclusions;
+         pair < m->force.model.exclusions + m->force.model.exclusion_count; pair++)
         if (((*pair)[0] == i && (*pair)[1] == j) || ((*pair)[0] == j && (*pair)[1] == i))
             return true;
     return false;
 }
 
 outcome solvent_expected(const solvent *m) {
-    const int count = m->model.particle_count;
-    const double cutoff = m->model.method == CP_NO_CUTOFF ? INFINITY : m->model.cutoff, shift = 1e-6;
+    const int count = m->force.model.particle_count;
+    const double cutoff = m->force.model.method == CP_NO_CUTOFF ? INFINITY : m->force.model.cutoff,
+                 shift = 1e-6;
     near_pair *pairs = test_alloc((size_t)count * count, sizeof *pairs);
     double *born = test_alloc(count, sizeof *born);
     int pair_count = 0;

@@ -4,13 +4,11 @@
 #define TESTS_SOLVENT_H
 
 #include "compare.h"
-
-enum { SOLVENT_NODES = 128 };
+#include "nodes.h"
 
 typedef struct {
     const sample *s;
-    cp_node nodes[SOLVENT_NODES];
-    cp_custom_model model;
+    formula force;
 } solvent;
 
 solvent *solvent_of(const sample *s);
