@@ -111,8 +111,7 @@ void computeInteractionEnergies(Context &context, cp_group_list first, cp_group_
     const std::vector<const Force *> forces = findPairForces(impl, "interaction energies come");
     if (!forcesOfKind<CustomGBForceImpl, GBSAOBCForceImpl>(impl).empty())
         fail("the Context has implicit solvent, whose energy depends on all the atoms at once and so cannot "
-             "be "
-             "split between groups. For the other terms, use a Context without the GBSAOBCForce or "
+             "be split between groups. For the other terms, use a Context without the GBSAOBCForce or "
              "CustomGBForce");
     backend().evaluateGroups(impl, forces, first, second, reciprocal, energies);
 }

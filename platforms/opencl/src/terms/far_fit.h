@@ -1,6 +1,6 @@
 /* From afar, what one sphere adds to another's Born radius is r^-4 times a series in r^-2. Its closed form is
  * a small difference of inverses and a logarithm. So in single precision a cubic that is fitted to each
- * atom's series is closer to the truth than that formula, at a third of the cost. */
+ * atom's series is closer to the truth than that formula, in fewer instructions. */
 #ifndef CLUSTERPAIR_TERMS_FAR_FIT_H
 #define CLUSTERPAIR_TERMS_FAR_FIT_H
 

@@ -1,6 +1,6 @@
 /* Runs each seat's task on a stack of its own, so that ordinary code can wait for the device in the midst of
  * a step while the other seats record theirs. A context only starts a task: swapcontext would make a system
- * call at every turn, and those would be a quarter of what a seat's step costs the CPU. */
+ * call at every turn. */
 #undef _FORTIFY_SOURCE /* NOLINT(*reserved*,cert-dcl*): it takes a jump to another stack for a fault */
 #include "device/batch/state.h"
 
