@@ -50,7 +50,7 @@ INLINE real3 gather_force(bool uses_mesh, Weights weights, __global const real4 
     if (uses_mesh && slot < weights.atom_count) {
         const real4 position = SECTION(const real4, slots, weights.points)[slot];
         const real weight = mesh_weight(weights, slots, slot, position);
-        const Stencil stencil = stencil_at(position.xyz, box, size);
+        const Stencil stencil = stencil_at(position.xyz, box, size, weights.curvature);
         UNROLL for (int k = 0; k < SPLINE_ORDER / GATHER_LANES; k++) {
             /* Charges are seldom 0, and without the test the loads need not wait for the weight. */
             if (weights.power == WEIGHT_IS_CHARGE || weight != 0)

@@ -23,6 +23,7 @@ typedef struct {
     Offset box;
     int atom_count, power;
     GridSize size;
+    float curvature; /* of the window; a float in every precision */
 } Weights;
 
 typedef struct {

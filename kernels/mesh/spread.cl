@@ -122,7 +122,8 @@ spread(SpreadScalars in, __global const real4 *restrict slots, __global long *re
     const real4 position = SECTION(const real4, slots, in.weights.points)[slot];
     const real weight =
         (int)get_global_id(0) < atom_count ? in.scale * mesh_weight(in.weights, slots, slot, position) : 0;
-    const Stencil stencil = stencil_at(position.xyz, *box_in(slots, in.weights.box), size);
+    const Stencil stencil =
+        stencil_at(position.xyz, *box_in(slots, in.weights.box), size, in.weights.curvature);
 
     const Tile tile = choose_tile(stencil.cell, weight != 0 && !REAL_IS_DOUBLE, limits);
     const int volume = tile.size.x * tile.size.y * tile.size.z;

@@ -45,6 +45,7 @@ typedef struct {
 typedef struct {
     Offset points, box, targets, results;
     GridSize size;
+    float curvature;
     int stride, target_count;
 } PotentialScalars;
 

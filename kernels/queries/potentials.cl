@@ -12,7 +12,8 @@ mask(MaskScalars in, __global const int *restrict labels, __global const int *re
 }
 
 #if SUMS_WAVES
-INLINE mixed potential_at(real3 position, Box box, int3 limit, __global const real *amplitudes) {
+INLINE mixed potential_at(real3 position, Box box, int3 limit, real curvature,
+                          __global const real *amplitudes) {
     const int count = (2 * limit.x - 1) * (2 * limit.y - 1) * (2 * limit.z - 1) / 2;
     const real3 fractions = transform(position, box.inverse);
     mixed sum = 0;
@@ -21,8 +22,8 @@ INLINE mixed potential_at(real3 position, Box box, int3 limit, __global const re
     return 4 * sum;
 }
 #else
-INLINE mixed potential_at(real3 position, Box box, int3 size, __global const real *grid) {
-    const Stencil s = stencil_at(position, box, size);
+INLINE mixed potential_at(real3 position, Box box, int3 size, real curvature, __global const real *grid) {
+    const Stencil s = stencil_at(position, box, size, curvature);
     const int3 first = wrapped(s.cell, size);
     real sum = 0;
     UNROLL for (int x = 0; x < SPLINE_ORDER; x++) {
@@ -51,5 +52,5 @@ potentials(PotentialScalars in, __global const real4 *restrict slots,
     const int slot = atom_of_slot[in.stride + SECTION(const int, words, in.targets)[k]];
     const real3 position = SECTION(const real4, slots, in.points)[slot].xyz;
     SECTION(mixed, results, in.results)
-    [k] = potential_at(position, *box_in(slots, in.box), INT3(in.size), field);
+    [k] = potential_at(position, *box_in(slots, in.box), INT3(in.size), in.curvature, field);
 }

@@ -50,7 +50,9 @@ struct Json {
 };
 
 Object describeMesh(const cp_mesh &mesh) {
-    return {{"alpha", mesh.alpha}, {"size", Array(mesh.size, mesh.size + 3)}};
+    return {{"alpha", mesh.alpha},
+            {"size", Array(mesh.size, mesh.size + 3)},
+            {"curvature", static_cast<double>(mesh.curvature)}};
 }
 
 void describeEngine(const cp_model *model, const std::vector<cp_description> &parts, Object &entry) {

@@ -73,6 +73,8 @@ TEST(BadInput, SettingsAreNamed) {
     REFUSED("switching distance", m->method = CP_PME, m->lj_modifier = CP_FORCE_SWITCH, m->lj_cutoff = 0.6);
     REFUSED("dielectric", m->method = CP_CUTOFF_PERIODIC, m->reaction_field_dielectric = NAN);
     REFUSED("alpha", m->coulomb_mesh.alpha = 0);
+    REFUSED("curvature", m->coulomb_mesh.curvature = 0.1F);
+    REFUSED("curvature", m->dispersion_mesh.curvature = NAN);
     REFUSED("alpha", m->dispersion_mesh.alpha = NAN);
     REFUSED("NULL", m->exceptions = NULL);
 }
@@ -95,8 +97,8 @@ TEST(Limits, AreStatedWhenPassed) {
     REFUSED("4096", m->type_count = CP_MAX_TYPES + 1);
     REFUSED("4096", m->coulomb_mesh.size[1] = CP_MAX_GRID_SIZE + 1);
     REFUSED("grid", m->dispersion_mesh.size[2] = CP_MIN_GRID_SIZE - 1);
-    REFUSED("1073741824", m->coulomb_mesh = (cp_mesh){3, {4096, 4096, 4096}});
-    REFUSED("67108864", m->method = CP_EWALD, m->coulomb_mesh = (cp_mesh){3, {4096, 4096, 4096}});
+    REFUSED("1073741824", m->coulomb_mesh = (cp_mesh){3, {4096, 4096, 4096}, 0});
+    REFUSED("67108864", m->method = CP_EWALD, m->coulomb_mesh = (cp_mesh){3, {4096, 4096, 4096}, 0});
 }
 
 TEST(BadInput, BoxesAreRefusedAtEveryEvaluation) {

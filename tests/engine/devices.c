@@ -98,7 +98,7 @@ TEST(Devices, ThatAreSmallGpusGiveTheSameResult) {
 
 TEST(Devices, RefuseAGridThatTheyCannotHold) {
     sample s = sample_fluid(CP_PME, TRICLINIC_BOX, 40, 5);
-    s.model.coulomb_mesh = (cp_mesh){3, {1024, 1024, 1024}};
+    s.model.coulomb_mesh = (cp_mesh){3, {1024, 1024, 1024}, 0};
     rig *r = rig_without_engine(40, MIXED_SETUP);
     r->driver.max_buffer_bytes = 1 << 27;
     check_start_refused(r, &s, CP_OUT_OF_MEMORY, "bytes");

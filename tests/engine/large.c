@@ -29,8 +29,8 @@ static cp_description check_copies(cp_method method, const int copies[3], cp_pre
     sample unit = sample_fluid(method, TRICLINIC_BOX, FLUID_ATOMS, 1);
     unit.model.dispersion_correction = false; /* its mean over the pairs depends on their number */
     /* Odd, because the treatment of a Nyquist index depends on the size. */
-    unit.model.coulomb_mesh = (cp_mesh){unit.model.coulomb_mesh.alpha, {15, 15, 15}};
-    unit.model.dispersion_mesh = (cp_mesh){unit.model.dispersion_mesh.alpha, {9, 9, 9}};
+    unit.model.coulomb_mesh = (cp_mesh){unit.model.coulomb_mesh.alpha, {15, 15, 15}, 0};
+    unit.model.dispersion_mesh = (cp_mesh){unit.model.dispersion_mesh.alpha, {9, 9, 9}, 0};
     rig *small = rig_open(&unit, (setup){.precision = precision}), *large = NULL;
     rng random = {1};
     for (int step = 0; step < 2; step++) {
@@ -120,7 +120,7 @@ TEST(Gpu, SameBitsUnderLoad) {
 TEST_CASES(Gpu, TheLongestGrid, 3, NULL) {
     skip_without_gpu();
     sample s = sample_fluid(CP_PME, TRICLINIC_BOX, 20, 6);
-    s.model.coulomb_mesh = (cp_mesh){3, {CP_MIN_GRID_SIZE, CP_MIN_GRID_SIZE, CP_MIN_GRID_SIZE}};
+    s.model.coulomb_mesh = (cp_mesh){3, {CP_MIN_GRID_SIZE, CP_MIN_GRID_SIZE, CP_MIN_GRID_SIZE}, 0};
     s.model.coulomb_mesh.size[index] = CP_MAX_GRID_SIZE;
     check_groups(rig_open(&s, MIXED_SETUP), &s, FORCES_AND_ENERGY, RECIPROCAL_GROUP);
 }

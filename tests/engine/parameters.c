@@ -75,7 +75,7 @@ TEST(Offsets, NetChargeLeavesTheEnergyIndependentOfAlpha) {
         sample s = sample_fluid(CP_PME, RECTANGULAR_BOX, FLUID_ATOMS, 4);
         add_offsets(&s);
         s.globals = (double[]){4, 0};
-        s.model.coulomb_mesh = (cp_mesh){k ? 4.5 : 4.2, {64, 64, 64}};
+        s.model.coulomb_mesh = (cp_mesh){k ? 4.5 : 4.2, {64, 64, 64}, 0};
         energies[k] = rig_evaluate(rig_open(&s, MIXED_SETUP), &s, FORCES_AND_ENERGY).energy;
     }
     CHECK_NEAR(energies[0], energies[1], 0.1);

@@ -67,7 +67,7 @@ static void write_methods(const target *t) {
     rig_count_pairs(r, &s);
     write_nonbonded(t, "one of two devices", &s, (cp_options){.part_count = 2}, CP_WANT_FORCES);
     write_nonbonded(t, "host's transform", &s, (cp_options){.host_fft_only = true}, CP_WANT_FORCES);
-    s.model.coulomb_mesh = (cp_mesh){s.model.coulomb_mesh.alpha, {120, 104, 110}};
+    s.model.coulomb_mesh = (cp_mesh){s.model.coulomb_mesh.alpha, {120, 104, 110}, 0};
     write_nonbonded(t, "large grid", &s, (cp_options){0}, CP_WANT_FORCES);
 
     s = sample_fluid(CP_EWALD, RECTANGULAR_BOX, ATOMS, 1);

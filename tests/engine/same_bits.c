@@ -70,7 +70,7 @@ TEST(SameBits, WithThePairsBesideABusyHost) {
 
 TEST(SameBits, InAThousandEvaluationsAndAfterUpdates) {
     sample s = sample_fluid(CP_PME, TRICLINIC_BOX, QUEUED_ATOMS, 3), other = sample_copy(&s);
-    s.model.coulomb_mesh = (cp_mesh){s.model.coulomb_mesh.alpha, {8, 8, 8}};
+    s.model.coulomb_mesh = (cp_mesh){s.model.coulomb_mesh.alpha, {8, 8, 8}, 0};
     other.particles[5].charge = 2;
     rig *r = open_on_several_queues(&s);
     outcome first = rig_evaluate(r, &s, FORCES_AND_ENERGY);

@@ -95,7 +95,7 @@ def test_description():
     assert description["name"] == force.getName()
     assert description["device"] == context.getPlatform().getPropertyValue(context, "DeviceName")
     assert "ewald" in description["flavour"]
-    assert description["coulomb_mesh"] == {"alpha": 3.6, "size": [40, 42, 44]}
+    assert description["coulomb_mesh"] == {"alpha": 3.6, "size": [40, 42, 44], "curvature": 0}
     assert 0 < description["list_entries"] <= description["list_capacity"]
     assert 0 < description["clusters"] < ATOMS
     assert description["list_radius"] >= 0.9

@@ -61,6 +61,7 @@ void sample_set_cutoff(sample *s, double cutoff) {
     model->cutoff = cutoff;
     model->switch_distance = cutoff * 0.65 / 0.9;
     model->coulomb_mesh.alpha = 2.628 / cutoff;
+    model->coulomb_mesh.curvature = 0.0375F;
     model->dispersion_mesh.alpha = 2.4 / cutoff;
     for (int axis = 0; axis < 3; axis++) {
         double cutoffs = s->box.row[axis][axis] / cutoff;

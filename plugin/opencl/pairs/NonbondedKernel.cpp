@@ -26,6 +26,13 @@ void roundMesh(OpenCLContext &device, bool isExplicit, cp_mesh &mesh) {
     }
 }
 
+cp_mesh cheaperMesh(const System &system, const NonbondedForce &force, const cp_mesh &plain) {
+    Vec3 a, b, c;
+    system.getDefaultPeriodicBoxVectors(a, b, c);
+    const double box[3][3] = {{a[0], a[1], a[2]}, {b[0], b[1], b[2]}, {c[0], c[1], c[2]}};
+    return cp_cheaper_mesh(plain, force.getEwaldErrorTolerance(), box, force.getNumParticles());
+}
+
 void copyMesh(const cp_mesh &mesh, double &alpha, int &nx, int &ny, int &nz) {
     alpha = mesh.alpha;
     nx = mesh.size[0];
@@ -55,6 +62,9 @@ void NonbondedKernel::initialize(const System &system, const NonbondedForce &for
     hasDirectSpace = force.getIncludeDirectSpace();
     callEngine(cp_model_drop_unused, model.get(), hasDirectSpace);
     callEngine(cp_model_check, model.get());
+    plainMesh = model->coulomb_mesh;
+    if (model->method >= CP_PME && !isMeshExplicit(force, false))
+        model->coulomb_mesh = cheaperMesh(system, force, plainMesh);
     declareCutoff(context, force);
     parameters.setModel(std::move(model));
     molecules.readOffsets();
@@ -138,7 +148,7 @@ void NonbondedKernel::copyParametersToContext(ContextImpl &, const NonbondedForc
 void NonbondedKernel::getPMEParameters(double &alpha, int &nx, int &ny, int &nz) const {
     if (parameters.getModel().method < CP_PME)
         throw OpenMMException("getPMEParametersInContext: This Context is not using PME");
-    copyMesh(parameters.getModel().coulomb_mesh, alpha, nx, ny, nz);
+    copyMesh(plainMesh, alpha, nx, ny, nz);
 }
 
 void NonbondedKernel::getLJPMEParameters(double &alpha, int &nx, int &ny, int &nz) const {

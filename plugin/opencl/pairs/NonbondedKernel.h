@@ -36,6 +36,8 @@ private:
 
     NonbondedParameters parameters{placement};
     NonbondedMolecules molecules{parameters};
+    // Reported in place of a cheaper one, since callers give it to forces that use OpenMM's splines.
+    cp_mesh plainMesh{};
     bool hasDirectSpace = true, ownsHostCharges = false;
 };
 

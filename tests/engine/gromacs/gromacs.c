@@ -37,6 +37,7 @@ static sample chains(flavour f) {
         }
     }
     flavour_apply(f, &s);
+    s.model.coulomb_mesh.curvature = 0;
     memcpy(s.model.coulomb_mesh.size, GRID, sizeof GRID);
     memcpy(s.model.dispersion_mesh.size, GRID, sizeof GRID);
     s.model.exclusions_use_reaction_field = s.model.method == CP_CUTOFF_PERIODIC;

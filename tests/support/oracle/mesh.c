@@ -1,4 +1,4 @@
-/* Smooth particle-mesh Ewald with splines of order 5, in double precision. */
+/* Smooth particle-mesh Ewald with a window of five points, in double precision. */
 #include "check.h"
 #include "dft.h"
 #include "internal.h"
@@ -12,6 +12,17 @@ static double spline(int order, double u) {
     return (u * spline(order - 1, u) + (order - u) * spline(order - 1, u - 1)) / (order - 1);
 }
 
+static double derivative(int count, int order, double u) {
+    if (count == 0)
+        return spline(order, u);
+    return derivative(count - 1, order - 1, u) - derivative(count - 1, order - 1, u - 1);
+}
+
+/* The window, or its slope. */
+static double window(const cp_mesh *mesh, int count, double u) {
+    return derivative(count, ORDER, u) + mesh->curvature * derivative(count + 2, ORDER, u);
+}
+
 typedef struct {
     size_t point[STENCIL];
     double weight[STENCIL];
@@ -19,7 +30,8 @@ typedef struct {
 } stencil;
 
 /* An atom at grid coordinate u covers the points from floor(u) upwards, as in OpenMM. */
-static void find_stencil(const sample *s, const int size[3], int atom, stencil *result) {
+static void find_stencil(const sample *s, const cp_mesh *mesh, int atom, stencil *result) {
+    const int *size = mesh->size;
     cell reciprocal = cell_reciprocal(&s->box);
     int first[3];
     double value[3][ORDER], slope[3][ORDER];
@@ -29,8 +41,8 @@ static void find_stencil(const sample *s, const int size[3], int atom, stencil *
         first[axis] = (int)u;
         for (int k = 0; k < ORDER; k++) {
             double argument = u - first[axis] + ORDER - 1 - k;
-            value[axis][k] = spline(ORDER, argument);
-            slope[axis][k] = size[axis] * (spline(ORDER - 1, argument) - spline(ORDER - 1, argument - 1));
+            value[axis][k] = window(mesh, 0, argument);
+            slope[axis][k] = size[axis] * window(mesh, 1, argument);
         }
     }
     for (int n = 0; n < STENCIL; n++) {
@@ -45,11 +57,11 @@ static void find_stencil(const sample *s, const int size[3], int atom, stencil *
     }
 }
 
-static double complex *spread(const sample *s, const int size[3], const double *strength) {
-    double complex *grid = test_alloc(grid_points(size), sizeof *grid);
+static double complex *spread(const sample *s, const cp_mesh *mesh, const double *strength) {
+    double complex *grid = test_alloc(grid_points(mesh->size), sizeof *grid);
     for (int i = 0; i < s->model.particle_count; i++) {
         stencil around;
-        find_stencil(s, size, i, &around);
+        find_stencil(s, mesh, i, &around);
         for (int n = 0; n < STENCIL; n++)
             grid[around.point[n]] += strength[i] * around.weight[n];
     }
@@ -63,11 +75,22 @@ static double raw_modulus(int n, int size) {
     return creal(sum * conj(sum));
 }
 
-static double *moduli(int size) {
+/* The sum over a wave's aliases is the transform of the window's autocorrelation at the integers. */
+static double curved_modulus(int n, int size, double c) {
+    double angle = 2 * M_PI * (n < (size + 1) / 2 ? n : n - size) / size, power = 0;
+    for (int j = 1; j < 2 * ORDER; j++)
+        power += cos(angle * (j - ORDER)) * (spline(2 * ORDER, j) + 2 * c * derivative(2, 2 * ORDER, j) +
+                                             c * c * derivative(4, 2 * ORDER, j));
+    double own = n == 0 ? 1 : pow(sin(angle / 2) / (angle / 2), ORDER) * (1 - c * angle * angle);
+    return pow(power / own, 2);
+}
+
+static double *moduli(const cp_mesh *mesh, int axis) {
+    const int size = mesh->size[axis];
     double *modulus = test_alloc(size, sizeof *modulus);
     for (int n = 0; n < size; n++) {
-        modulus[n] = raw_modulus(n, size);
-        if (modulus[n] < 1e-7)
+        modulus[n] = mesh->curvature == 0 ? raw_modulus(n, size) : curved_modulus(n, size, mesh->curvature);
+        if (mesh->curvature == 0 && modulus[n] < 1e-7)
             modulus[n] = (raw_modulus(n - 1, size) + raw_modulus(n + 1, size)) / 2;
     }
     return modulus;
@@ -80,7 +103,7 @@ typedef struct {
 
 static mesh_wave *mesh_waves(const sample *s, const lattice_sum *sum) {
     const int *size = sum->mesh.size;
-    const double *modulus[3] = {moduli(size[0]), moduli(size[1]), moduli(size[2])};
+    const double *modulus[3] = {moduli(&sum->mesh, 0), moduli(&sum->mesh, 1), moduli(&sum->mesh, 2)};
     mesh_wave *waves = test_alloc(grid_points(size), sizeof *waves);
     for (size_t point = 0; point < grid_points(size); point++) {
         int numbers[3] = {(int)(point / size[2] / size[1]), (int)(point / size[2] % size[1]),
@@ -107,7 +130,7 @@ static void gather(const oracle *o, const lattice_sum *sum, int channel, const d
     for (int i = 0; i < o->model->particle_count; i++) {
         double strength = sum->weight[channel] * sum->strength[channel][i];
         stencil around;
-        find_stencil(o->sample, size, i, &around);
+        find_stencil(o->sample, &sum->mesh, i, &around);
         for (int n = 0; n < STENCIL; n++)
             for (int axis = 0; axis < 3; axis++)
                 o->result->forces[i][axis] -=
@@ -127,7 +150,7 @@ void add_mesh_sum(const oracle *exact, const lattice_sum *sum) {
     const mesh_wave *waves = mesh_waves(o.sample, sum);
     double complex *spectrum[MOST_CHANNELS], *field = test_alloc(grid_points(size), sizeof *field);
     for (int c = 0; c < sum->channels; c++) {
-        spectrum[c] = spread(o.sample, size, sum->strength[c]);
+        spectrum[c] = spread(o.sample, &sum->mesh, sum->strength[c]);
         dft(spectrum[c], size, true);
     }
     for (int c = 0; c < sum->channels; c++) {
@@ -144,7 +167,7 @@ void add_mesh_sum(const oracle *exact, const lattice_sum *sum) {
 
 double *oracle_spread_charges(const sample *s) {
     lattice_sum sum = coulomb_sum(&s->model, s->particles);
-    const double complex *grid = spread(s, sum.mesh.size, sum.strength[0]);
+    const double complex *grid = spread(s, &sum.mesh, sum.strength[0]);
     double *values = test_alloc(grid_points(sum.mesh.size), sizeof *values);
     for (size_t point = 0; point < grid_points(sum.mesh.size); point++)
         values[point] = creal(grid[point]);

@@ -76,7 +76,13 @@ typedef struct {
 typedef struct {
     double alpha;
     int size[3]; /* grid points; under CP_EWALD, wave numbers run over |k| < size */
+    /* The window is the B-spline plus this multiple of its second derivative, in grid spacings. 0 gives
+     * OpenMM's mesh. */
+    float curvature;
 } cp_mesh;
+
+/* Up to this, no weight is negative or exceeds the B-spline's largest, which the fixed-point sums rely on. */
+#define CP_MAX_CURVATURE 0.08
 
 typedef struct {
     cp_method method;
@@ -132,6 +138,10 @@ cp_status cp_model_dispersion_correction(const cp_model *model, double *energy_t
 
 /* The smallest grid size of at least `minimum` whose transform is fast. */
 int cp_fast_grid_size(int minimum);
+
+/* A Coulomb mesh of fewer points that is no less accurate than `plain`, which is OpenMM's for this error
+ * tolerance and this box, whose vectors are the rows. It is `plain` itself where there is nothing to gain. */
+cp_mesh cp_cheaper_mesh(cp_mesh plain, double tolerance, const double box[3][3], int particle_count);
 
 #ifdef __cplusplus
 }

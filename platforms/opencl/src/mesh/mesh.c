@@ -18,7 +18,7 @@ static cp_status upload_tables(const Queue *queue, Mesh *mesh, size_t spectrum_b
         for (int k = 0; k < size[axis]; k++, place++) {
             roots[2 * place] = cos(2 * PI * k / size[axis]);
             roots[2 * place + 1] = -sin(2 * PI * k / size[axis]);
-            factors[place] = cp_spline_deconvolution(k, size[axis]);
+            factors[place] = cp_spline_deconvolution(k, size[axis], mesh->curvature);
         }
     }
     const cp_status status =
@@ -35,6 +35,7 @@ cp_status cp_mesh_create(const Queue *queue, const cp_model *model, const cp_opt
     const cp_mesh *settings = is_dispersion ? &model->dispersion_mesh : &model->coulomb_mesh;
     *mesh = (Mesh){.size = {settings->size[0], settings->size[1], settings->size[2]},
                    .alpha = settings->alpha,
+                   .curvature = settings->curvature,
                    .is_dispersion = is_dispersion,
                    .couples_powers = is_dispersion && model->grid_rule == CP_GRID_LORENTZ_BERTHELOT,
                    .host = {.fft = fft}};
@@ -66,7 +67,8 @@ Weights cp_mesh_weights(MeshJob job, int power) {
                      .box = job.atoms->sections.box,
                      .atom_count = job.atoms->count,
                      .power = power,
-                     .size = job.mesh->size};
+                     .size = job.mesh->size,
+                     .curvature = job.mesh->curvature};
 }
 
 /* The sum over atom pairs of one's weight of the first power times the other's of the second. */

@@ -23,6 +23,7 @@ typedef struct {
 
 typedef struct {
     GridSize size;
+    float curvature;
     double alpha;
     bool is_dispersion, couples_powers;
     bool uses_host_fft;

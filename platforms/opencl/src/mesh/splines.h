@@ -2,7 +2,7 @@
 #ifndef CLUSTERPAIR_MESH_SPLINES_H
 #define CLUSTERPAIR_MESH_SPLINES_H
 
-/* 1 / |the transform|^2 at one wave number, along an edge of `size` points. */
-double cp_spline_deconvolution(int index, int size);
+/* The factor that undoes spreading and gathering at one wave number, along an edge of `size` points. */
+double cp_spline_deconvolution(int index, int size, double curvature);
 
 #endif

@@ -85,6 +85,9 @@ static cp_status check_mesh(const cp_mesh *mesh, const char *name, bool is_wave_
     const int limit = is_wave_sum ? CP_MAX_EWALD_VECTORS : CP_MAX_GRID_POINTS;
     REQUIRE(isfinite(mesh->alpha) && mesh->alpha > 0, "the %s alpha is %g, but must be positive", name,
             mesh->alpha);
+    REQUIRE(mesh->curvature >= 0 && mesh->curvature <= CP_MAX_CURVATURE,
+            "the %s window's curvature is %g, but its limits are 0 and %g", name, mesh->curvature,
+            CP_MAX_CURVATURE);
     double points = 1;
     for (int axis = 0; axis < 3; axis++) {
         REQUIRE(is_within(n[axis], minimum, CP_MAX_GRID_SIZE),

@@ -39,18 +39,3 @@ bool cp_model_has_lj_offsets(const cp_model *m) {
     }
     return false;
 }
-
-static bool has_only_small_factors(int size) {
-    for (int factor = 2; factor <= 7; factor++) {
-        while (size % factor == 0)
-            size /= factor;
-    }
-    return size == 1;
-}
-
-int cp_fast_grid_size(int minimum) {
-    int size = minimum < CP_MIN_GRID_SIZE ? CP_MIN_GRID_SIZE : minimum;
-    while (size < CP_MAX_GRID_SIZE && !has_only_small_factors(size))
-        size++;
-    return size;
-}

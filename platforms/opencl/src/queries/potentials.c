@@ -21,7 +21,7 @@ static cp_status build_kernels(Queries *queries, bool for_waves) {
 }
 
 static cp_status read_plane(Queries *queries, const Force *force, Targets targets, int plane, GridSize size,
-                            const Buffer *field) {
+                            float curvature, const Buffer *field) {
     const View *view = &queries->view;
     const Atoms *atoms = view->atoms;
     const Kernel *kernel = &queries->potentials[sums_waves(force)];
@@ -30,6 +30,7 @@ static cp_status read_plane(Queries *queries, const Force *force, Targets target
                                       .results = targets.results + (size_t)plane * (size_t)targets.count *
                                                                        view->runtime->mixed_size,
                                       .size = size,
+                                      .curvature = curvature,
                                       .stride = atoms->stride,
                                       .target_count = targets.count,
                                       .box = atoms->sections.box};
@@ -58,7 +59,7 @@ static cp_status enqueue(Queries *queries, Force *force, const Atoms *sources, b
         const int *limit = force->nonbonded->parameters.model.coulomb_mesh.size;
         if (!is_solved)
             TRY(cp_waves_enqueue(targets.queue, &reciprocal->waves, force->nonbonded, sources, &pass));
-        return read_plane(queries, force, targets, 0, (GridSize){limit[0], limit[1], limit[2]},
+        return read_plane(queries, force, targets, 0, (GridSize){limit[0], limit[1], limit[2]}, 0,
                           &reciprocal->waves.amplitudes);
     }
     for (int plane = 0; plane < targets.plane_count; plane++) {
@@ -73,7 +74,7 @@ static cp_status enqueue(Queries *queries, Force *force, const Atoms *sources, b
             TRY(solve_power(job, plane - 1));
         else if (!is_solved)
             TRY(cp_mesh_enqueue(job));
-        TRY(read_plane(queries, force, targets, plane, mesh->size, &mesh->potential));
+        TRY(read_plane(queries, force, targets, plane, mesh->size, mesh->curvature, &mesh->potential));
     }
     return CP_OK;
 }

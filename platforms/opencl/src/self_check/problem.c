@@ -32,7 +32,7 @@ static void place_atoms(cp_problem *problem) {
 void cp_self_check_problem(cp_problem *problem) {
     *problem = (cp_problem){.model = {.method = CP_PME,
                                       .cutoff = 0.9,
-                                      .coulomb_mesh = {3.2, {20, 21, 18}},
+                                      .coulomb_mesh = {3.2, {20, 21, 18}, 0},
                                       .particle_count = CP_PROBLEM_ATOMS,
                                       .exception_count = CP_PROBLEM_EXCEPTIONS,
                                       .particles = problem->particles,
