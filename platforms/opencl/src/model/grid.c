@@ -4,7 +4,7 @@
 #include <math.h>
 
 /* With fewer particles a step's time goes into launches, whatever the grid. */
-enum { MIN_PARTICLES = 1000 };
+enum { MIN_PARTICLES = 2000 };
 
 /* A spacing is in units of 1 / alpha. Beyond this one, the waves that a grid lacks make its error, and no
  * window restores them. */
