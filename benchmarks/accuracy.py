@@ -11,6 +11,7 @@ import openmm
 from numpy.typing import NDArray
 
 import systems
+from clusterpair import describe
 from clusterpair._bench import engines
 from clusterpair._bench.systems import Positions
 from rearrange import box_of, nonbonded_force_of
@@ -86,6 +87,8 @@ def main() -> None:
         context = engines.create_context(engine, variant, positions, openmm.VerletIntegrator(1), properties)
         forces = engines.forces_of(context)
         alpha, *sizes = nonbonded_force_of(variant).getPMEParametersInContext(context)
+        if engine == "clusterpair":
+            sizes = describe(context)[0]["coulomb_mesh"]["size"]
         print(
             f"{engine:11} {arguments.precision} on {engines.device_of(context)}: "
             f"relative RMS error {engines.relative_difference(forces, exact['forces']):.4e}, "

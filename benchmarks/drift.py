@@ -9,6 +9,7 @@ import openmm
 
 import systems
 from clusterpair._bench import engines
+from rearrange import nonbonded_force_of
 from thermodynamics import BOLTZMANN, degrees_of_freedom, format_difference, mean_and_error, plain
 
 ENERGIES_PER_RUN = 200
@@ -90,6 +91,7 @@ def main() -> None:
     parser.add_argument(
         "--paired", action="store_true", help="only the tolerance's share: use 40 steps, in double precision"
     )
+    parser.add_argument("--openmm-mesh", action="store_true", help="gives the engine OpenMM's Coulomb mesh")
     arguments = parser.parse_args()
     system, positions = systems.load(arguments.directory, arguments.name)
     for index in reversed(range(system.getNumForces())):
@@ -101,6 +103,12 @@ def main() -> None:
     for engine in arguments.engines:
         properties = {"Precision": arguments.precision}
         context = engines.create_context(engine, system, positions, create_integrator(arguments), properties)
+        if arguments.openmm_mesh:
+            force = nonbonded_force_of(system)
+            force.setPMEParameters(*force.getPMEParametersInContext(context))
+            context = engines.create_context(
+                engine, system, positions, create_integrator(arguments), properties
+            )
         runs = [drift / scale for drift in measure(context, arguments)]
         mean, error = drifts[engine] = mean_and_error(runs)
         print(f"{engine} on {engines.device_of(context)}: {mean:.2e} +- {error:.1e} kT/ns/dof")

@@ -28,7 +28,7 @@ def resident_megabytes() -> float:
 
 
 def stock_twin(context: openmm.Context, system: openmm.System, positions: Positions) -> openmm.Context:
-    """OpenMM's own kernels on the same mesh, so that the forces differ only by rounding."""
+    """OpenMM's own kernels on their usual mesh, so that the forces differ only by the meshes' errors."""
     twin = openmm.XmlSerializer.clone(system)
     force = nonbonded_force_of(context.getSystem())
     if force.getNonbondedMethod() in (force.PME, force.LJPME):

@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import openmm
 from openmm import app, unit
 
@@ -18,11 +19,16 @@ import rearrange
 from clusterpair._bench.systems import AMBER14, BUILT_IN, CONDA_EXAMPLES, Recipe, in_nanometers
 from rearrange import Sample
 
+VILLIN = Path(app.__file__).parent / "data" / "test.pdb"
+CUBE = [(1, 0, 0), (0, 1, 0), (0, 0, 1)]
+OCTAHEDRON = [(1, 0, 0), (1 / 3, 8**0.5 / 3, 0), (-1 / 3, 2**0.5 / 3, 6**0.5 / 3)]
+DODECAHEDRON = [(1, 0, 0), (0, 1, 0), (0.5, 0.5, 0.5**0.5)]
 
-def solvated(method: Any = app.PME, **box_and_ions: Any) -> Sample:
+
+def solvated(method: Any = app.PME, solute: Path | None = None, **box_and_ions: Any) -> Sample:
     """Water, relaxed and cooled after the overlaps at the box's faces."""
     force_field = app.ForceField(*AMBER14)
-    modeller = app.Modeller(app.Topology(), [])
+    modeller = bare_protein(solute) if solute else app.Modeller(app.Topology(), [])
     modeller.addSolvent(force_field, **box_and_ions)
     system = force_field.createSystem(modeller.topology, method, 0.9, hydrogenMass=1.5 * unit.dalton)
     integrator = openmm.LangevinMiddleIntegrator(300, 100, 0.002)
@@ -38,17 +44,39 @@ def cube(width: float, **ions: Any) -> Sample:
 
 
 def octahedron(width: float) -> Sample:
-    vectors = [(1, 0, 0), (1 / 3, 8**0.5 / 3, 0), (-1 / 3, 2**0.5 / 3, 6**0.5 / 3)]
-    return solvated(boxVectors=[openmm.Vec3(*vector) * width for vector in vectors])
+    return solvated(boxVectors=[openmm.Vec3(*vector) * width for vector in OCTAHEDRON])
+
+
+def random_ions(shape: Any, width: float, charged: int = 2000) -> Sample:
+    """2,000 points anywhere in the box, whose mesh errors do not cancel as a neutral molecule's do."""
+    system, force = openmm.System(), openmm.NonbondedForce()
+    box = width * np.array(shape)
+    system.setDefaultPeriodicBoxVectors(*box)
+    force.setNonbondedMethod(force.PME)
+    force.setCutoffDistance(0.9)
+    for index in range(2000):
+        system.addParticle(20)
+        force.addParticle((-1) ** index * (index < charged), 1, 0)
+    system.addForce(force)
+    return system, np.random.default_rng(1).random((2000, 3)) @ box
+
+
+def bare_protein(path: Path) -> Any:
+    pdb = app.PDBFile(str(path))
+    protein = app.Modeller(pdb.topology, pdb.positions)
+    protein.delete([residue for residue in pdb.topology.residues() if residue.name in ("HOH", "Cl", "CL")])
+    return protein
+
+
+def salted_villin() -> Sample:
+    return solvated(solute=VILLIN, padding=1.2, boxShape="dodecahedron", ionicStrength=1 * unit.molar)
 
 
 def in_solvent(
     path: Path, model: str, copies: int = 1, cutoff: float | None = None, kappa: float = 0
 ) -> Sample:
     """Copies of a protein in implicit solvent, 6 nm apart. `kappa` is the salt's, in 1/nm."""
-    pdb = app.PDBFile(str(path))
-    protein, modeller = app.Modeller(pdb.topology, pdb.positions), app.Modeller(app.Topology(), [])
-    protein.delete([residue for residue in pdb.topology.residues() if residue.name in ("HOH", "Cl", "CL")])
+    protein, modeller = bare_protein(path), app.Modeller(app.Topology(), [])
     for k in range(copies):
         shift = openmm.Vec3(k // 4, k // 2 % 2, k % 2) * 6 * unit.nanometer
         modeller.add(protein.topology, [position + shift for position in protein.positions])
@@ -76,7 +104,7 @@ BUILDERS: dict[str, Callable[[], Sample]] = {
     "dhfr-obc": BARE_DHFR(("amber99sb.xml", "amber99_obc.xml"), app.CutoffNonPeriodic, 2.0).build,
     "dhfr-gbn2": BARE_DHFR(("amber99sb.xml", "implicit/gbn2.xml"), app.NoCutoff).build,
     "dhfr-obc-short": BARE_DHFR(("amber99sb.xml", "amber99_obc.xml"), app.CutoffNonPeriodic, 1.2).build,
-    "villin-gbn2": partial(in_solvent, Path(app.__file__).parent / "data" / "test.pdb", "gbn2"),
+    "villin-gbn2": partial(in_solvent, VILLIN, "gbn2"),
     "large-gbn2": partial(in_solvent, CONDA_EXAMPLES / "5dfr_minimized.pdb", "gbn2", copies=10),
     "large-obc2": partial(in_solvent, CONDA_EXAMPLES / "5dfr_minimized.pdb", "obc2", copies=10, cutoff=2.0),
     "medium-hct": partial(in_solvent, CONDA_EXAMPLES / "5dfr_minimized.pdb", "hct", copies=3, kappa=1.0),
@@ -86,6 +114,12 @@ BUILDERS: dict[str, Callable[[], Sample]] = {
     "small": partial(solvated, numAdded=1000),
     "brine": partial(cube, 6.3, ionicStrength=1 * unit.molar),
     "octahedron": partial(octahedron, 7.0),
+    "villin-salt": salted_villin,
+    "ions": partial(random_ions, CUBE, 3.0),
+    "ions-tiny": partial(random_ions, CUBE, 1.85),
+    "ions-dilute": partial(random_ions, CUBE, 4.0, charged=40),
+    "ions-octahedron": partial(random_ions, OCTAHEDRON, 4.0),
+    "ions-dodecahedron": partial(random_ions, DODECAHEDRON, 4.0),
 }
 # NAME@VARIANT is that system, changed in this way.
 VARIANTS: dict[str, Callable[..., Sample]] = {

@@ -12,7 +12,7 @@ from openmm import app, unit
 import clusterpair
 
 SECONDS_OF_DYNAMICS = 10
-# The engine may choose a finer PME grid than OpenMM, which changes forces by a part of the Ewald tolerance.
+# The engine chooses another PME mesh than OpenMM, which changes forces by a part of the Ewald tolerance.
 FORCE_TOLERANCE = 5e-4
 
 

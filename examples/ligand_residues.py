@@ -56,11 +56,16 @@ def simulate(arguments: argparse.Namespace) -> None:
     simulation.step(arguments.frames * arguments.interval)
 
 
-def plain_energy(context: openmm.Context, positions: NDArray[np.float64], atoms: list[int]) -> float:
-    """That of these atoms alone, from OpenMM's Reference platform, on the same mesh."""
-    (source,) = (
+def nonbonded_force_of(context: openmm.Context) -> openmm.NonbondedForce:
+    (force,) = (
         force for force in context.getSystem().getForces() if isinstance(force, openmm.NonbondedForce)
     )
+    return force
+
+
+def plain_energy(context: openmm.Context, positions: NDArray[np.float64], atoms: list[int]) -> float:
+    """That of these atoms alone, from OpenMM's Reference platform, on the same mesh."""
+    source = nonbonded_force_of(context)
     system, force = openmm.System(), openmm.NonbondedForce()
     system.setDefaultPeriodicBoxVectors(*context.getState().getPeriodicBoxVectors())
     force.setNonbondedMethod(force.PME)
@@ -97,6 +102,10 @@ def analyze(arguments: argparse.Namespace) -> None:
     topology = app.PDBFile(f"{arguments.name}.pdb").topology
     trajectory = mdtraj.load(f"{arguments.name}.xtc", top=mdtraj.Topology.from_openmm(topology))
     context = create_simulation(load_force_field(), topology).context
+    # Only for the check at the end: with a grid that is set, the engine's mesh is the same as OpenMM's.
+    nonbonded = nonbonded_force_of(context)
+    nonbonded.setPMEParameters(*nonbonded.getPMEParametersInContext(context))
+    context.reinitialize()
     ligand = trajectory.topology.select(f"resname {LIGAND}").tolist()
     residues = [residue for residue in trajectory.topology.residues if residue.is_protein]
     groups = [[atom.index for atom in residue.atoms] for residue in residues]

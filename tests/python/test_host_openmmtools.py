@@ -20,14 +20,17 @@ EXAMPLE = Path(__file__).parents[2] / "examples" / "replica_exchange.py"
 
 
 def contexts_for(system, positions):
-    """Stock keeps every force as openmmtools made it, on the mesh that the engine chooses."""
+    """Stock keeps every force as openmmtools made it, and both get the same mesh."""
     original = openmm.XmlSerializer.clone(system)
     clusterpair.accelerate(system)
     ours = engine_context(system, positions)
     ((force, twin),) = zip(nonbonded_forces(system), nonbonded_forces(original), strict=True)
     if force.getNonbondedMethod() != force.PME:
         return ours, stock_context(original, positions)
-    twin.setPMEParameters(*force.getPMEParametersInContext(ours))
+    mesh = force.getPMEParametersInContext(ours)
+    for each in force, twin:
+        each.setPMEParameters(*mesh)
+    ours.reinitialize(preserveState=True)
     # In single precision, stock's energy with PME varies by 1e-5 from run to run.
     return ours, stock_context(original, positions, "double")
 

@@ -22,6 +22,7 @@ clusterpair.disable()
 
 # The engine may take a finer grid than OpenMM would.
 (mesh,) = (entry["coulomb_mesh"] for entry in entries if entry["kind"] == "NonbondedForce")
+assert mesh["curvature"] == 0, "the box must be small enough to keep OpenMM's splines"
 system = copy.deepcopy(lambdas[0].system)
 for force in system.getForces():
     if isinstance(force, openmm.NonbondedForce):

@@ -25,9 +25,10 @@ int cp_fast_grid_size(int minimum) {
     return size;
 }
 
-/* The share of an edge's points that keeps the error, which grows as the lacking waves begin to count. */
-static double share_of_points(double spacing) {
-    return fmin(fmax(0.81 + 0.5 * (spacing - 0.33), 0.81), 0.88);
+/* The share of an edge's points that keeps the error. It is larger where the lacking waves begin to count,
+ * and on a slanting edge, whose spacing the window is not tuned to. */
+static double share_of_points(double spacing, double upright_spacing) {
+    return fmin(0.81 + 0.5 * (spacing - fmin(upright_spacing, 0.33)), 0.88);
 }
 
 cp_mesh cp_cheaper_mesh(cp_mesh plain, double tolerance, const double box[3][3], int particle_count) {
@@ -42,7 +43,8 @@ cp_mesh cp_cheaper_mesh(cp_mesh plain, double tolerance, const double box[3][3],
         const double spacing = upright_spacing * hypot(hypot(edge[0], edge[1]), edge[2]) / edge[axis];
         if (!(spacing <= MAX_SPACING))
             return plain;
-        cheaper.size[axis] = cp_fast_grid_size((int)ceil(share_of_points(spacing) * plain.size[axis]));
+        const double share = share_of_points(spacing, upright_spacing);
+        cheaper.size[axis] = cp_fast_grid_size((int)ceil(share * plain.size[axis]));
         saves_points |= cheaper.size[axis] < plain.size[axis];
     }
     return saves_points && particle_count >= MIN_PARTICLES ? cheaper : plain;
