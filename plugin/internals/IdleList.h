@@ -18,7 +18,8 @@ bool isAboutToReorder(OpenMM::OpenCLContext &device);
 // For a device whose count has jumped by so many steps: does what their reorderAtoms() would have.
 void reorderIfDue(OpenMM::OpenCLContext &device, long long steps);
 
-// From now on the device builds no list, and reorders its atoms once in idleReorderSteps.
+// From now on the device builds no list, compiles nothing for one, and reorders its atoms once in
+// idleReorderSteps.
 void keepListIdle(OpenMM::OpenCLContext &device);
 
 } // namespace clusterpair
