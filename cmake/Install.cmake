@@ -6,7 +6,7 @@ set(CLUSTERPAIR_PYTHON_DIR "" CACHE STRING "Also install the Python package, int
 function(install_python_package site_packages)
     install(DIRECTORY python/clusterpair DESTINATION "${site_packages}" PATTERN __pycache__ EXCLUDE)
     install(TARGETS OpenMMClusterPair OpenMMClusterPairOpenCL OpenMMClusterPairPlugin OpenMMClusterPairPreload
-        DESTINATION "${site_packages}/clusterpair")
+        clusterpair-helper DESTINATION "${site_packages}/clusterpair")
 endfunction()
 
 if(SKBUILD)
@@ -27,7 +27,7 @@ if(CMAKE_INSTALL_PREFIX_INITIALIZED_TO_DEFAULT)
     set_property(CACHE CMAKE_INSTALL_PREFIX PROPERTY VALUE "${OPENMM_DIR}")
 endif()
 install(TARGETS OpenMMClusterPair EXPORT ClusterPairTargets DESTINATION lib)
-install(TARGETS OpenMMClusterPairOpenCL DESTINATION lib)
+install(TARGETS OpenMMClusterPairOpenCL clusterpair-helper DESTINATION lib)
 install(TARGETS OpenMMClusterPairPlugin DESTINATION lib/plugins)
 install(DIRECTORY plugin/include/ DESTINATION include)
 if(CLUSTERPAIR_PYTHON_DIR)

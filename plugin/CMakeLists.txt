@@ -54,6 +54,7 @@ target_include_directories(OpenMMClusterPairOpenCL PRIVATE activation force open
 target_precompile_headers(OpenMMClusterPairOpenCL PRIVATE
     opencl/StableOpenCL.h <openmm/opencl/OpenCLContext.h> ${large_headers})
 target_link_libraries(OpenMMClusterPairOpenCL PRIVATE OpenMMClusterPair clusterpair_internals OpenMM::OpenCL)
+add_dependencies(OpenMMClusterPairOpenCL clusterpair-helper)
 
 function(add_loader name source)
     add_library(${name} MODULE ${source} loader/open_library.c)

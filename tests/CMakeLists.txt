@@ -8,7 +8,9 @@ target_include_directories(clusterpair_engine_tests PRIVATE support)
 list(FILTER test_sources EXCLUDE REGEX "/support/oracle/")
 set_source_files_properties(${test_sources} PROPERTIES
     INCLUDE_DIRECTORIES "$<TARGET_PROPERTY:clusterpair_engine,INCLUDE_DIRECTORIES>")
-target_compile_definitions(clusterpair_engine_tests PRIVATE _GNU_SOURCE)
+target_compile_definitions(clusterpair_engine_tests PRIVATE _GNU_SOURCE
+    HELPER_PATH="$<TARGET_FILE:clusterpair-helper>")
+add_dependencies(clusterpair_engine_tests clusterpair-helper)
 # A failed check throws through the C frames.
 target_compile_options(clusterpair_engine_tests PRIVATE -fexceptions)
 target_link_libraries(clusterpair_engine_tests PRIVATE clusterpair_engine OpenCL::OpenCL GTest::gtest Threads::Threads m)

@@ -14,4 +14,11 @@ target_include_directories(clusterpair_engine PUBLIC include
 target_compile_definitions(clusterpair_engine PRIVATE CL_TARGET_OPENCL_VERSION=300 CL_USE_DEPRECATED_OPENCL_1_2_APIS)
 # A forgotten case of an option, or member of a TermKind, must not compile.
 target_compile_options(clusterpair_engine PRIVATE -Werror=switch -Werror=missing-field-initializers)
-target_link_libraries(clusterpair_engine PUBLIC OpenCL::OpenCL m)
+find_package(Threads REQUIRED)
+target_link_libraries(clusterpair_engine PUBLIC OpenCL::OpenCL Threads::Threads ${CMAKE_DL_LIBS} m)
+
+add_executable(clusterpair-helper helper/main.c)
+target_include_directories(clusterpair-helper PRIVATE src "${OpenCL_INCLUDE_DIR}")
+target_compile_definitions(clusterpair-helper PRIVATE CL_TARGET_OPENCL_VERSION=120)
+target_link_libraries(clusterpair-helper PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(clusterpair-helper PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CLUSTERPAIR_PACKAGE_DIR}")

@@ -1,5 +1,6 @@
 #include "Simulation.h"
 
+#include "Compiling.h"
 #include "Directory.h"
 #include "DriverCheck.h"
 #include "Environment.h"
@@ -47,7 +48,7 @@ std::vector<cp_host> checkedHosts(const std::vector<OpenCLContext *> &devices) {
 
 Simulation::Simulation(ContextImpl &context, bool heedsShortcuts)
     : context(context), device(firstDeviceOf(context)), isNested(!Listing::findAll(context).empty()),
-      isStepping(whyStepIsOpenMMs(context).empty()) {
+      isStepping(whyStepIsOpenMMs(context).empty()), shelf(shelfFor(device)) {
     // OpenMM swaps only identical molecules, so each place keeps its mass and its constraints.
     const System &system = context.getSystem();
     std::vector<double> masses(system.getNumParticles());
@@ -71,7 +72,8 @@ Simulation::Simulation(ContextImpl &context, bool heedsShortcuts)
                             callbacksFor(*this),
                             outer != nullptr ? outer->get() : nullptr,
                             heedsShortcuts,
-                            dynamic_cast<const CustomIntegrator *>(&context.getIntegrator()) != nullptr};
+                            dynamic_cast<const CustomIntegrator *>(&context.getIntegrator()) != nullptr,
+                            shelf.get()};
     cp_simulation *created = nullptr;
     callEngine(cp_simulation_create, &setup, &created);
     handle.reset(created);
@@ -149,6 +151,13 @@ void Simulation::giveUpSteps() noexcept {
 bool Simulation::invalidateMolecules(ComputeForceInfo *info, bool checksAtoms, bool checksGroups) {
     get();
     return device.invalidateMolecules(info, checksAtoms, checksGroups);
+}
+
+void Simulation::rehearse() {
+    if (isNested) // the outer Context may compute its forces
+        return;
+    const std::optional<cp_integrator> settings = handover.foreseeSettings();
+    cp_simulation_rehearse(get(), settings ? &*settings : nullptr, helpersFromEnvironment());
 }
 
 void Simulation::refreshForces() {

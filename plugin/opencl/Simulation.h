@@ -13,6 +13,7 @@
 
 #include <exception>
 #include <functional>
+#include <memory>
 #include <utility>
 
 namespace clusterpair {
@@ -67,6 +68,8 @@ public:
         }
     }
 
+    // For a complete Context: compiles what it is likely to need.
+    void rehearse();
     // Has every force follow the Context's parameters and its order of the atoms, as an evaluation would.
     void refreshForces();
     // Each returns the energy that is not in OpenMM's buffer.
@@ -104,6 +107,7 @@ private:
     Simulation *outer = nullptr;
     const bool isStepping;
     bool hasBuffers = false;
+    const std::shared_ptr<cp_shelf> shelf; // which must outlast the handle
     Owned<cp_simulation> handle{nullptr, cp_simulation_destroy};
     std::exception_ptr failure;
 };

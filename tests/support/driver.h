@@ -27,7 +27,9 @@ typedef struct {
     bool is_dry;
     const char *folder, *label;
 
-    int launches, flushes, waits, pair_teams; /* the last is of a dry run's latest pair kernel */
+    int builds, launches, flushes, waits, pair_teams; /* the last is of a dry run's latest pair kernel */
+
+    void (*before_first_build)(void); /* or NULL */
 
     /* Goes before each program's source, to play another compiler. With a card, the language is then OpenCL
      * C 3.0. */

@@ -89,9 +89,17 @@ static void write_program(cl_program program, const char *options) {
     cp_text_free(&batched);
 }
 
+WRAP(cl_int, clRetainProgram)(cl_program program) {
+    MAY_FAIL(clRetainProgram, CL_OUT_OF_RESOURCES);
+    count_held(HELD_PROGRAMS, 1);
+    return REAL(clRetainProgram)(program);
+}
+
 WRAP(cl_int, clBuildProgram)(cl_program program, cl_uint count, const cl_device_id *devices,
                              const char *options, void(CL_CALLBACK *notify)(cl_program, void *), void *user) {
     MAY_FAIL(clBuildProgram, CL_BUILD_PROGRAM_FAILURE);
+    if (current_watcher && current_watcher->builds++ == 0 && current_watcher->before_first_build)
+        current_watcher->before_first_build();
     bool shares = !builds_afresh && program == latest.program;
     char newer_options[4096];
     if (preamble() && current_watcher->card) {
@@ -119,7 +127,7 @@ WRAP(cl_int, clBuildProgram)(cl_program program, cl_uint count, const cl_device_
         return status;
     built[built_count].digest = latest.digest;
     built[built_count++].program = program;
-    return clRetainProgram(program);
+    return REAL(clRetainProgram)(program);
 }
 
 WRAP(cl_kernel, clCreateKernel)(cl_program program, const char *name, cl_int *status) {

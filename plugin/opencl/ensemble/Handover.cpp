@@ -81,6 +81,17 @@ cp_integrator Handover::readSettings() const {
     return settings;
 }
 
+std::optional<cp_integrator> Handover::foreseeSettings() const {
+    const Integrator &integrator = currentIntegrator();
+    if (steppers.count(&integrator) == 0)
+        return std::nullopt;
+    try {
+        return steppers.at(&integrator)->readSettings(integrator);
+    } catch (const OpenMMException &) {
+        return std::nullopt; // The user may yet mend them. Otherwise the step tells.
+    }
+}
+
 std::string Handover::whyNoReplica(bool stepping) {
     if (!whyForcesNeedHost.empty())
         return whyForcesNeedHost;

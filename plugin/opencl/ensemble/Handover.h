@@ -9,6 +9,7 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -49,6 +50,8 @@ public:
     // In a user's words; or "".
     std::string whyNoReplica(bool stepping);
     bool isLike(Handover &other);
+    // The present integrator's own. Nothing, if its steps are OpenMM's or would be refused.
+    std::optional<cp_integrator> foreseeSettings() const;
 
     void load(cp_replicas *set, int replica, bool stepping, int stream, Departure &departure);
     void store(cp_replicas *set, int replica, const Departure &departure);

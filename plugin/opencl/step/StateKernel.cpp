@@ -178,6 +178,7 @@ private:
         simulation.promises.start();
         simulation.handover.start();
         warnOfLostSpeed(context);
+        simulation.rehearse();
     }
 
     Simulation &simulation;

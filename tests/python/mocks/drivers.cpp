@@ -1,9 +1,12 @@
 // Preloaded, it makes PoCL's devices pass for GPUs of MOCK_VENDOR. With MOCK_INTEL, the first of them moves
 // to a driver of Intel's, which comes first, and has the faster clock. That variable says whether it is
-// "integrated" or "discrete". The library also plays AMD's HSA runtime, and counts launches and contexts.
+// "integrated" or "discrete". The library also plays AMD's HSA runtime, and counts launches, contexts
+// and builds. hold_build() makes one of them last until a child process has ended.
 // Devices claim MOCK_MAX_BUFFER as their largest buffer, and limit_buffers() makes memory run out.
 #include <CL/cl.h>
 #include <dlfcn.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
@@ -22,7 +25,7 @@ namespace {
 const char *const vendor = std::getenv("MOCK_VENDOR"), *const intelsKind = std::getenv("MOCK_INTEL");
 int intelsTag;
 const auto intel = reinterpret_cast<cl_platform_id>(&intelsTag);
-std::atomic<int> launches, contexts;
+std::atomic<int> launches, contexts, builds, slowBuild;
 std::atomic<size_t> bufferLimit = SIZE_MAX;
 
 cl_platform_id pocl() {
@@ -53,6 +56,14 @@ cl_int reply(const void *answer, size_t bytes, size_t room, void *value, size_t 
     if (value != nullptr)
         std::memcpy(value, answer, std::min(room, bytes));
     return CL_SUCCESS;
+}
+
+// Gives up after a minute. The child's own parent may be the first to see its end.
+void awaitChild() {
+    siginfo_t ending;
+    for (int tries = 0; tries < 60000 && waitid(P_ALL, 0, &ending, WEXITED | WNOWAIT | WNOHANG) != 0; tries++)
+        usleep(1000);
+    waitid(P_ALL, 0, &ending, WEXITED | WNOWAIT);
 }
 
 } // namespace
@@ -109,6 +120,14 @@ cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t bytes, void
     return FORWARD(clCreateBuffer, context, flags, bytes, data, status);
 }
 
+cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id *devices, const char *options,
+                      void (*notify)(cl_program, void *), void *data) {
+    builds++;
+    if (--slowBuild == 0)
+        awaitChild();
+    return FORWARD(clBuildProgram, program, count, devices, options, notify, data);
+}
+
 cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint rank, const size_t *offset,
                               const size_t *global, const size_t *local, cl_uint waits,
                               const cl_event *events, cl_event *event) {
@@ -120,6 +139,14 @@ extern "C" {
 
 int take_launch_count() {
     return launches.exchange(0);
+}
+
+int take_build_count() {
+    return builds.exchange(0);
+}
+
+void hold_build(int number) {
+    slowBuild = number;
 }
 
 int take_context_count() {

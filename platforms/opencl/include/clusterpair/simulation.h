@@ -7,6 +7,7 @@
 #include "clusterpair/barostat.h"
 #include "clusterpair/bonded.h"
 #include "clusterpair/collective.h"
+#include "clusterpair/compiling.h"
 #include "clusterpair/coordinates.h"
 #include "clusterpair/host.h"
 #include "clusterpair/integrator.h"
@@ -33,9 +34,10 @@ typedef struct {
     bool
         heeds_shortcuts; /* the host's `evaluate` calls cp_simulation_open_evaluation and _needs_energy_sum */
     bool judges_trials;  /* the host's integrator may reject a move whose energy is NaN */
+    cp_shelf *shelf;     /* or NULL */
 } cp_setup;
 
-/* It keeps no pointer into the setup. */
+/* It keeps no pointer into the setup, and borrows the shelf. */
 cp_status cp_simulation_create(const cp_setup *setup, cp_simulation **simulation, cp_error *error);
 void cp_simulation_destroy(cp_simulation *run); /* accepts NULL */
 
@@ -115,6 +117,11 @@ void cp_simulation_expect_jump(cp_simulation *run);
  * has blown up, and until the positions are set. */
 cp_status cp_simulation_run(cp_simulation *run, const cp_integrator *integrator, int step_count,
                             cp_error *error);
+
+/* For a simulation with a shelf and one device, which has all its forces and has not run yet. If it may have
+ * helpers, it compiles the programs of the integrator's first steps and of an energy, side by side.
+ * `integrator` may be NULL. It changes no result, and leaves any failure to the call that meets it again. */
+void cp_simulation_rehearse(cp_simulation *run, const cp_integrator *integrator, cp_helpers helpers);
 
 /* The simulation owns the program, and keeps no pointer into the description. `callbacks` may be NULL. In a
  * run, a program says itself what a step does, and a step size that it sets holds until the run ends. */

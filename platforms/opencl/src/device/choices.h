@@ -33,6 +33,11 @@ static inline bool may_hold_commands(const Device *device) {
     return device->is_gpu && device->vendor != VENDOR_NVIDIA;
 }
 
+/* Only NVIDIA's driver has been timed with helpers.h. */
+static inline bool gains_from_helpers(const Device *device) {
+    return device->is_gpu && device->vendor == VENDOR_NVIDIA;
+}
+
 static inline bool has_scarce_local_memory(const Device *device) {
     return device->is_gpu && device->vendor == VENDOR_AMD;
 }

@@ -1,6 +1,7 @@
 #include "device/launch.h"
 
 #include "device/batch/seat.h"
+#include "device/rehearsal.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -56,6 +57,10 @@ cp_status cp_launch(Queue *queue, const Kernel *kernel, int groups, cl_event *do
 
 cp_status cp_launch_at_once(Queue *queue, const Kernel *kernel, int groups, cl_event *done,
                             const Argument *arguments) {
+    if (is_rehearsing(queue->runtime)) {
+        queue->gate = NULL;
+        return CP_OK;
+    }
     if (queue->runtime->seat != NULL)
         return cp_seat_launch(queue->runtime, kernel, groups, arguments);
     return cp_launch_grid(queue, kernel, (Grid){groups, 1}, done, arguments);

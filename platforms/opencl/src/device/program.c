@@ -1,6 +1,8 @@
 #include "device/program.h"
 
 #include "device/batch/seat.h"
+#include "device/rehearsal.h"
+#include "device/shelf.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -85,17 +87,55 @@ static cp_status export_kernel(Runtime *runtime, cl_program program, Export expo
     return CP_OK;
 }
 
-cp_status cp_compile(const Runtime *runtime, const char *source, const char *options, cl_program *program) {
+cp_status cp_copy_program_text(Pool *pool, ProgramText text, ProgramText *copy, cp_error *error) {
+    bool failed = false;
+    copy->source = cp_pool_copy(pool, text.source, strlen(text.source), 1, &failed);
+    copy->options = cp_pool_copy(pool, text.options, strlen(text.options), 1, &failed);
+    return failed ? OUT_OF_MEMORY(error) : CP_OK;
+}
+
+static void release_program(UNUSED void *user, void *program) {
+    (void)clReleaseProgram(program);
+}
+
+cp_status cp_hold_program(Pool *pool, cl_program program, cp_error *error) {
+    return cp_pool_hold(pool, release_program, NULL, program, error);
+}
+
+cp_status cp_compile(Pool *pool, const Runtime *runtime, ProgramText text, cl_program *program) {
     cl_int code = CL_SUCCESS;
-    *program = clCreateProgramWithSource(runtime->context, 1, &source, NULL, &code);
+    *program = clCreateProgramWithSource(runtime->context, 1, &text.source, NULL, &code);
     TRY(cp_check_opencl(runtime->error, code, "clCreateProgramWithSource"));
+    TRY(cp_hold_program(pool, *program, runtime->error));
     const cp_status status =
-        CHECK_CL(runtime->error, clBuildProgram, *program, 1, &runtime->device.id, options, NULL, NULL);
+        CHECK_CL(runtime->error, clBuildProgram, *program, 1, &runtime->device.id, text.options, NULL, NULL);
     if (status != CP_OK) {
         append_build_log(runtime, *program);
-        (void)clReleaseProgram(*program);
+        cp_pool_drop(pool, *program);
     }
     return status;
+}
+
+cp_status cp_compile_to_shelf(Pool *pool, const Runtime *runtime, ProgramText text, cl_program *program) {
+    TRY(cp_compile(pool, runtime, text, program));
+    return cp_shelf_put(runtime, text, *program);
+}
+
+/* The kernels keep their program, so it may go with the scratch. */
+static cp_status export_kernels(Runtime *runtime, ProgramText text, Recipe recipe, Pool *scratch) {
+    cl_program program = NULL;
+    TRY(runtime->seat != NULL ? cp_seat_build_program(runtime, text, &program)
+                              : cp_shelf_take(scratch, runtime, text, &program));
+    if (program == NULL && is_rehearsing(runtime)) {
+        for (size_t i = 0; i < recipe.export_count; i++) /* launchers divide by the size */
+            recipe.exports[i].kernel->group_size = GROUP_SIZE;
+        return cp_rehearsal_note(runtime, text);
+    }
+    if (program == NULL)
+        TRY(cp_compile_to_shelf(scratch, runtime, text, &program));
+    for (size_t i = 0; i < recipe.export_count; i++)
+        TRY(export_kernel(runtime, program, recipe.exports[i]));
+    return CP_OK;
 }
 
 static cp_status build(Runtime *runtime, TeamKind team, Recipe recipe, Text *source, Text *options) {
@@ -108,16 +148,9 @@ static cp_status build(Runtime *runtime, TeamKind team, Recipe recipe, Text *sou
     TRY(cp_text_check(source, runtime->error));
     TRY(cp_text_check(options, runtime->error));
 
-    cl_program program = NULL;
-    TRY(runtime->seat != NULL
-            ? cp_seat_build_program(runtime, source->characters, options->characters, &program)
-            : cp_compile(runtime, source->characters, options->characters, &program));
-    cp_status status = CP_OK;
-    for (size_t i = 0; status == CP_OK && i < recipe.export_count; i++)
-        status = export_kernel(runtime, program, recipe.exports[i]);
-    if (runtime->seat == NULL)
-        (void)clReleaseProgram(program); /* its kernels keep it */
-    return status;
+    const ProgramText text = {source->characters, options->characters};
+    Pool scratch = {0};
+    return cp_pool_release_after(&scratch, export_kernels(runtime, text, recipe, &scratch));
 }
 
 cp_status cp_build_for_team(Runtime *runtime, TeamKind team, Recipe recipe) {

@@ -6,6 +6,8 @@
 #include "device/text.h"
 #include "kernel_sources.h"
 
+#include <string.h>
+
 /* A zeroed Kernel is one that is not built yet. */
 typedef struct {
     cl_kernel handle;
@@ -51,8 +53,19 @@ static inline cp_status cp_build(Runtime *runtime, Recipe recipe) {
     return cp_build_for_team(runtime, runtime->team, recipe);
 }
 
-/* The parts of that, which a batch shares. The caller releases the program, and the pool the kernel. */
-cp_status cp_compile(const Runtime *runtime, const char *source, const char *options, cl_program *program);
+/* The parts of that, which other files of this folder share. The pool owns what they make. */
+typedef struct {
+    const char *source, *options;
+} ProgramText;
+
+static inline bool is_same_program(ProgramText a, ProgramText b) {
+    return strcmp(a.options, b.options) == 0 && strcmp(a.source, b.source) == 0;
+}
+
+cp_status cp_copy_program_text(Pool *pool, ProgramText text, ProgramText *copy, cp_error *error);
+cp_status cp_hold_program(Pool *pool, cl_program program, cp_error *error);
+cp_status cp_compile(Pool *pool, const Runtime *runtime, ProgramText text, cl_program *program);
+cp_status cp_compile_to_shelf(Pool *pool, const Runtime *runtime, ProgramText text, cl_program *program);
 cp_status cp_create_kernel(Pool *pool, cl_program program, const char *name, cl_kernel *kernel,
                            cp_error *error);
 

@@ -3,12 +3,14 @@
 #ifndef CLUSTERPAIR_DEVICE_RUNTIME_H
 #define CLUSTERPAIR_DEVICE_RUNTIME_H
 
+#include "clusterpair/compiling.h"
 #include "device/choices.h"
 #include "device/pool.h"
 #include "device/queue.h"
 #include "device/shared.h"
 
 typedef struct cp_seat Seat;
+typedef struct Rehearsal Rehearsal;
 
 /* It points into itself, so it cannot be moved. */
 struct Runtime {
@@ -16,8 +18,10 @@ struct Runtime {
     Device device;
     TeamKind team;
     size_t real_size, mixed_size;
-    Queue queue; /* the host's */
-    Seat *seat;  /* of a batch, which then takes all its commands; or NULL */
+    Queue queue;          /* the host's */
+    Seat *seat;           /* of a batch, which then takes all its commands; or NULL */
+    Rehearsal *rehearsal; /* its state's, or NULL */
+    cp_shelf *shelf;      /* its simulation's, or NULL */
     Pool pool;
     size_t device_bytes;
     struct Outbox *outbox; /* NULL until it is used */

@@ -40,6 +40,7 @@ cp_status cp_state_set_thermostat(cp_state *state, const Thermostat *thermostat,
 cp_status cp_state_create(Runtime *runtime, cp_state **state) {
     TRY(ALLOCATE_FOR(runtime, *state, 1));
     (*state)->runtime = runtime;
+    runtime->rehearsal = &(*state)->rehearsal;
     TRY(cp_buffer_reserve_zeroed(&runtime->queue, &(*state)->block,
                                  box_place(runtime) + narrowed_bytes(sizeof(Box), runtime->real_size)));
     return cp_state_set_box(*state, &(Box){IDENTITY, IDENTITY}, runtime->error);

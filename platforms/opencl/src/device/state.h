@@ -5,6 +5,7 @@
 #define CLUSTERPAIR_DEVICE_STATE_H
 
 #include "device/buffer.h"
+#include "device/rehearsal.h"
 
 struct cp_state {
     Runtime *runtime;
@@ -12,6 +13,7 @@ struct cp_state {
     /* As last sent or noted. */
     Thermostat thermostat;
     Box box;
+    Rehearsal rehearsal;
 };
 
 /* In the unit cube. The runtime owns it. */

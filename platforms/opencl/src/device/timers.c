@@ -24,11 +24,11 @@ cp_status cp_timers_settle(Timers *timers, cp_error *error) {
 }
 
 cp_status cp_timers_record(Timers *timers, cl_event event, cp_error *error) {
+    const bool follows_transform = timers->host_transform_queued;
     if (timers->pending_count == TIMER_CAPACITY)
         TRY(cp_timers_settle(timers, error));
     TRY_CL(error, clRetainEvent, event);
-    timers->pending[timers->pending_count++] =
-        (TimedLaunch){event, timers->stage, timers->host_transform_queued};
+    timers->pending[timers->pending_count++] = (TimedLaunch){event, timers->stage, follows_transform};
     timers->host_transform_queued = false;
     return CP_OK;
 }
@@ -37,6 +37,7 @@ void cp_timers_discard(Timers *timers) {
     for (int i = 0; i < timers->pending_count; i++)
         cp_event_release(&timers->pending[i].event);
     timers->pending_count = 0;
+    timers->host_transform_queued = false;
 }
 
 const char *cp_stage_name(cp_stage stage) {

@@ -122,21 +122,25 @@ bool cp_run_can_clear_forces_alone(Run *run) {
     return clearing->is_possible && clearing->others[0].memory == NULL;
 }
 
+cp_move cp_run_plan_move(const Run *run, const cp_integrator *integrator) {
+    return (cp_move){.scheme = integrator->scheme,
+                     .step_size = integrator->step_size,
+                     .tolerance = integrator->tolerance,
+                     .forces = buffers_of(run)->forces,
+                     .force_stride = buffers_of(run)->force_stride,
+                     .friction = integrator->friction,
+                     .thermal_energy = integrator->thermal_energy,
+                     .relative_friction = integrator->relative_friction,
+                     .relative_thermal_energy = integrator->relative_thermal_energy,
+                     .wall_distance = integrator->wall_distance,
+                     .bath = integrator->bath};
+}
+
 cp_status cp_simulation_move(Run *run, const cp_integrator *integrator, cp_error *error) {
     REQUIRE(integrator->program == NULL, "a program takes only whole steps");
     const Clearing *clearing = plan_clearing(run);
-    cp_move move = {.scheme = integrator->scheme,
-                    .step_size = integrator->step_size,
-                    .tolerance = integrator->tolerance,
-                    .forces = buffers_of(run)->forces,
-                    .force_stride = buffers_of(run)->force_stride,
-                    .friction = integrator->friction,
-                    .thermal_energy = integrator->thermal_energy,
-                    .relative_friction = integrator->relative_friction,
-                    .relative_thermal_energy = integrator->relative_thermal_energy,
-                    .wall_distance = integrator->wall_distance,
-                    .bath = integrator->bath,
-                    .clears_forces = clearing->is_possible};
+    cp_move move = cp_run_plan_move(run, integrator);
+    move.clears_forces = clearing->is_possible;
     memcpy(move.cleared, clearing->others, sizeof move.cleared);
     TRY(cp_collider_join_move(run, &move, error));
     move.removes_drift = run->owes_drift_removal;

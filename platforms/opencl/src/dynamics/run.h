@@ -79,6 +79,8 @@ cp_status cp_run_update_state(Run *run, const cp_integrator *integrator, bool *s
 /* As cp_simulation_evaluate, but it may leave the run owing the spreading. */
 cp_status cp_run_evaluate(Run *run, cp_evaluation evaluation, double *energy, cp_error *error);
 cp_status cp_run_reserve_gaussians(Run *run, int count, cl_mem *random, int *first, cp_error *error);
+/* As far as the integrator and the buffers decide it. */
+cp_move cp_run_plan_move(const Run *run, const cp_integrator *integrator);
 /* Whether zeroing the forces is all the clearing that an evaluation of forces needs. */
 bool cp_run_can_clear_forces_alone(Run *run);
 /* Counts the step, and fails if the state is known to have blown up. */

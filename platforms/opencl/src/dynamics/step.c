@@ -80,6 +80,20 @@ static cp_status find_kernels(cp_step *step, StepVariant variant, const SchemeKe
     return (*link)->advance.handle != NULL ? CP_OK : build_kernels(step, *link);
 }
 
+cp_status cp_step_rehearse(cp_step *step, const cp_move *move, cp_error *error) {
+    const SchemeKernels *kernels;
+    Scheme scheme;
+    TRY(cp_step_plan(step, error));
+    if (step->topology->constraint_count > 0)
+        TRY(find_kernels(step, (StepVariant){.scheme = SCHEME_VELOCITIES}, &kernels));
+    if (move == NULL)
+        return CP_OK;
+    TRY(cp_scheme_read(move, &scheme, error));
+    TRY(find_kernels(step, scheme.variant, &kernels));
+    scheme.variant.scheme = SCHEME_CHAIN_KICK;
+    return move->scheme == CP_NOSE_HOOVER ? find_kernels(step, scheme.variant, &kernels) : CP_OK;
+}
+
 static cp_status count_launch(cp_step *step) {
     return cp_watch_count(&step->atoms.runtime->queue, &step->watch, &step->tables);
 }

@@ -47,6 +47,9 @@ typedef struct {
 /* Checks the topology and puts its tables on the device, unless that is done. The other calls do so too. */
 cp_status cp_step_plan(cp_step *step, cp_error *error);
 
+/* For a rehearsal: builds what constrains the velocities, and what makes the move unless that is NULL. */
+cp_status cp_step_rehearse(cp_step *step, const cp_move *move, cp_error *error);
+
 /* The next six order their work on the host's queue, and do not wait for it. With `keeps_broken_moves`,
  * broken constraints make nothing NaN. That is for a caller who takes bad moves back, perhaps by arithmetic.
  */

@@ -5,7 +5,7 @@
 /* Enough to fill a large GPU, and few enough for one work-group to add up at once. */
 enum { MAX_KINETIC_PARTS = 1024 };
 
-static cp_status enter(Transfers *transfers, cp_error *error) {
+cp_status cp_transfers_build(Transfers *transfers, cp_error *error) {
     transfers->atoms.runtime->error = error;
     if (transfers->unwrap.handle != NULL)
         return CP_OK;
@@ -23,7 +23,7 @@ static cp_status enter(Transfers *transfers, cp_error *error) {
 
 cp_status cp_transfers_set_positions(Transfers *transfers, const double *values, cp_error *error) {
     const Coordinates *atoms = &transfers->atoms;
-    TRY(enter(transfers, error));
+    TRY(cp_transfers_build(transfers, error));
     TRY(cp_staging_send(&atoms->runtime->queue, &transfers->positions, 3 * (size_t)atoms->buffers.atom_count,
                         values));
     return LAUNCH_ON_ATOMS(atoms, &transfers->place_positions, ATOM_RANGE(atoms),
@@ -34,7 +34,7 @@ cp_status cp_transfers_set_positions(Transfers *transfers, const double *values,
 cp_status cp_transfers_get_positions(Transfers *transfers, double *values, cp_error *error) {
     const Coordinates *atoms = &transfers->atoms;
     const size_t count = 3 * (size_t)atoms->buffers.atom_count;
-    TRY(enter(transfers, error));
+    TRY(cp_transfers_build(transfers, error));
     TRY(cp_staging_reserve(&atoms->runtime->queue, &transfers->positions, count));
     TRY(LAUNCH_ON_ATOMS(atoms, &transfers->list_positions, ATOM_RANGE(atoms),
                         BUFFER(transfers->positions.buffer), MEMORY(atoms->buffers.order), POSITIONS(atoms)));
@@ -43,7 +43,7 @@ cp_status cp_transfers_get_positions(Transfers *transfers, double *values, cp_er
 
 cp_status cp_transfers_set_velocities(Transfers *transfers, const double *values, cp_error *error) {
     const Coordinates *atoms = &transfers->atoms;
-    TRY(enter(transfers, error));
+    TRY(cp_transfers_build(transfers, error));
     TRY(cp_staging_send(&atoms->runtime->queue, &transfers->velocities, 3 * (size_t)atoms->buffers.atom_count,
                         values));
     return LAUNCH_ON_ATOMS(atoms, &transfers->place_velocities, ATOM_RANGE(atoms),
@@ -67,7 +67,7 @@ cp_status cp_transfers_relay(Transfers *transfers, const Buffer *buffer, Transfe
 
 static cp_status reserve_packed(Transfers *transfers, cp_error *error) {
     const Coordinates *atoms = &transfers->atoms;
-    TRY(enter(transfers, error));
+    TRY(cp_transfers_build(transfers, error));
     return cp_buffer_reserve(atoms->runtime, &transfers->packed,
                              PACKED_NUMBERS * atoms->runtime->mixed_size * atoms->buffers.atom_count);
 }
@@ -88,7 +88,7 @@ cp_status cp_transfers_take_atoms(Transfers *transfers, Transfers *source, bool 
 cp_status cp_transfers_find_runaways(Transfers *transfers, cp_runaways *runaways, cp_error *error) {
     const Coordinates *atoms = &transfers->atoms;
     Runaways first = {INT_MAX, INT_MAX};
-    TRY(enter(transfers, error));
+    TRY(cp_transfers_build(transfers, error));
     TRY(cp_buffer_reserve(atoms->runtime, &transfers->runaways, sizeof first));
     TRY(cp_buffer_write(&atoms->runtime->queue, &transfers->runaways, 0, sizeof first, &first));
     TRY(LAUNCH_ON_ATOMS(atoms, &transfers->find_runaways, ATOM_RANGE(atoms), MEMORY(atoms->buffers.order),
@@ -109,7 +109,7 @@ cp_status cp_transfers_unwrap(Transfers *transfers, const int *cells, const doub
     const Coordinates *atoms = &transfers->atoms;
     Runtime *runtime = atoms->runtime;
     const size_t bytes = (size_t)atoms->buffers.atom_count * sizeof(cl_int4);
-    TRY(enter(transfers, error));
+    TRY(cp_transfers_build(transfers, error));
     TRY(cp_buffer_reserve(runtime, &transfers->cells, bytes));
     TRY(cp_buffer_write(&atoms->runtime->queue, &transfers->cells, 0, bytes, cells));
     const Triangle m = {box[0][0], box[1][0], box[1][1], box[2][0], box[2][1], box[2][2]};
@@ -127,7 +127,7 @@ cp_status cp_transfers_sum_kinetic_energy(Transfers *transfers, cl_mem total, cp
     Buffer *parts = &transfers->kinetic_parts;
     const cl_int count =
         smaller(divide_up(atoms->buffers.atom_count, KINETIC_ATOMS * GROUP_SIZE), MAX_KINETIC_PARTS);
-    TRY(enter(transfers, error));
+    TRY(cp_transfers_build(transfers, error));
     TRY(cp_buffer_reserve(atoms->runtime, parts, count * atoms->runtime->mixed_size));
     TRY(LAUNCH(&atoms->runtime->queue, &transfers->add_kinetic_energies, count, ATOM_RANGE(atoms),
                MEMORY(atoms->buffers.velocities), BUFFER(*parts)));

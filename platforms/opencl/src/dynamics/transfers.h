@@ -15,6 +15,9 @@ typedef struct {
     Buffer packed, cells, kinetic_parts, runaways;
 } Transfers;
 
+/* Unless its kernels are built. The other calls do so too. */
+cp_status cp_transfers_build(Transfers *transfers, cp_error *error);
+
 /* As the functions of cp_simulation. */
 cp_status cp_transfers_set_positions(Transfers *transfers, const double *values, cp_error *error);
 cp_status cp_transfers_set_velocities(Transfers *transfers, const double *values, cp_error *error);

@@ -14,6 +14,8 @@ static cp_status assemble(cp_engine *engine, const cp_host *host, const cp_force
     TRY(cp_runtime_create(host, options->lanes, runtime, error));
     TRY(cp_state_check(host->state, runtime, error));
     engine->state = host->state;
+    runtime->rehearsal = &host->state->rehearsal;
+    runtime->shelf = host->state->runtime->shelf;
     TRY(options->timers ? cp_queue_create(runtime, false, &engine->timers, &engine->main_queue)
                         : cp_queue_borrow(runtime, host->queue, &engine->main_queue));
     TRY(cp_forces_create(&engine->main_queue, models, count, options, host->fft, forces));
@@ -78,6 +80,11 @@ cp_status cp_engine_update(cp_engine *engine, int force, cp_force model, const c
 
 void cp_engine_forget_list(cp_engine *engine) {
     engine->forces.atoms.is_forgotten = true;
+}
+
+void cp_engine_end_rehearsal(cp_engine *engine) {
+    engine->is_unsettled = true;
+    engine->is_begun = engine->forces.atoms.is_sorted = false;
 }
 
 void cp_engine_expect_jump(cp_engine *engine) {

@@ -73,6 +73,10 @@ static cp_status enqueue_lists(cp_engine *engine) {
 static cp_status review_lists(cp_engine *engine) {
     Forces *forces = &engine->forces;
     TRY(cp_pinned_await(&engine->runtime, &engine->monitor.words));
+    if (is_rehearsing(&engine->runtime)) {
+        forces->atoms.is_sorted = true;
+        return CP_OK;
+    }
     const cl_ulong *words = engine->monitor.words.data;
     TRY(cp_atoms_review(&engine->runtime, &forces->atoms, &engine->pass, words));
     if (engine->has_searched && !engine->request.is_aside)
@@ -251,6 +255,10 @@ cp_status cp_engine_finish(cp_engine *engine, cp_result *result, cp_error *error
         TRY(cp_timers_settle(&engine->timers, error));
     }
     TRY(status);
+    if (is_rehearsing(&engine->runtime)) {
+        engine->is_unsettled = false;
+        return CP_OK;
+    }
     if (engine->options.part == 0)
         TRY(add_constants(engine, result));
     engine->is_unsettled = false;

@@ -51,6 +51,9 @@ struct cp_engine {
 /* Waits for whatever an unfinished or failed evaluation left in the queues. */
 cp_status cp_engine_settle(cp_engine *engine);
 
+/* Leaves the engine as a failed evaluation does, since none of the launches has run. */
+void cp_engine_end_rehearsal(cp_engine *engine);
+
 /* An evaluation up to where its results would be delivered, for a query to go on from. */
 cp_status cp_engine_run_pass(cp_engine *engine, const cp_request *request);
 /* The same again with other forces or globals. The positions have not changed, so it needs no verdict. */

@@ -30,6 +30,7 @@ static cp_status open_devices(PairForces *pairs, const cp_setup *setup, cp_error
         DeviceShare *device = &pairs->devices[d];
         device->host = setup->devices[d];
         TRY(cp_runtime_create(&device->host, CP_LANES_BARRIER, &device->runtime, error));
+        device->runtime.shelf = setup->shelf;
         TRY(cp_state_create(&device->runtime, &device->host.state));
     }
     return CP_OK;

@@ -1,5 +1,6 @@
 #include "terms/nonbonded.h"
 
+#include "device/rehearsal.h"
 #include "model/method.h"
 #include "terms/modifier.h"
 #include "terms/splitting.h"
@@ -71,7 +72,7 @@ static cp_status prepare(Term *term, Site site, const double *globals) {
     p->table_is_stale = p->offsets_are_stale = false;
     if (are_new)
         TRY(cp_offsets_apply(site, &self->offsets, term, &self->flavour, p->globals, p->model.global_count));
-    p->globals_apply = true;
+    p->globals_apply = !is_rehearsing(site.queue->runtime);
     return CP_OK;
 }
 

@@ -13,46 +13,36 @@ typedef struct Named {
 } Named;
 
 typedef struct Program {
-    const char *source, *options;
+    ProgramText text;
     cl_program handle;
     Named *kernels;
     struct Program *next;
 } Program;
 
-static void release_program(UNUSED void *user, void *program) {
-    (void)clReleaseProgram(program);
-}
-
-static cp_status add_program(Runtime *runtime, const char *source, const char *options, Program **added) {
+static cp_status add_program(Runtime *runtime, ProgramText text, Program **added) {
     Batch *batch = runtime->seat->batch;
     Pool *pool = &batch->runtime.pool;
     Text rewritten = {0};
     cl_program handle = NULL;
-    cp_rewrite_for_batch(source, &rewritten);
+    cp_rewrite_for_batch(text.source, &rewritten);
     cp_status status = cp_text_check(&rewritten, runtime->error);
     if (status == CP_OK)
-        status = cp_compile(runtime, rewritten.characters, options, &handle);
+        status = cp_compile(pool, runtime, (ProgramText){rewritten.characters, text.options}, &handle);
     cp_text_free(&rewritten);
     TRY(status);
-    TRY(cp_pool_hold(pool, release_program, NULL, handle, runtime->error));
-    bool failed = false;
-    const Program program = {cp_pool_copy(pool, source, strlen(source), 1, &failed),
-                             cp_pool_copy(pool, options, strlen(options), 1, &failed), handle, NULL,
-                             batch->programs};
-    *added = cp_pool_copy(pool, &program, 1, sizeof program, &failed);
-    if (failed)
-        return OUT_OF_MEMORY(runtime->error);
+    TRY(cp_copy_program_text(pool, text, &text, runtime->error));
+    TRY(ALLOCATE_IN(pool, runtime->error, *added, 1));
+    **added = (Program){text, handle, NULL, batch->programs};
     batch->programs = *added;
     return CP_OK;
 }
 
-cp_status cp_seat_build_program(Runtime *runtime, const char *source, const char *options,
-                                cl_program *program) {
+cp_status cp_seat_build_program(Runtime *runtime, ProgramText text, cl_program *program) {
     Program *found = runtime->seat->batch->programs;
-    while (found != NULL && (strcmp(found->options, options) != 0 || strcmp(found->source, source) != 0))
+    while (found != NULL && !is_same_program(found->text, text))
         found = found->next;
     if (found == NULL)
-        TRY(add_program(runtime, source, options, &found));
+        TRY(add_program(runtime, text, &found));
     *program = found->handle;
     return CP_OK;
 }

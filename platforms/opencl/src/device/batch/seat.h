@@ -12,8 +12,7 @@ cp_status cp_seat_allocate(Runtime *runtime, size_t bytes, cl_mem *memory);
 cl_uint cp_seat_units(const Seat *seat);
 
 /* Both are made once for a batch, which owns them. */
-cp_status cp_seat_build_program(Runtime *runtime, const char *source, const char *options,
-                                cl_program *program);
+cp_status cp_seat_build_program(Runtime *runtime, ProgramText text, cl_program *program);
 cp_status cp_seat_create_kernel(Runtime *runtime, cl_program program, const char *name, cl_kernel *kernel);
 
 cp_status cp_seat_launch(const Runtime *runtime, const Kernel *kernel, int groups, const Argument *arguments);
