@@ -2,12 +2,16 @@
  * its own, ascending by shift and then cluster. Beside each entry is a byte for each j atom, whose bit i says
  * that the pair is left out. Rows land anywhere in the buffer, but their content is reproducible. */
 
+#define RUN_CLUSTERS 4 /* whose bounds fill a cache line */
+
 /* One cluster of a pair lists the other. The kernel takes j atoms singly, so a sprawling cluster is cheap
- * only as j. Between equals, parity gives every row half of its neighbours. */
+ * only as j. Between equals, parity gives every row half of its neighbours. It is that of runs of clusters,
+ * so that a row reads whole cache lines, and the rows of a run read the same ones. */
 INLINE bool lists_other(int own, real own_class, int other, real other_class) {
     if (own_class != other_class)
         return own_class < other_class;
-    return (own < other) == (((own ^ other) & 1) != 0);
+    const int differing = own ^ other;
+    return (own < other) == ((differing & (differing < RUN_CLUSTERS ? 1 : RUN_CLUSTERS)) != 0);
 }
 
 /* Leaves out the padding of the last cluster and, within a cluster, all but the pairs with i < j. */
@@ -20,10 +24,13 @@ INLINE ulong first_mask(Search search, int other) {
     return other == last ? mask | ~(ULONG_MAX >> (8 * padding)) : mask;
 }
 
+/* A scan finds the row's length before it has a place. Meanwhile local memory holds as many entries as a row
+ * in a liquid has, and only a longer one takes a second scan. */
+#define HELD_ENTRIES 640
+
 typedef struct {
-    bool writes;
-    __global uint *entries;
-    __global ulong *masks;
+    __local uint *held;
+    __global uint *entries; /* NULL in the first scan */
     int length;
 } RowInMaking;
 
@@ -35,10 +42,11 @@ INLINE void scan_super_cluster(Team team, Search search, int shift, int super, R
                           lists_other(search.cluster, search.anchor.centre.w, other, anchor.centre.w) &&
                           is_near(search, anchor, shift);
         const int place = team_append(team, keep, &row->length);
-        if (keep && row->writes) {
-            row->entries[place] = (uint)shift << INDEX_BITS | (uint)other;
-            row->masks[place] = first_mask(search, other);
-        }
+        const uint entry = (uint)shift << INDEX_BITS | (uint)other;
+        if (keep && place < HELD_ENTRIES)
+            row->held[place] = entry;
+        else if (keep && row->entries)
+            row->entries[place] = entry;
     }
 }
 
@@ -51,11 +59,9 @@ INLINE void scan_district(Team team, Search search, int shift, int district, Row
     }
 }
 
-/* Returns the row's length, and fills it if `writes`. */
-INLINE int scan_neighbours(Team team, Search search, bool writes, __global uint *entries,
-                           __global ulong *masks) {
+/* Returns the row's length. */
+INLINE int scan_neighbours(Team team, Search search, RowInMaking row) {
     const int end = district_count(search);
-    RowInMaking row = {writes, entries, masks, 0};
     for (int k = 0; k < search.live_count; k++) {
         const int shift = search.live_shifts[k];
         for (int first = 0; first < end; first += TEAM_SIZE) {
@@ -84,7 +90,14 @@ INLINE int find_entry(__global const uint *row, int length, uint entry) {
 INLINE void exclude_pair(Search search, int i, int other_slot, __global const uint *row, int length,
                          __global ulong *masks) {
     const int j = other_slot % CLUSTER_SIZE;
+    const Bounds anchor = search.anchors[other_slot / CLUSTER_SIZE];
+    if (!lists_other(search.cluster, search.anchor.centre.w, other_slot / CLUSTER_SIZE, anchor.centre.w))
+        return;
+    search.radius_squared *=
+        REAL(1.01); /* whatever the rounding, no image that the row holds is passed over */
     for (int k = 0; k < search.live_count; k++) {
+        if (!is_near(search, anchor, search.live_shifts[k]))
+            continue;
         const uint entry = (uint)search.live_shifts[k] << INDEX_BITS | (uint)(other_slot / CLUSTER_SIZE);
         const int place = find_entry(row, length, entry);
         if (place >= 0)
@@ -97,6 +110,7 @@ search(SearchScalars in, __global const real4 *restrict slots, __global const in
        __global const int *restrict link_starts, __global uint *entries, __global ulong *status) {
     DECLARE_TEAM(team);
     __local int live_shifts[SHIFT_COUNT];
+    __local uint held[HELD_ENTRIES];
     __local ulong shared_start[1]; /* clang takes a scalar for a private one, and warns */
     if (!confirm_team(status) || is_raised(status, STATUS_BAD_POSITION))
         return;
@@ -113,7 +127,7 @@ search(SearchScalars in, __global const real4 *restrict slots, __global const in
     const real3 brick_edges = brick_size(*box_in(slots, in.sections.box));
     search.live_count = find_live_shifts(team, search, brick_edges, in.periodic, live_shifts);
 
-    const int length = scan_neighbours(team, search, false, entries, masks);
+    const int length = scan_neighbours(team, search, (RowInMaking){held});
     if (team.lane == 0)
         *shared_start = take_places(status + STATUS_LIST_SIZES + in.list_number, (uint)length);
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -124,7 +138,14 @@ search(SearchScalars in, __global const real4 *restrict slots, __global const in
     }
     __global uint *row = entries + start;
     masks += start;
-    scan_neighbours(team, search, true, row, masks);
+    if (length > HELD_ENTRIES)
+        scan_neighbours(team, search, (RowInMaking){held, row});
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    for (int place = team.lane; place < length; place += TEAM_SIZE) {
+        const uint entry = place < HELD_ENTRIES ? held[place] : row[place];
+        row[place] = entry;
+        masks[place] = first_mask(search, entry_cluster(entry));
+    }
     barrier(CLK_GLOBAL_MEM_FENCE);
 
     const int i = team.lane % CLUSTER_SIZE, slot = cluster * CLUSTER_SIZE + i;

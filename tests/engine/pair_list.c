@@ -265,3 +265,11 @@ TEST(PairList, FindsThePairsOfNineThousandAtoms) {
     sample_jiggle(&s, 0.03, &(rng){18});
     check_pairs(r, &s);
 }
+
+/* The search holds 640 entries of a row in local memory, and scans again for the rest. */
+TEST(PairList, HasRowsLongerThanTheSearchHolds) {
+    const sample s = sample_gas(CP_CUTOFF_PERIODIC, cubic_box(1.85), 3200, 1);
+    rig *r = rig_open(&s, MIXED_SETUP);
+    check_pairs(r, &s);
+    CHECK(rig_describe(r).list_entries > 640 * (size_t)rig_describe(r).clusters);
+}
