@@ -1,7 +1,8 @@
 """Compile the engine's real programs for GPUs that need not be present, and print what each kernel takes.
 
 Fails on an error, on a warning of clang's, on a kernel file that no program includes, and on a spill in a
-pair kernel in single or mixed precision. .ci/kernels installs the compilers and runs this.
+pair kernel, a spread or a gather in single or mixed precision. .ci/kernels installs the compilers and runs
+this.
 """
 
 import argparse
@@ -23,6 +24,7 @@ CLANG = ["clang-22", "-x", "cl", "-Wall", "-Wundef", "-Werror", "-Wno-unused-fun
 # Cards of tests/support/cards.c, in a precision.
 EVERY_CHANGE = ["h100-mixed", "minimal-double", "gfx90a-mixed", "gfx1100-single", "a770-single"]
 BATCHED = {"pme", "step"}
+MUST_NOT_SPILL = {"pairs", "spread", "gather", "collect"}
 AMD_CARDS = {"gfx90a", "gfx1100"}
 AMD_SPREAD_BYTES = 65536 // 4  # so that four work-groups share a compute unit
 INTEL_CARDS = {"a770": "acm-g10", "iris_xe": "tgllp", "max1100": "pvc"}
@@ -76,7 +78,7 @@ def run(command: list[str | Path], environment: dict[str, str] | None = None) ->
 
 
 def clang(program: Program, *arguments: str) -> str:
-    options = [option for option in program.options if option != "-w"]
+    options = [option for option in program.options if not option.startswith(("-w", "-cl-nv-"))]
     if program.is_batched:  # Its parameters are variables. The plain program is checked for unused ones.
         options.append("-Wno-unused-variable")
     return run([*CLANG, *options, *arguments, program.path])
@@ -176,7 +178,7 @@ def report(target: str, results: list[tuple[Program, list[Usage] | str]]) -> lis
         for use in usages:
             numbers = f"{use.lanes:6}{use.registers:11}{use.local_bytes:13}{use.spilled_bytes:15}"
             rows.append(f"{use.kernel:22}{program.label:26}{numbers}")
-            if use.kernel == "pairs" and use.spilled_bytes > 0 and program.must_not_spill:
+            if use.kernel in MUST_NOT_SPILL and use.spilled_bytes > 0 and program.must_not_spill:
                 failures.append(f"{target}, {program.label}: {use.kernel} spills {use.spilled_bytes} bytes.")
             if use.kernel == "spread" and program.card in AMD_CARDS and use.local_bytes > AMD_SPREAD_BYTES:
                 failures.append(f"{target}: spread takes {use.local_bytes} bytes of local memory.")

@@ -105,7 +105,7 @@ INLINE void run_variable(BondedWork work, const Job *job, const Part *variable, 
     if (!has_slope)
         return;
     const bool adds_function = job->adds_function && get_local_id(0) == 0;
-    UNROLL for (int k = 0; k <= DERIVATIVE_COUNT; k++) {
+    UNROLL for (int k = 0; k <= BONDED_DERIVATIVES; k++) {
         sums[k] = (k == 0 || sums[k] == 0 ? 0 : slope * sums[k]) + (adds_function ? results[k] : 0);
     }
 }
@@ -130,7 +130,7 @@ INLINE int run_job(BondedWork work, const Job *job, Memory memory, mixed *sums) 
     }
     run_variable(work, job, &variable, memory, sums);
     return job->task == TASK_MEASURE    ? 1 + is_rmsd(&variable)
-           : work.derivative_stride > 0 ? 1 + DERIVATIVE_COUNT
+           : work.derivative_stride > 0 ? 1 + BONDED_DERIVATIVES
                                         : work.wants_energy;
 }
 

@@ -2,7 +2,7 @@
  * sums those into a row, and whoever needs the result later adds up the few rows. */
 
 #define GATHERED_COUNT (HAS_RMSD ? MOMENT_COUNT : HAS_CENTROIDS ? 3 : 1)
-#define SUM_COUNT (DERIVATIVE_COUNT < GATHERED_COUNT ? GATHERED_COUNT : 1 + DERIVATIVE_COUNT)
+#define SUM_COUNT (BONDED_DERIVATIVES < GATHERED_COUNT ? GATHERED_COUNT : 1 + BONDED_DERIVATIVES)
 
 /* So many columns go through local memory at once, first to FAN_IN sums each. */
 #define COLUMNS_AT_ONCE (SUM_COUNT < MOMENT_COUNT ? SUM_COUNT : MOMENT_COUNT)

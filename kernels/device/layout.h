@@ -38,7 +38,8 @@
 #define STATUS_BAD_POSITION 2
 #define STATUS_WRONG_WIDTH 3
 #define STATUS_HALTED_TICKET 4 /* not a flag: the first pass with a ticket that halted, or zero */
-#define STATUS_LIST_SIZES 5    /* from here on, a count for each list */
+#define STATUS_STALLED 5       /* not a flag: not zero once a work-group has given up its wait for others */
+#define STATUS_LIST_SIZES 6    /* from here on, a count for each list */
 
 /* Squares of coordinates must stay finite in single precision. */
 #define MAX_COORDINATE 1e15F

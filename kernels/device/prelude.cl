@@ -26,15 +26,25 @@ typedef float4 real4;
 #define convert_real3 convert_float3
 #endif
 
+/* The stages' sources then leave out their own kernels; see evaluation/joint.cl. */
+#ifndef IS_JOINT
+#define IS_JOINT 0
+#endif
+
 typedef ulong Offset;
 
 #define PI REAL(3.14159265358979323846)
 #define SQRT_PI REAL(1.77245385090551602730)
 
 #define INLINE static inline __attribute__((always_inline))
+#ifdef UNSTATED_GROUP_SIZE /* see device/draft.h */
+#define KERNEL(size) __kernel void
+#else
 #define KERNEL(size) __kernel __attribute__((reqd_work_group_size(size, 1, 1))) void
+#endif
 #define COMMON /* to the seats in a launch of a batch; see device/launch.h */
 #define UNROLL _Pragma("unroll")
+#define ROLLED _Pragma("unroll 1")
 #define SECTION(type, buffer, offset) ((__global type *)((__global char *)(buffer) + (offset)))
 
 #define INT3(size) ((int3)((size).x, (size).y, (size).z))

@@ -100,20 +100,30 @@ INLINE void tally_virial(Tally *tally, real3 v, real scale, real isotropic) {
     virial[5] += scale * v.y * v.z;
 }
 
+INLINE int tally_columns(int kind) {
+    return kind == TALLY_DETAILS ? COLUMN_COUNT : kind == TALLY_ENERGY ? 1 : 0;
+}
+
+/* What a work-item adds to one column of a row. */
+INLINE mixed tally_cell(const Tally *tally, int kind, int column) {
+    const mixed *own = tally->column;
+    if (kind != TALLY_DETAILS)
+        return own[COLUMN_LJ] + own[COLUMN_COULOMB] + own[COLUMN_LJ_14] + own[COLUMN_COULOMB_14] +
+               own[COLUMN_CUSTOM];
+    /* Indexing by the column would keep the tally in memory. */
+    mixed value = 0;
+    UNROLL for (int k = 0; k < COLUMN_COUNT; k++) {
+        value += k == column ? own[k] : 0;
+    }
+    return value;
+}
+
 /* Sums the work-group's tallies into one row. */
 INLINE void write_tally(Tally tally, int kind, __global mixed *rows, int row, __local mixed *scratch,
                         int size) {
-    const int columns = kind == TALLY_DETAILS ? COLUMN_COUNT : kind == TALLY_ENERGY ? 1 : 0;
-    const mixed *own = tally.column;
-    const mixed energy = own[COLUMN_LJ] + own[COLUMN_COULOMB] + own[COLUMN_LJ_14] + own[COLUMN_COULOMB_14] +
-                         own[COLUMN_CUSTOM];
+    const int columns = tally_columns(kind);
     for (int column = 0; column < columns; column++) {
-        /* Indexing by the column would keep the tally in memory. */
-        mixed value = kind == TALLY_DETAILS ? 0 : energy;
-        UNROLL for (int k = 0; k < COLUMN_COUNT; k++) {
-            value += kind == TALLY_DETAILS && k == column ? own[k] : 0;
-        }
-        const mixed sum = group_sum(value, scratch, size);
+        const mixed sum = group_sum(tally_cell(&tally, kind, column), scratch, size);
         if (get_local_id(0) == 0)
             rows[row * columns + column] = sum;
     }

@@ -22,6 +22,14 @@ typedef struct {
     __local real team##_scratch[TEAM_SIZE];                                                                  \
     const Team team = {(int)(get_local_id(0) % TEAM_SIZE), team##_scratch}
 
+/* The work-groups of a joint launch are wider than a team. Warps can go their own ways. With barriers, which
+ * only tests use there, the further work-items echo the team's lanes and add no forces. */
+#define GROUP_TEAMS (IS_JOINT && TEAM_USES_PTX ? GROUP_SIZE / TEAM_SIZE : 1)
+
+INLINE bool is_echo(void) {
+    return IS_JOINT && !TEAM_USES_PTX && get_local_id(0) >= TEAM_SIZE;
+}
+
 #if TEAM_USES_PTX
 
 INLINE bool team_has_its_size(void) {
@@ -154,6 +162,32 @@ INLINE real3 team_exchange3(Team team, real3 value, int distance) {
     result.z = team_exchange(team, value.z, distance);
     return result;
 }
+
+#if IS_JOINT
+/* The first lane's value, which the compiler then knows to be the same in all. */
+INLINE int team_broadcast(Team team, int value) {
+#if TEAM_USES_PTX
+    __asm__ volatile("shfl.sync.idx.b32 %0, %0, 0, 31, 0xffffffff;" : "+r"(value));
+#else
+    __local int *shared = (__local int *)team.scratch;
+    if (get_local_id(0) == 0)
+        *shared = value;
+    team_sync();
+    value = *shared;
+#endif
+    team_sync();
+    return value;
+}
+
+INLINE int team_in_group(Team team) {
+    return GROUP_TEAMS > 1 ? team_broadcast(team, (int)((uint)get_local_id(0) / TEAM_SIZE)) : 0;
+}
+
+/* A number that no other team gets. */
+INLINE int team_draw(Team team, __global uint *counter) {
+    return team_broadcast(team, team.lane == 0 && !is_echo() ? (int)atomic_inc(counter) : 0);
+}
+#endif
 
 /* Gives the lanes that `keep` consecutive places from *count on, and advances *count past them. */
 INLINE int team_append(Team team, bool keep, int *count) {

@@ -8,6 +8,45 @@ INLINE void add_group_sum(mixed value, __global mixed *sum, __local mixed *scrat
         *sum += value;
 }
 
+typedef struct {
+    real slots[TILE_SLOTS][3];
+    mixed scratch[TILE_TERMS];
+} BondedSpace;
+
+typedef struct {
+    __global const TileTerm *terms;
+    __global const Strip *strips;
+    __global const real4 *positions;
+    __global const Box *box;
+    __global long *forces;
+    __global mixed *derivatives; /* the work-group's own */
+} BondedMemory;
+
+/* Takes every `step`th of the strips and then the tiles, from *job on, and leaves that counting from their
+ * end. Returns the work-item's energy. */
+INLINE mixed run_bonded_jobs(int *job, int step, BondedWork work, BondedMemory memory,
+                             __local BondedSpace *space) {
+    mixed energy = 0;
+#if HAS_STRIPS
+    const bool has_strip = *job < work.strip_count;
+    mixed rates[BONDED_DERIVATIVES + 1] = {0};
+    for (; *job < work.strip_count; *job += step)
+        energy += run_strip(work, memory.strips, *job, memory.positions, memory.box, memory.forces, rates);
+    if (BONDED_DERIVATIVES > 0 && work.derivative_stride > 0 && has_strip) {
+        UNROLL for (int k = 0; k < BONDED_DERIVATIVES; k++) {
+            add_group_sum(rates[k], memory.derivatives + k, space->scratch);
+        }
+    }
+    *job -= work.strip_count;
+#endif
+    for (; *job < work.tile_count; *job += step)
+        energy +=
+            run_tile(work, memory.terms, *job, memory.positions, memory.box, memory.forces, space->slots);
+    *job -= work.tile_count;
+    return energy;
+}
+
+#if !IS_JOINT
 KERNEL(TILE_TERMS)
 bonded_terms(BondedWork work, __global const TileTerm *restrict terms,
              __global const real4 *restrict positions, __global long *restrict forces,
@@ -23,16 +62,15 @@ bonded_terms(BondedWork work, __global const TileTerm *restrict terms,
              ChainWork chains, __global const Job *restrict jobs, __global Row *rows
 #endif
 ) {
-    __local real slots[TILE_SLOTS][3];
-    __local mixed scratch[TILE_TERMS];
-#if IS_PLAIN
-    __global const Box *box = 0;
-#else
-    __global const Box *box = &state->box;
-#endif
+    __local BondedSpace space;
     const int group = (int)get_group_id(0), group_count = (int)get_num_groups(0);
     __global mixed *accumulator = energies + work.first_energy + group;
-    mixed energy = 0;
+    BondedMemory own = {.terms = terms, .positions = positions, .forces = forces};
+#if !IS_PLAIN
+    own.strips = strips;
+    own.box = &state->box;
+    own.derivatives = derivatives + group * work.derivative_stride;
+#endif
     int job = group;
 #if HAS_CHAINS
     __local Exchange exchange;
@@ -40,31 +78,18 @@ bonded_terms(BondedWork work, __global const TileTerm *restrict terms,
                            SECTION(const Part, jobs, chains.parts),
                            positions,
                            rows,
-                           box,
+                           own.box,
                            work.wants_forces ? forces : 0,
                            work.force_stride};
-    job = run_chains(work, chains.heads, memory, accumulator, derivatives + group * work.derivative_stride,
-                     &exchange);
+    job = run_chains(work, chains.heads, memory, accumulator, own.derivatives, &exchange);
 #endif
-#if HAS_STRIPS
-    const bool has_strip = job < work.strip_count;
-    mixed rates[DERIVATIVE_COUNT + 1] = {0};
-    for (; job < work.strip_count; job += group_count)
-        energy += run_strip(work, strips, job, positions, box, forces, rates);
-    if (DERIVATIVE_COUNT > 0 && work.derivative_stride > 0 && has_strip) {
-        UNROLL for (int k = 0; k < DERIVATIVE_COUNT; k++) {
-            add_group_sum(rates[k], derivatives + group * work.derivative_stride + k, scratch);
-        }
-    }
-    job -= work.strip_count;
-#endif
-    for (; job < work.tile_count; job += group_count)
-        energy += run_tile(work, terms, job, positions, box, forces, slots);
-    const int slot = (job - work.tile_count) * TILE_TERMS + (int)get_local_id(0);
+    const mixed energy = run_bonded_jobs(&job, group_count, work, own, &space);
+    const int slot = job * TILE_TERMS + (int)get_local_id(0);
     if (slot < work.slot_count)
         deliver_force((ForceSums){force_planes, work.slot_stride}, slot,
                       read_planes(force_planes + slot, work.slot_stride), (real3)0,
                       forces + atom_of_slot[slot], work.force_stride);
     if (work.wants_energy)
-        add_group_sum(energy, accumulator, scratch);
+        add_group_sum(energy, accumulator, space.scratch);
 }
+#endif

@@ -7,7 +7,7 @@
 #define FILLER 1
 
 typedef struct {
-    uint code;
+    NearCluster code;
     ulong mask;
     bool is_near;
 } Verdict;
@@ -16,12 +16,13 @@ INLINE Verdict judge_entry(const PairList *list, const Row *row, uint entry, int
     const int cluster = entry_cluster(entry);
     const Bounds other = list->bounds[cluster];
     const ulong mask = entry & ENTRY_HAS_EXCLUSIONS ? list->masks[min(place, end - 1)] : 0;
-    const real gap =
-        squared_gap(other.centre.xyz + list->shifts[entry_shift(entry)].xyz - row->bounds.centre.xyz,
-                    other.half_size.xyz + row->bounds.half_size.xyz);
+    const real3 shift = list->shifts[entry_shift(entry)].xyz;
+    const real gap = squared_gap(other.centre.xyz + shift - row->bounds.centre.xyz,
+                                 other.half_size.xyz + row->bounds.half_size.xyz);
     const bool belongs =
         !IS_SPLIT || (cluster >= list->region.x && cluster < list->region.y) == list->in_region;
-    return (Verdict){(uint)entry_shift(entry) << INDEX_BITS | (uint)cluster * CLUSTER_SIZE, mask,
+    return (Verdict){{shift.x, shift.y, shift.z, (uint)cluster * CLUSTER_SIZE},
+                     mask,
                      (place < end) & belongs & (gap <= list->cutoff_squared)};
 }
 
@@ -70,7 +71,7 @@ INLINE int keep_near_clusters(Team team, const PairList *list, __local Workspace
     }
     /* Fills up the last round. */
     if (team.lane < CLUSTERS_PER_ROUND) {
-        work->near[count + team.lane] = FILLER;
+        work->near[count + team.lane] = (NearCluster){.first_slot = FILLER};
         work->near_masks[count + team.lane] = ULONG_MAX;
     }
     team_sync();
@@ -78,12 +79,12 @@ INLINE int keep_near_clusters(Team team, const PairList *list, __local Workspace
 }
 
 /* The lane's candidate `k` in the round that starts at the near cluster `first`. */
-INLINE uint candidate_cluster(Team team, __local const Workspace *work, int first, int k) {
+INLINE NearCluster candidate_cluster(Team team, __local const Workspace *work, int first, int k) {
     return work->near[first + k * CLUSTERS_PER_TEAM + (int)((uint)team.lane / CLUSTER_SIZE)];
 }
 
-INLINE uint candidate_slot(Team team, uint near) {
-    return (near & INDEX_MASK) | (uint)team.lane % CLUSTER_SIZE;
+INLINE uint candidate_slot(Team team, NearCluster near) {
+    return near.first_slot | (uint)team.lane % CLUSTER_SIZE;
 }
 
 INLINE void load_candidates(Team team, const PairList *list, __local const Workspace *work, int first,
@@ -97,25 +98,25 @@ INLINE void load_candidates(Team team, const PairList *list, __local const Works
 INLINE void keep_near_atoms(Team team, const PairList *list, __local Workspace *work, Row *row, int first,
                             const real4 *positions) {
     __local const uchar *masks = (__local const uchar *)(work->near_masks + first);
-    real4 shifted[CANDIDATES_PER_LANE];
     uint codes[CANDIDATES_PER_LANE];
+    real3 places[CANDIDATES_PER_LANE];
     bool keeps[CANDIDATES_PER_LANE];
     UNROLL for (int k = 0; k < CANDIDATES_PER_LANE; k++) {
-        const uint near = candidate_cluster(team, work, first, k),
-                   excluded = masks[k * TEAM_SIZE + team.lane];
-        shifted[k] = (real4)(positions[k].xyz + list->shifts[near >> INDEX_BITS].xyz, positions[k].w);
+        const NearCluster near = candidate_cluster(team, work, first, k);
+        const uint excluded = masks[k * TEAM_SIZE + team.lane];
+        places[k] = positions[k].xyz + (real3)(near.x, near.y, near.z);
         codes[k] = (excluded << INDEX_BITS) + candidate_slot(team, near);
         /* A many-body term may count excluded pairs too. */
-        const bool has_pairs = HAS_MANY_BODY
-                                   ? near != FILLER && (int)candidate_slot(team, near) < list->atom_count
-                                   : excluded != UCHAR_MAX;
-        keeps[k] = may_be_near(&work->probes, row->reach, shifted[k].xyz) & has_pairs &
-                   (!POINTS_TELL_INERT || shifted[k].w != 0);
+        const bool has_pairs =
+            HAS_MANY_BODY ? near.first_slot != FILLER && (int)candidate_slot(team, near) < list->atom_count
+                          : excluded != UCHAR_MAX;
+        keeps[k] = may_be_near(&work->probes, row->reach, places[k]) & has_pairs &
+                   (!POINTS_TELL_INERT || positions[k].w != 0);
     }
     UNROLL for (int k = 0; k < CANDIDATES_PER_LANE; k++) {
         const int place = team_append(team, keeps[k], &row->waiting);
         if (keeps[k]) {
-            work->j_position[place] = shifted[k];
+            work->j_position[place] = (real4)(places[k], positions[k].w);
             work->j_code[place] = codes[k];
         }
     }

@@ -32,6 +32,11 @@ typedef struct {
     real cutoff, cutoff_squared;
 } PairList;
 
+typedef struct __attribute__((aligned(4 * sizeof(real)))) {
+    real x, y, z; /* its shift */
+    uint first_slot;
+} NearCluster;
+
 #define DECLARE_I_VALUES(term, column, joins, may_be_inert, has_derivatives) term##_First term[CLUSTER_SIZE];
 #define DECLARE_MANY_BODY_I(term, first_sum) term##_First term[CLUSTER_SIZE];
 typedef struct {
@@ -41,7 +46,7 @@ typedef struct {
     Probes probes;
     real4 j_position[WAITING_CAPACITY];
     uint j_code[WAITING_CAPACITY]; /* the slot, under a bit for each i atom that it leaves out */
-    uint near[NEAR_CAPACITY];      /* a cluster's first slot, under its shift */
+    NearCluster near[NEAR_CAPACITY];
     ulong near_masks[NEAR_CAPACITY];
 } Workspace;
 
@@ -72,7 +77,7 @@ INLINE uint i_atoms_where(Team team, bool holds) {
     const term##_First term = term##_first(physics, slot);                                                   \
     if (team.lane < CLUSTER_SIZE)                                                                            \
         work->term[i] = term;                                                                                \
-    row->term##_inert = may_be_inert ? i_atoms_where(team, term##_is_inert(physics, slot)) : 0;              \
+    row->term##_inert = may_be_inert ? i_atoms_where(team, term##_presence(physics, slot) == 0) : 0;         \
     row->tail_has_terms |= (row->term##_inert & TAIL_I_ATOMS) != TAIL_I_ATOMS;
 
 #define START_MANY_BODY(term, first_sum)                                                                     \

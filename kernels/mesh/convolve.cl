@@ -15,8 +15,10 @@
 
 #if FUSES_PLANES
 #define LINE_SPACE __local
+#define FOR_LINE_SHARE FOR_LOCAL_SHARE
 #else
 #define LINE_SPACE __global
+#define FOR_LINE_SHARE FOR_SHARE
 #endif
 
 INLINE __global const real2 *roots_after(__global const real2 *spectrum) {
@@ -30,8 +32,8 @@ INLINE void copy_roots(__global const real2 *roots, __local real2 *of_y, __local
     FOR_SHARE(k, SIZE_Z) of_z[k] = roots[SIZE_X + SIZE_Y + k];
 }
 
-INLINE int lines_here(void) {
-    return FUSES_PLANES ? LINES : min(LINES, SIZE_X * SIZE_Y - (int)get_group_id(0) * LINES);
+INLINE int lines_here(int job) {
+    return FUSES_PLANES ? LINES : min(LINES, SIZE_X * SIZE_Y - job * LINES);
 }
 
 /* A pair of lines and a place along them. A pair that is short of lines repeats the last. */
@@ -39,8 +41,8 @@ typedef struct {
     int pair, along, first, second;
 } PairPoint;
 
-INLINE PairPoint pair_point(uint index, uint length) {
-    const int pair = (int)(index / length), along = (int)(index % length), last = lines_here() - 1;
+INLINE PairPoint pair_point(int job, uint index, uint length) {
+    const int pair = (int)(index / length), along = (int)(index % length), last = lines_here(job) - 1;
     return (PairPoint){pair, along, min(2 * pair, last) * (int)length + along,
                        min(2 * pair + 1, last) * (int)length + along};
 }
@@ -52,21 +54,21 @@ INLINE int2 mirror_places(PairPoint p) {
            p.pair;
 }
 
-INLINE void separate_lines(__local const real2 *pairs, LINE_SPACE real2 *lines) {
-    FOR_SHARE(index, PAIRS * DEPTH) {
-        const PairPoint p = pair_point((uint)index, DEPTH);
+INLINE void separate_lines(int job, __local const real2 *pairs, LINE_SPACE real2 *lines) {
+    FOR_LOCAL_SHARE(index, PAIRS * DEPTH) {
+        const PairPoint p = pair_point(job, (uint)index, DEPTH);
         const int2 places = mirror_places(p);
         const real2 own = pairs[places.x], mirror = pairs[places.y];
-        if (2 * p.pair < lines_here())
+        if (2 * p.pair < lines_here(job))
             lines[p.first] = REAL(0.5) * (real2)(own.x + mirror.x, own.y - mirror.y);
-        if (2 * p.pair + 1 < lines_here())
+        if (2 * p.pair + 1 < lines_here(job))
             lines[p.second] = REAL(0.5) * (real2)(own.y + mirror.y, mirror.x - own.x);
     }
 }
 
-INLINE void combine_lines(LINE_SPACE const real2 *lines, __local real2 *pairs) {
-    FOR_SHARE(index, PAIRS * DEPTH) {
-        const PairPoint p = pair_point((uint)index, DEPTH);
+INLINE void combine_lines(int job, LINE_SPACE const real2 *lines, __local real2 *pairs) {
+    FOR_LINE_SHARE(index, PAIRS * DEPTH) {
+        const PairPoint p = pair_point(job, (uint)index, DEPTH);
         const int2 places = mirror_places(p);
         const real2 a = lines[p.first], b = lines[p.second];
         pairs[places.y] = (real2)(a.x + b.y, b.x - a.y);
@@ -74,55 +76,60 @@ INLINE void combine_lines(LINE_SPACE const real2 *lines, __local real2 *pairs) {
     }
 }
 
+typedef struct {
+    real2 pairs[SIZE_Z * PAIR_PITCH], plane[FUSES_PLANES ? SIZE_Y * DEPTH : 1];
+    real2 roots_y[FUSES_PLANES ? SIZE_Y : 1], roots_z[SIZE_Z];
+} LineSpace;
+
 /* Also leaves the fixed-point grid clear for the next spread. */
-KERNEL(FFT_GROUP_SIZE)
-forward_z(ConversionScalars in, __global long *restrict grid, __global real2 *restrict spectrum) {
-    __local real2 pairs[SIZE_Z * PAIR_PITCH], roots_y[FUSES_PLANES ? SIZE_Y : 1], roots_z[SIZE_Z];
-    grid += get_group_id(0) * LINES * SIZE_Z;
+INLINE void transform_lines(int job, ConversionScalars in, __global long *grid, __global real2 *spectrum,
+                            __local LineSpace *space) {
+    __local real2 *pairs = space->pairs, *roots_y = space->roots_y, *roots_z = space->roots_z;
+    grid += job * LINES * SIZE_Z;
     copy_roots(roots_after(spectrum), roots_y, roots_z);
-    spectrum += get_group_id(0) * LINES * DEPTH;
+    spectrum += job * LINES * DEPTH;
     FOR_SHARE(index, PAIRS * SIZE_Z) {
-        const PairPoint p = pair_point((uint)index, SIZE_Z);
+        const PairPoint p = pair_point(job, (uint)index, SIZE_Z);
         pairs[p.along * PAIR_PITCH + p.pair] =
             in.inverse_scale * (real2)((real)grid[p.first], (real)grid[p.second]);
     }
     barrier(CLK_GLOBAL_MEM_FENCE);
     FOR_SHARE(index, LINES * SIZE_Z) {
-        if (index < lines_here() * SIZE_Z)
+        if (index < lines_here(job) * SIZE_Z)
             grid[index] = 0;
     }
     TRANSFORM(pairs, roots_z, SIZE_Z, RADICES_Z, PAIRS, PAIR_PITCH, true);
 #if FUSES_PLANES
-    __local real2 plane[SIZE_Y * DEPTH];
-    separate_lines(pairs, plane);
+    __local real2 *plane = space->plane;
+    separate_lines(job, pairs, plane);
     TRANSFORM(plane, roots_y, SIZE_Y, RADICES_Y, DEPTH, DEPTH, true);
     FOR_SHARE(index, SIZE_Y * DEPTH) spectrum[index] = plane[index];
 #else
-    separate_lines(pairs, spectrum);
+    separate_lines(job, pairs, spectrum);
 #endif
 }
 
-KERNEL(FFT_GROUP_SIZE)
-inverse_z(__global const real2 *restrict spectrum, __global real *restrict potential) {
-    __local real2 pairs[SIZE_Z * PAIR_PITCH], roots_y[FUSES_PLANES ? SIZE_Y : 1], roots_z[SIZE_Z];
+INLINE void restore_lines(int job, __global const real2 *spectrum, __global real *potential,
+                          __local LineSpace *space) {
+    __local real2 *pairs = space->pairs, *roots_y = space->roots_y, *roots_z = space->roots_z;
     copy_roots(roots_after(spectrum), roots_y, roots_z);
-    spectrum += get_group_id(0) * LINES * DEPTH;
-    potential += get_group_id(0) * LINES * SIZE_Z;
+    spectrum += job * LINES * DEPTH;
+    potential += job * LINES * SIZE_Z;
 #if FUSES_PLANES
-    __local real2 plane[SIZE_Y * DEPTH];
+    __local real2 *plane = space->plane;
     FOR_SHARE(index, SIZE_Y * DEPTH) plane[index] = spectrum[index];
     TRANSFORM(plane, roots_y, SIZE_Y, RADICES_Y, DEPTH, DEPTH, false);
-    combine_lines(plane, pairs);
+    combine_lines(job, plane, pairs);
 #else
-    combine_lines(spectrum, pairs);
+    combine_lines(job, spectrum, pairs);
 #endif
     TRANSFORM(pairs, roots_z, SIZE_Z, RADICES_Z, PAIRS, PAIR_PITCH, false);
-    FOR_SHARE(index, PAIRS * SIZE_Z) {
-        const PairPoint p = pair_point((uint)index, SIZE_Z);
+    FOR_LOCAL_SHARE(index, PAIRS * SIZE_Z) {
+        const PairPoint p = pair_point(job, (uint)index, SIZE_Z);
         const real2 both = pairs[p.along * PAIR_PITCH + p.pair];
-        if (2 * p.pair < lines_here())
+        if (2 * p.pair < lines_here(job))
             potential[p.first] = both.x;
-        if (2 * p.pair + 1 < lines_here())
+        if (2 * p.pair + 1 < lines_here(job))
             potential[p.second] = both.y;
     }
 }
@@ -133,30 +140,36 @@ typedef struct {
     bool exists;
 } ColumnPoint;
 
-INLINE ColumnPoint column_point(uint index, int column_count) {
-    const int number = (int)(get_group_id(0) * FFT_SEQUENCES + index % FFT_SEQUENCES);
+INLINE ColumnPoint column_point(int job, uint index, int column_count) {
+    const int number = job * FFT_SEQUENCES + (int)(index % FFT_SEQUENCES);
     return (ColumnPoint){min(number, column_count - 1), (int)(index / FFT_SEQUENCES), number < column_count};
 }
+
+typedef struct {
+    real2 columns[(SIZE_X > SIZE_Y ? SIZE_X : SIZE_Y) * FFT_SEQUENCES],
+        roots[SIZE_X > SIZE_Y ? SIZE_X : SIZE_Y];
+    mixed scratch[FFT_GROUP_SIZE];
+} ColumnSpace;
 
 #if !FUSES_PLANES
 INLINE int place_along_y(ColumnPoint p) {
     return (int)((uint)p.number / DEPTH * SIZE_Y * DEPTH + (uint)p.number % DEPTH) + p.along * DEPTH;
 }
 
-KERNEL(FFT_GROUP_SIZE)
-transform_y(TransformScalars in, __global real2 *restrict spectrum) {
-    __local real2 columns[SIZE_Y * FFT_SEQUENCES], roots_y[SIZE_Y];
+INLINE void transform_columns(int job, bool is_forward, __global real2 *spectrum,
+                              __local ColumnSpace *space) {
+    __local real2 *columns = space->columns, *roots_y = space->roots;
     FOR_SHARE(k, SIZE_Y) roots_y[k] = roots_after(spectrum)[SIZE_X + k];
     FOR_SHARE(index, SIZE_Y * FFT_SEQUENCES) {
-        columns[index] = spectrum[place_along_y(column_point((uint)index, SIZE_X * DEPTH))];
+        columns[index] = spectrum[place_along_y(column_point(job, (uint)index, SIZE_X * DEPTH))];
     }
     barrier(CLK_GLOBAL_MEM_FENCE);
-    if (in.is_forward)
+    if (is_forward)
         TRANSFORM(columns, roots_y, SIZE_Y, RADICES_Y, FFT_SEQUENCES, FFT_SEQUENCES, true);
     else
         TRANSFORM(columns, roots_y, SIZE_Y, RADICES_Y, FFT_SEQUENCES, FFT_SEQUENCES, false);
-    FOR_SHARE(index, SIZE_Y * FFT_SEQUENCES) {
-        const ColumnPoint p = column_point((uint)index, SIZE_X * DEPTH);
+    FOR_LOCAL_SHARE(index, SIZE_Y * FFT_SEQUENCES) {
+        const ColumnPoint p = column_point(job, (uint)index, SIZE_X * DEPTH);
         if (p.exists)
             spectrum[place_along_y(p)] = columns[index];
     }
@@ -164,10 +177,10 @@ transform_y(TransformScalars in, __global real2 *restrict spectrum) {
 #endif
 
 /* Work-groups are a multiple of FFT_SEQUENCES on a GPU, so there a work-item stays in one column. */
-INLINE void solve_columns(const Solver *solver, __local real2 *columns, Tally *tally) {
-    for (uint index = (uint)get_local_id(0); index < SIZE_X * FFT_SEQUENCES; index += FFT_GROUP_SIZE) {
-        const ColumnPoint p =
-            column_point(FFT_GROUP_SIZE % FFT_SEQUENCES == 0 ? (uint)get_local_id(0) : index, SIZE_Y * DEPTH);
+INLINE void solve_columns(int job, const Solver *solver, __local real2 *columns, Tally *tally) {
+    ROLLED for (uint index = (uint)get_local_id(0); index < SIZE_X * FFT_SEQUENCES; index += FFT_GROUP_SIZE) {
+        const ColumnPoint p = column_point(
+            job, FFT_GROUP_SIZE % FFT_SEQUENCES == 0 ? (uint)get_local_id(0) : index, SIZE_Y * DEPTH);
         const int3 wave = (int3)(frequency_at(AXIS_X, index / FFT_SEQUENCES),
                                  frequency_at(AXIS_Y, (uint)p.number / DEPTH), (int)((uint)p.number % DEPTH));
         const real2 amplitude = columns[index];
@@ -176,17 +189,15 @@ INLINE void solve_columns(const Solver *solver, __local real2 *columns, Tally *t
     }
 }
 
-KERNEL(FFT_GROUP_SIZE)
-convolve_x(SolveScalars in, __global const real4 *restrict slots, __global real2 *restrict spectrum,
-           __global mixed *restrict tallies) {
-    __local real2 columns[SIZE_X * FFT_SEQUENCES], roots_x[SIZE_X];
-    __local mixed scratch[FFT_GROUP_SIZE];
+INLINE void convolve_columns(int job, SolveScalars in, __global const real4 *slots, __global real2 *spectrum,
+                             __global mixed *tallies, __local ColumnSpace *space) {
+    __local real2 *columns = space->columns, *roots_x = space->roots;
     __global const real2 *roots = roots_after(spectrum);
     __global const real *deconvolution = (__global const real *)(roots + SIZE_X + SIZE_Y + SIZE_Z);
     const Triangle inverse = box_in(slots, in.box)->inverse;
     FOR_SHARE(k, SIZE_X) roots_x[k] = roots[k];
     FOR_SHARE(index, SIZE_X * FFT_SEQUENCES) {
-        const ColumnPoint p = column_point((uint)index, SIZE_Y * DEPTH);
+        const ColumnPoint p = column_point(job, (uint)index, SIZE_Y * DEPTH);
         columns[index] = spectrum[p.along * SIZE_Y * DEPTH + p.number];
     }
     barrier(CLK_GLOBAL_MEM_FENCE);
@@ -198,16 +209,55 @@ convolve_x(SolveScalars in, __global const real4 *restrict slots, __global real2
     const Solver without_tally = {influence, inverse, size, deconvolution, IS_DISPERSION, TALLY_NOTHING};
     Tally tally = {{0}};
     if (in.tally_kind == TALLY_NOTHING)
-        solve_columns(&without_tally, columns, &tally);
+        solve_columns(job, &without_tally, columns, &tally);
     else
-        solve_columns(&solver, columns, &tally);
-    write_tally(tally, in.tally_kind, tallies, in.first_tally_row + (int)get_group_id(0), scratch,
-                FFT_GROUP_SIZE);
+        solve_columns(job, &solver, columns, &tally);
+    write_tally(tally, in.tally_kind, tallies, in.first_tally_row + job, space->scratch, FFT_GROUP_SIZE);
 
     TRANSFORM(columns, roots_x, SIZE_X, RADICES_X, FFT_SEQUENCES, FFT_SEQUENCES, false);
-    FOR_SHARE(index, SIZE_X * FFT_SEQUENCES) {
-        const ColumnPoint p = column_point((uint)index, SIZE_Y * DEPTH);
+    FOR_LOCAL_SHARE(index, SIZE_X * FFT_SEQUENCES) {
+        const ColumnPoint p = column_point(job, (uint)index, SIZE_Y * DEPTH);
         if (p.exists)
             spectrum[p.along * SIZE_Y * DEPTH + p.number] = columns[index];
     }
 }
+
+#if !IS_JOINT
+/* Only a large grid gets the status, since a wasted pass costs a small one less than the argument does. */
+INLINE bool is_wasted(__global const ulong *status) {
+    return !FUSES_PLANES && is_raised(status, STATUS_HALT);
+}
+
+#if !FUSES_PLANES
+KERNEL(FFT_GROUP_SIZE)
+transform_y(TransformScalars in, __global real2 *restrict spectrum, __global const ulong *restrict status) {
+    __local ColumnSpace space;
+    if (!is_wasted(status))
+        transform_columns((int)get_group_id(0), in.is_forward, spectrum, &space);
+}
+#endif
+
+KERNEL(FFT_GROUP_SIZE)
+forward_z(ConversionScalars in, __global long *restrict grid, __global real2 *restrict spectrum,
+          __global const ulong *restrict status) {
+    __local LineSpace space;
+    if (!is_wasted(status))
+        transform_lines((int)get_group_id(0), in, grid, spectrum, &space);
+}
+
+KERNEL(FFT_GROUP_SIZE)
+convolve_x(SolveScalars in, __global const real4 *restrict slots, __global real2 *restrict spectrum,
+           __global mixed *restrict tallies, __global const ulong *restrict status) {
+    __local ColumnSpace space;
+    if (!is_wasted(status))
+        convolve_columns((int)get_group_id(0), in, slots, spectrum, tallies, &space);
+}
+
+KERNEL(FFT_GROUP_SIZE)
+inverse_z(__global const real2 *restrict spectrum, __global real *restrict potential,
+          __global const ulong *restrict status) {
+    __local LineSpace space;
+    if (!is_wasted(status))
+        restore_lines((int)get_group_id(0), spectrum, potential, &space);
+}
+#endif

@@ -1,7 +1,8 @@
 /* Fourier transforms of several sequences, in place in local memory. The forward transform leaves the
  * frequencies in digit-reversed order and the inverse takes them so, which suits a convolution. */
 
-#define MAX_RADIX 13
+/* The loops of a butterfly are written for MAX_RADIX and MAX_ODD_RADIX, the largest that the grid has. Larger
+ * bounds would give the same code, but take the compiler much longer. */
 #define MAX_STAGES 7
 
 /* A loop that the work-group shares. Unrolling lets a GPU start all of its loads at once. */
@@ -12,6 +13,15 @@
                 round++, index += FFT_GROUP_SIZE) if (index < (count))
 #else
 #define FOR_SHARE(index, count) for (int index = 0; index < (count); index++)
+#endif
+
+/* The same for a loop that loads nothing from global memory. A joint launch's other roles fill the waits that
+ * unrolling would, and its program compiles sooner without. */
+#if IS_JOINT
+#define FOR_LOCAL_SHARE(index, count)                                                                        \
+    ROLLED for (int index = (int)get_local_id(0); index < (count); index += FFT_GROUP_SIZE)
+#else
+#define FOR_LOCAL_SHARE FOR_SHARE
 #endif
 
 /* `radices` has a hexadecimal digit for each stage, the first stage's lowest. */
@@ -100,18 +110,18 @@ INLINE void dft8(real2 *v) {
 
 /* Mirror elements meet conjugate roots, so their sums take the cosines and their differences the sines. */
 INLINE void dft_odd(real2 *v, const int radix, __local const real2 *roots, const int root_step) {
-    real2 sums[MAX_RADIX / 2 + 1], differences[MAX_RADIX / 2 + 1];
+    real2 sums[MAX_ODD_RADIX / 2 + 1], differences[MAX_ODD_RADIX / 2 + 1];
     sums[0] = v[0];
-    UNROLL for (int k = 1; k <= MAX_RADIX / 2; k++) {
+    UNROLL for (int k = 1; k <= MAX_ODD_RADIX / 2; k++) {
         if (2 * k < radix) {
             sums[k] = v[k] + v[radix - k];
             differences[k] = v[k] - v[radix - k];
             v[0] += sums[k];
         }
     }
-    UNROLL for (int q = 1; q <= MAX_RADIX / 2; q++) {
+    UNROLL for (int q = 1; q <= MAX_ODD_RADIX / 2; q++) {
         real2 even = sums[0], odd = (real2)0;
-        UNROLL for (int k = 1; k <= MAX_RADIX / 2; k++) {
+        UNROLL for (int k = 1; k <= MAX_ODD_RADIX / 2; k++) {
             if (2 * q < radix && 2 * k < radix) {
                 const int turn = q * k % radix;
                 const real2 root = roots[(2 * turn < radix ? turn : radix - turn) * root_step];
@@ -133,7 +143,7 @@ INLINE void butterfly(Sequences sequences, const int radix, const int length, co
     __local real2 *values = sequences.values + (rank / gap * (uint)length + offset) * (uint)sequences.pitch +
                             number % (uint)sequences.count;
     const uint step = gap * (uint)sequences.pitch, turn = offset * (uint)(sequences.axis.size / length);
-    real2 v[MAX_RADIX];
+    real2 v[MAX_RADIX < 8 ? 8 : MAX_RADIX];
     UNROLL for (int k = 0; k < MAX_RADIX; k++) {
         if (k < radix) {
             v[k] = forward ? values[k * step] : values[k * step].yx;
@@ -161,7 +171,7 @@ INLINE void butterfly(Sequences sequences, const int radix, const int length, co
     if (((radices) >> (4 * (stage)) & 15) != 0) {                                                            \
         const int radix = (radices) >> (4 * (stage)) & 15;                                                   \
         barrier(CLK_LOCAL_MEM_FENCE);                                                                        \
-        FOR_SHARE(number, (size) / (radix + !radix) * (count))                                               \
+        FOR_LOCAL_SHARE(number, (size) / (radix + !radix) * (count))                                         \
         butterfly(sequences, radix, block_length((sequences).axis, stage), forward, (uint)number);           \
     }
 

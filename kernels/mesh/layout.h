@@ -3,7 +3,6 @@
 #define CLUSTERPAIR_MESH_LAYOUT_H
 
 #define SPLINE_ORDER 5
-#define GATHER_GROUP_ATOMS 32 /* in a work-group that gives each atom SPLINE_ORDER work-items */
 
 #define WEIGHT_IS_CHARGE (-1) /* in place of a dispersion weight's power */
 

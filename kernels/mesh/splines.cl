@@ -37,6 +37,12 @@ INLINE Stencil stencil_at(real3 position, Box box, int3 size, real curvature) {
     return stencil;
 }
 
+/* Selecting would make the compiler index the stencil, and so keep it in memory. PoCL miscompiles a loop. */
+INLINE real z_of(const real3 *weights, int k) {
+    return (real)(k == 0) * weights[0].z + (real)(k == 1) * weights[1].z + (real)(k == 2) * weights[2].z +
+           (real)(k == 3) * weights[3].z + (real)(k == 4) * weights[4].z;
+}
+
 /* Exact for cells within a million of the grid, which is far more than the box and the list allow. */
 INLINE int3 wrapped(int3 cell, int3 size) {
     const float3 periods = floor((convert_float3(cell) + 0.5F) / convert_float3(size));

@@ -1,48 +1,36 @@
-/* Spreads weights onto a fixed-point grid. A work-group's atoms are neighbours, so it sums them in a tile of
- * local memory first. An atom outside the tile adds the same integers directly: the grid does not depend on
- * order. The CPU picks the scale so that a whole work-group at one point cannot overflow the tile. */
+/* Spreads weights onto a fixed-point grid. A work-group sums its atoms in a tile first. An atom outside the
+ * tile adds the same integers directly: the grid does not depend on order. The CPU picks the scale so that a
+ * whole work-group at one point cannot overflow the tile. With several SPREAD_LANES, an atom has a work-item
+ * for each of its stencil's points along z. */
 
-/* Double precision needs more than a tile's 32 bits. */
-#define TILE_CAPACITY (REAL_IS_DOUBLE ? 1 : TILE_CELLS)
-#define TILE_EDGE 64
+#define SPREAD_ATOMS (GROUP_SIZE / SPREAD_LANES)
 
-typedef struct {
-    int3 origin, size;
-} Tile;
-
-/* Covers the work-group's atoms, or as much around their middle as fits. */
-INLINE Tile choose_tile(int3 cell, bool present, __local int *limits) {
-    const int item = (int)get_local_id(0);
-    if (item < 6)
-        limits[item] = INT_MAX;
-    barrier(CLK_LOCAL_MEM_FENCE);
-    if (present) {
-        atomic_min(limits, cell.x);
-        atomic_min(limits + 1, cell.y);
-        atomic_min(limits + 2, cell.z);
-        atomic_min(limits + 3, -cell.x);
-        atomic_min(limits + 4, -cell.y);
-        atomic_min(limits + 5, -cell.z);
-    }
-    barrier(CLK_LOCAL_MEM_FENCE);
-    if (limits[0] == INT_MAX)
-        return (Tile){(int3)0, (int3)0};
-    const int3 low = vload3(0, limits), whole = SPLINE_ORDER - vload3(1, limits) - low;
-    int3 size = min(whole, (int3)TILE_EDGE);
-    while (size.x * size.y * size.z > TILE_CAPACITY)
-        size = min(size, (int3)(max(size.x, max(size.y, size.z)) - 1));
-    return (Tile){low + (whole - size) / 2, size};
-}
-
-INLINE void spread_in_tile(const Stencil *s, real weight, Tile tile, __local int *cells) {
+INLINE void spread_in_tile(const Stencil *s, real weight, int lane, Tile tile, __local int *cells) {
     const int3 first = s->cell - tile.origin;
+    const real own_value = z_of(s->value, lane);
     UNROLL for (int x = 0; x < SPLINE_ORDER; x++) {
         UNROLL for (int y = 0; y < SPLINE_ORDER; y++) {
-            __local int *line = cells + ((first.x + x) * tile.size.y + first.y + y) * tile.size.z + first.z;
+            __local int *line =
+                cells + ((first.x + x) * tile.size.y + first.y + y) * tile.size.z + first.z + lane;
             const real share = weight * s->value[x].x * s->value[y].y;
-            UNROLL for (int z = 0; z < SPLINE_ORDER; z++) {
-                atomic_add(line + z, convert_int_rte(share * s->value[z].z));
+            UNROLL for (int z = 0; z < SPLINE_ORDER / SPREAD_LANES; z++) {
+                atomic_add(line + z, convert_int_rte(share * (SPREAD_LANES > 1 ? own_value : s->value[z].z)));
             }
+        }
+    }
+}
+
+INLINE void add_tile(Tile tile, int volume, __local const int *cells, int3 size, __global long *grid) {
+    WALK_TILE(tile, volume, size, walk) {
+        int sums[SHEETS_AT_ONCE], indices[SHEETS_AT_ONCE];
+        UNROLL for (int k = 0; k < SHEETS_AT_ONCE; k++) {
+            const int2 here = take_step(&walk, size);
+            sums[k] = here.x < volume ? cells[here.x] : 0;
+            indices[k] = here.y;
+        }
+        UNROLL for (int k = 0; k < SHEETS_AT_ONCE; k++) {
+            if (sums[k] != 0)
+                add_long(grid + indices[k], sums[k]);
         }
     }
 }
@@ -54,11 +42,15 @@ typedef struct {
     int first[3];
 } Stray;
 
-/* The strays take the tile's place once it is spent. */
-typedef union {
-    int cells[TILE_CAPACITY];
-    Stray strays[GROUP_SIZE];
-} Room;
+typedef struct {
+    /* The strays take the tile's place once it is spent. */
+    union {
+        int cells[TILE_CAPACITY];
+        int4 fours[TILE_CAPACITY / 4];
+        Stray strays[SPREAD_ATOMS];
+    } room;
+    int limits[6], stray_count;
+} SpreadSpace;
 
 INLINE void leave_stray(const Stencil *s, real weight, int3 size, __local Stray *stray) {
     UNROLL for (int k = 0; k < SPLINE_ORDER; k++) {
@@ -82,77 +74,49 @@ INLINE void spread_strays(__local const Stray *strays, int count, int3 size, __g
     }
 }
 
-/* offsets[axis * TILE_EDGE + k] becomes what the tile's point k along that axis adds to a grid index. */
-INLINE void map_tile(Tile tile, int3 size, __local int *offsets) {
-    const int k = (int)get_local_id(0);
-    if (k < TILE_EDGE) {
-        const int3 point = wrapped(tile.origin + k, size);
-        offsets[k] = point.x * size.y * size.z;
-        offsets[TILE_EDGE + k] = point.y * size.z;
-        offsets[2 * TILE_EDGE + k] = point.z;
-    }
-}
-
-/* Dividing by multiplication is exact while index * divisor < 2^20. */
-INLINE uint2 tile_reciprocals(Tile tile) {
-    return convert_uint2((1 << 20) / max(tile.size.yz, (int2)1) + 1);
-}
-
-INLINE int grid_index(int index, Tile tile, uint2 reciprocals, __local const int *offsets) {
-    const int line = (int)((uint)index * reciprocals.y >> 20), x = (int)((uint)line * reciprocals.x >> 20);
-    return offsets[x] + offsets[TILE_EDGE + line - x * tile.size.y] +
-           offsets[2 * TILE_EDGE + index - line * tile.size.z];
-}
-
-INLINE bool is_in_tile(int3 cell, Tile tile) {
-    return all(cell >= tile.origin) && all(cell + SPLINE_ORDER <= tile.origin + tile.size);
-}
-
-KERNEL(GROUP_SIZE)
-spread(SpreadScalars in, __global const real4 *restrict slots, __global long *restrict grid,
-       __global const ulong *restrict status) {
-    __local Room room;
-    __local int offsets[3 * TILE_EDGE], limits[6], stray_count;
-    __local int *cells = room.cells;
-    if (is_raised(status, STATUS_HALT))
-        return;
-    const int atom_count = in.weights.atom_count;
-    const int item = (int)get_local_id(0), slot = min((int)get_global_id(0), atom_count - 1);
+INLINE void spread_atoms(int job, SpreadScalars in, __global const real4 *slots, __global long *grid,
+                         __local SpreadSpace *space) {
+    const int item = (int)get_local_id(0), lane = (int)((uint)item % SPREAD_LANES);
+    const int own = job * SPREAD_ATOMS + (int)((uint)item / SPREAD_LANES);
+    const bool has_atom = own < in.weights.atom_count && item < SPREAD_ATOMS * SPREAD_LANES;
+    const int slot = min(own, in.weights.atom_count - 1);
     const int3 size = INT3(in.weights.size);
     const real4 position = SECTION(const real4, slots, in.weights.points)[slot];
-    const real weight =
-        (int)get_global_id(0) < atom_count ? in.scale * mesh_weight(in.weights, slots, slot, position) : 0;
+    const real weight = has_atom ? in.scale * mesh_weight(in.weights, slots, slot, position) : 0;
     const Stencil stencil =
         stencil_at(position.xyz, *box_in(slots, in.weights.box), size, in.weights.curvature);
 
-    const Tile tile = choose_tile(stencil.cell, weight != 0 && !REAL_IS_DOUBLE, limits);
+    const Tile tile = choose_tile(stencil.cell, weight != 0 && !REAL_IS_DOUBLE, space->limits);
     const int volume = tile.size.x * tile.size.y * tile.size.z;
-    for (int index = item; index < volume; index += GROUP_SIZE)
-        cells[index] = 0;
-    map_tile(tile, size, offsets);
+    for (int index = item; 4 * index < volume; index += GROUP_SIZE)
+        space->room.fours[index] = 0;
     if (item == 0)
-        stray_count = 0;
+        space->stray_count = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
 
     int stray_number = -1;
     if (weight != 0) {
         if (!REAL_IS_DOUBLE && is_in_tile(stencil.cell, tile))
-            spread_in_tile(&stencil, weight, tile, cells);
-        else
-            stray_number = atomic_inc(&stray_count);
+            spread_in_tile(&stencil, weight, lane, tile, space->room.cells);
+        else if (lane == 0)
+            stray_number = atomic_inc(&space->stray_count);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-
-    const uint2 reciprocals = tile_reciprocals(tile);
-    for (int index = item; index < volume; index += GROUP_SIZE) {
-        const int sum = cells[index];
-        if (sum != 0)
-            add_long(grid + grid_index(index, tile, reciprocals, offsets), sum);
-    }
+    add_tile(tile, volume, space->room.cells, size, grid);
     barrier(CLK_LOCAL_MEM_FENCE);
 
     if (stray_number >= 0)
-        leave_stray(&stencil, weight, size, room.strays + stray_number);
+        leave_stray(&stencil, weight, size, space->room.strays + stray_number);
     barrier(CLK_LOCAL_MEM_FENCE);
-    spread_strays(room.strays, stray_count, size, grid);
+    spread_strays(space->room.strays, space->stray_count, size, grid);
 }
+
+#if !IS_JOINT
+KERNEL(GROUP_SIZE)
+spread(SpreadScalars in, __global const real4 *restrict slots, __global long *restrict grid,
+       __global const ulong *restrict status) {
+    __local SpreadSpace space;
+    if (!is_raised(status, STATUS_HALT))
+        spread_atoms((int)get_group_id(0), in, slots, grid, &space);
+}
+#endif

@@ -35,11 +35,13 @@ INLINE real3 own_terms(Tally *tally, real4 parameters, real3 separation) {
 
 INLINE real3 link_force(const Physics *physics, const Exceptions *all, int atom, int2 link, Tally *tally) {
     const PairConstants potential = physics->potential;
+    const real4 parameters = all->parameters[link.y];
+    const real charges = all->charges[atom] * all->charges[link.x];
     const real3 raw = all->positions[atom].xyz - all->positions[link.x].xyz;
     const real3 separation = all->periodic_exceptions ? image_near(raw, (real3)0, *all->box) : raw;
-    const real r_squared = squared_length(separation), charges = all->charges[atom] * all->charges[link.x];
+    const real r_squared = squared_length(separation);
 
-    real3 force = own_terms(tally, all->parameters[link.y], separation);
+    real3 force = own_terms(tally, parameters, separation);
     if (COULOMB == COULOMB_EWALD || COULOMB == COULOMB_EWALD_TABLE) {
         const Interaction term = coulomb_mesh_removal(potential.alpha, r_squared);
         force += tally_link(tally, COLUMN_COULOMB, charges, term, separation);
@@ -78,8 +80,12 @@ INLINE void take_exception_task(const PairScalars *in, const Physics *physics, _
     const int2 task = SECTION(const int2, link_starts, in->links.tasks)[number];
     const int end = min(task.y + LINKS_PER_TASK, link_starts[task.x + 1]);
     real3 force = (real3)0;
-    for (int k = task.y; k < end; k++)
-        force += link_force(physics, &all, task.x, all.links[k], &output->tally);
-    if (output->wants_forces)
-        add_force(output->sums, output->atom_of_slot[in->stride + task.x], force);
+    const int slot = output->atom_of_slot[in->stride + task.x];
+    int2 next = all.links[task.y]; /* a turn ahead, so that a link waits for only one round of loads */
+    for (int k = task.y; k < end; k++) {
+        const int2 link = next;
+        next = all.links[min(k + 1, end - 1)];
+        force += link_force(physics, &all, task.x, link, &output->tally);
+    }
+    output_force(output, slot, force);
 }

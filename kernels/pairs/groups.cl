@@ -34,7 +34,8 @@ INLINE bool is_excluded(const Visit *visit, int partner) {
 }
 
 #define MEET_TERM(name, number, tally_column)                                                                \
-    if (visit->term == number && !name##_is_inert(physics, first) && !name##_is_inert(physics, second)) {    \
+    if (visit->term == number && name##_presence(physics, first) != 0 &&                                     \
+        name##_presence(physics, second) != 0) {                                                             \
         own = name##_pair(physics, name##_first(physics, first), name##_second(physics, second), r,          \
                           derivatives);                                                                      \
         ADD_CUTOFF_STEP(name, own, name##_first(physics, first), name##_second(physics, second), r)          \
@@ -58,8 +59,8 @@ INLINE void meet(const Physics *physics, Visit *visit, int partner, int slot, re
     if (TALLY == TALLY_DETAILS)
         tally_virial(&output->tally, separation, own.force, 0);
     visit->force += own.force * separation;
-    if (output->wants_forces && own.force != 0)
-        add_force(output->sums, slot, -own.force * separation);
+    if (own.force != 0)
+        output_force(output, slot, -own.force * separation);
 }
 
 INLINE void meet_listed(Team team, const PairScalars *in, const Physics *physics, Visit *visit,
@@ -176,6 +177,6 @@ INLINE void take_group_job(Team team, const PairScalars *in, const Physics *phys
     UNROLL for (int distance = 1; distance < TEAM_SIZE; distance *= 2) {
         visit.force += team_exchange3(team, visit.force, distance);
     }
-    if (output->wants_forces && team.lane == 0)
-        add_force(output->sums, visit.slot, visit.force);
+    if (team.lane == 0)
+        output_force(output, visit.slot, visit.force);
 }

@@ -33,7 +33,7 @@ INLINE void interact(const Physics *physics, const PairList *list, __local const
     Pair pair = {distance_from(HAS_CUSTOM_ROWS ? padded_square(separation) : squared_length(separation)),
                  is_far && !HAS_LIST ? 0 : 1U << (INDEX_BITS + i),
                  {0, 0},
-                 0};
+                 REAL(-0.0)}; /* which, unlike zero, drops out of a sum */
 #if HAS_COULOMB
     pair.joined = coulomb(physics, position.w * j->position.w, pair.r);
     if (ADDS_CUTOFF_STEPS) {
@@ -44,24 +44,30 @@ INLINE void interact(const Physics *physics, const PairList *list, __local const
 #endif
     FOR_EACH_ROW_TERM(ADD_TERM)
     FOR_EACH_MANY_BODY_TERM(ADD_MANY_BODY)
-    real force = pair.other_force;
-    if (HAS_COULOMB) {
-        const real limit = physics->potential.cutoff_squared;
-        const uint code = with_terms ? j->joined_code : j->coulomb.code;
+    const real limit = physics->potential.cutoff_squared;
+    const uint code = with_terms ? j->joined_code : j->coulomb.code;
+    if (HAS_COULOMB)
         j->coulomb.energy += if_counted(pair.joined.energy, pair.r.squared, limit, code, pair.bit);
+#if PUSHES_BY_PREDICATE
+    push_if_counted(&row->force[i], &j->reaction, pair.joined.force, separation, pair.r.squared, limit,
+                    code & pair.bit);
+#else
+    real force = pair.other_force;
+    if (HAS_COULOMB)
         force += if_counted(pair.joined.force, pair.r.squared, limit, code, pair.bit);
-    }
     row->force[i] += force * separation;
     j->reaction += force * separation;
     if (TALLY == TALLY_DETAILS)
         tally_virial(&output->tally, separation, force, 0);
+#endif
     if (RECORDS_PAIRS && if_counted(1, pair.r.squared, list->cutoff_squared, j->code, pair.bit) != 0)
         record_pair(output, row->cluster * CLUSTER_SIZE + i, (int)(j->code & INDEX_MASK));
 }
 
-#define LOAD_TERM(term, column, joins, may_be_inert, has_derivatives)                                        \
-    j.term = term##_second(physics, slot);                                                                   \
-    j.term##_share.code = j.code | (term##_is_inert(physics, slot) ? ALL_I_ATOMS : row->term##_inert);       \
+#define LOAD_TERM(term, column, joins, may_be_inert, has_derivatives) j.term = term##_second(physics, slot);
+#define CODE_TERM(term, column, joins, may_be_inert, has_derivatives)                                        \
+    j.term##_share.code =                                                                                    \
+        j.code | (term##_presence(physics, slot) == zero ? ALL_I_ATOMS : row->term##_inert);                 \
     j.joined_code &= joins ? j.term##_share.code : UINT_MAX;
 
 #define TALLY_TERM(term, own_column, joins, may_be_inert, has_derivatives)                                   \
@@ -94,20 +100,25 @@ INLINE void interact_with(Team team, const Physics *physics, const PairList *lis
                           Output *output) {
     const int slot = (int)(code & INDEX_MASK);
     JAtom j = {.position = position, .code = code};
-    j.joined_code = j.coulomb.code = j.code | (j.position.w == 0 ? ALL_I_ATOMS : row->uncharged);
     FOR_EACH_ROW_TERM(LOAD_TERM)
     FOR_EACH_MANY_BODY_TERM(LOAD_MANY_BODY)
+    j.joined_code = j.coulomb.code = j.code | (j.position.w == 0 ? ALL_I_ATOMS : row->uncharged);
+    /* A tail without terms comes first, because it can start before the terms' values have arrived. */
+    const bool tail_has_terms = !HAS_LIST || HAS_MANY_BODY || row->tail_has_terms;
+    real zero = 0;
+    if (!tail_has_terms) {
+        INTERACT(CLUSTER_SIZE / 2, CLUSTER_SIZE, false, false)
+        zero = fmin(fabs(j.reaction.x), zero); /* or the compiler would test the values before the tail */
+    }
+    FOR_EACH_ROW_TERM(CODE_TERM)
 
     if ((!HAS_LIST FOR_EACH_MANY_BODY_TERM(OR_HAS_FAR_FORM)) && are_far(team, physics, row, &j, active)) {
         j.unpaired = HAS_LIST ? unpaired_code(row, active ? slot : INT_MAX, list->atom_count) : 0;
         INTERACT(0, CLUSTER_SIZE, true, true)
     } else {
         j.unpaired = unpaired_code(row, active ? slot : INT_MAX, list->atom_count);
-        /* The tail comes first, because it can often start before the terms' values have arrived. */
-        if (!HAS_LIST || HAS_MANY_BODY || row->tail_has_terms) {
+        if (tail_has_terms) {
             INTERACT(CLUSTER_SIZE / 2, CLUSTER_SIZE, true, false)
-        } else {
-            INTERACT(CLUSTER_SIZE / 2, CLUSTER_SIZE, false, false)
         }
         INTERACT(0, CLUSTER_SIZE / 2, true, false)
     }
@@ -117,8 +128,8 @@ INLINE void interact_with(Team team, const Physics *physics, const PairList *lis
     if (HAS_MANY_BODY)
         output->tally.column[COLUMN_CUSTOM] += j.many_body_energy;
     FOR_EACH_DERIVATIVE(k) output->derivatives[k] += j.derivatives[k];
-    if (active && output->wants_forces)
-        add_force(output->sums, slot, -j.reaction);
+    if (active)
+        output_force(output, slot, -j.reaction);
 }
 
 INLINE real3 reduce_i_forces(Team team, const Row *row) {
@@ -142,6 +153,6 @@ INLINE void finish_row(Team team, const Physics *physics, const PairList *list, 
     const bool has_atom = team.lane < CLUSTER_SIZE && (!HAS_MANY_BODY || slot < list->atom_count);
     real3 force = output->wants_forces ? reduce_i_forces(team, row) : (real3)0;
     FOR_EACH_MANY_BODY_TERM(FINISH_MANY_BODY)
-    if (has_atom && output->wants_forces)
-        add_force(output->sums, slot, force);
+    if (has_atom)
+        output_force(output, slot, force);
 }

@@ -32,7 +32,8 @@ INLINE void evaluate_row(Team team, const Physics *physics, const PairList *list
         interact_waiting(team, physics, list, work, row, false, output);
 }
 
-/* The same with one copy of the interactions, as two of a many-body term's overflow the instruction cache. */
+/* The same with one copy of the interactions. Two of a many-body term's overflow the instruction cache, and a
+ * joint launch with tallies is the last program that a cold start waits for. */
 INLINE void evaluate_in_one_loop(Team team, const Physics *physics, const PairList *list,
                                  __local Workspace *work, Row *row, int2 span, Output *output) {
     int near_count = 0, first = 0;
@@ -71,7 +72,7 @@ INLINE bool take_row_job(Team team, const PairScalars *in, const Physics *physic
     if (TALLY == TALLY_ENERGY && in->keeps_tallies && !meets_change(team, list, row.cluster, span))
         return false;
     start_row(team, physics, list, work, &row);
-    if (HAS_MANY_BODY)
+    if (HAS_MANY_BODY || (IS_JOINT && TALLY != TALLY_NOTHING))
         evaluate_in_one_loop(team, physics, list, work, &row, span, output);
     else
         evaluate_row(team, physics, list, work, &row, span, output);

@@ -14,6 +14,11 @@ typedef struct {
     ulong recording_capacity;
 } Output;
 
+INLINE void output_force(const Output *output, int slot, real3 force) {
+    if (output->wants_forces && !is_echo())
+        add_force(output->sums, slot, force);
+}
+
 INLINE void record_pair(const Output *output, int slot_i, int slot_j) {
     const ulong place = take_places(output->recording, 1);
     if (place < output->recording_capacity)
@@ -21,12 +26,17 @@ INLINE void record_pair(const Output *output, int slot_i, int slot_j) {
             (int2)(output->atom_of_slot[slot_i], output->atom_of_slot[slot_j]);
 }
 
-INLINE void write_derivatives(const Output *output, __global mixed *row, __local mixed *scratch) {
-    FOR_EACH_DERIVATIVE(k) {
-        const mixed sum = group_sum(output->derivatives[k], scratch, TEAM_SIZE);
-        if (get_local_id(0) == 0)
-            row[k] = sum;
+/* In a fixed order. */
+INLINE void write_team_sum(Team team, mixed value, __global mixed *cell, __local mixed *scratch) {
+    scratch[team.lane] = value;
+    UNROLL for (int step = TEAM_SIZE / 2; step > 0; step /= 2) {
+        team_sync();
+        if (team.lane < step)
+            scratch[team.lane] = value += scratch[team.lane + step];
     }
+    team_sync();
+    if (team.lane == 0)
+        *cell = value;
 }
 
 /* A custom potential may be finite where two atoms coincide, which a distance of zero would turn into NaN. */

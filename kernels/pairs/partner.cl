@@ -47,6 +47,26 @@ INLINE real if_counted(real value, real r_squared, real cutoff_squared, uint cod
 #endif
 }
 
+/* Where one test counts a pair's whole force, the sums can go under it, which spares the selection. */
+#define PUSHES_BY_PREDICATE                                                                                  \
+    (HAS_LIST && TEAM_USES_PTX && !REAL_IS_DOUBLE && HAS_COULOMB && !HAS_CUSTOM_ROWS &&                      \
+     TALLY != TALLY_DETAILS)
+
+#if PUSHES_BY_PREDICATE
+INLINE void push_if_counted(real3 *first, real3 *second, real force, real3 separation, real r_squared,
+                            real cutoff_squared, uint left_out) {
+    real a = first->x, b = first->y, c = first->z, d = second->x, e = second->y, f = second->z;
+    __asm__("{ .reg .pred p; setp.eq.u32 p, %12, 0; setp.lt.and.f32 p, %10, %11, p;"
+            "@p fma.rn.f32 %0, %6, %7, %0; @p fma.rn.f32 %1, %6, %8, %1; @p fma.rn.f32 %2, %6, %9, %2;"
+            "@p fma.rn.f32 %3, %6, %7, %3; @p fma.rn.f32 %4, %6, %8, %4; @p fma.rn.f32 %5, %6, %9, %5; }"
+            : "+f"(a), "+f"(b), "+f"(c), "+f"(d), "+f"(e), "+f"(f)
+            : "f"(force), "f"(separation.x), "f"(separation.y), "f"(separation.z), "f"(r_squared),
+              "f"(cutoff_squared), "r"(left_out));
+    *first = (real3)(a, b, c);
+    *second = (real3)(d, e, f);
+}
+#endif
+
 /* The i atoms that are no partners of this slot, whatever the exclusions: the padding and, within one cluster
  * or block, those from the slot on. */
 INLINE uint unpaired_code(const Row *row, int slot, int atom_count) {

@@ -23,7 +23,7 @@ INLINE void meet(const Lead *lead, Visit *visit, int partner, int slot, Distance
     const real4 other = term_second(physics, slot), ones = (real4)1;
     if (charge != 0)
         visit->slope[0] += coulomb(physics, charge, r).energy;
-    if (term_is_inert(physics, slot))
+    if (term_presence(physics, slot) == 0)
         return;
     const real repulsion = lennard_jones(physics, (real4)(1, 0, 0, 0), ones, r).energy;
     const real dispersion = lennard_jones(physics, (real4)(0, 1, 0, 0), ones, r).energy;

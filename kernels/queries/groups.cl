@@ -71,7 +71,7 @@ INLINE void meet(const Lead *lead, Visit *visit, int partner, int slot, Distance
     const bool is_second = HAS_JOBS ? visit->role == ROLE_SECOND : partner < lead->atom;
     const int first = is_second ? slot : lead->slot, second = is_second ? lead->slot : slot;
     real derivatives[DERIVATIVE_ROOM] = {0}, energy = 0;
-    if (!term_is_inert(physics, first) && !term_is_inert(physics, second))
+    if (term_presence(physics, first) != 0 && term_presence(physics, second) != 0)
         energy = term_pair(physics, term_first(physics, first), term_second(physics, second), r, derivatives)
                      .energy;
 #if HAS_COULOMB

@@ -113,8 +113,8 @@ INLINE real4 TERM(second)(const Physics *physics, int slot) {
     return atom_value(physics, TERM_COLUMN, slot);
 }
 
-INLINE bool TERM(is_inert)(const Physics *physics, int slot) {
-    return atom_value(physics, TERM_COLUMN, slot).y == 0;
+INLINE real TERM(presence)(const Physics *physics, int slot) {
+    return atom_value(physics, TERM_COLUMN, slot).y;
 }
 
 INLINE real TERM(cutoff_squared)(const Physics *physics) {

@@ -3,7 +3,7 @@
  * A term's source declares these, and the pair kernel gives TERM() a prefix of its own for each term:
  *   TERM(First), TERM(Second)      what it needs of a pair's two atoms
  *   TERM(first), TERM(second)      those of a slot, from its columns, which start at TERM_COLUMN
- *   TERM(is_inert)                 true only if every pair of that slot is zero
+ *   TERM(presence)                 zero only if every pair of that slot is zero
  *   TERM(cutoff_squared)
  *   TERM(end_squared)              where its potential ends: at the cutoff, or before it
  *   TERM(pair)                     the Interaction; it also sets the derivatives that it has

@@ -84,6 +84,7 @@ void describeEngine(const cp_model *model, const std::vector<cp_description> &pa
                                {"evaluations", first.evaluations},
                                {"searches", first.searches},
                                {"unwaited_evaluations", first.unwaited_evaluations},
+                               {"joint_evaluations", first.joint_evaluations},
                                {"halts", first.halts},
                                {"device_bytes", total.device_bytes}});
     if (model != nullptr && model->method >= CP_EWALD)

@@ -37,8 +37,9 @@ void runSelfCheck(const cp_host &host, bool insists) {
     static std::mutex lock;
     static std::set<std::tuple<cl_device_id, cp_precision, cp_lanes, bool>> passed;
     const std::string folder = cacheFolder();
-    const cp_self_check_options options = {optionsFromEnvironment().lanes, insists,
-                                           folder.empty() ? nullptr : folder.c_str()};
+    const cp_options chosen = optionsFromEnvironment();
+    const cp_self_check_options options = {chosen.lanes, insists, folder.empty() ? nullptr : folder.c_str(),
+                                           chosen.launches};
     const auto subject = std::make_tuple(host.device, host.precision, options.lanes, insists);
     const std::scoped_lock hold(lock);
     if (passed.count(subject) > 0)

@@ -18,16 +18,27 @@
 namespace clusterpair {
 namespace {
 
+template <typename Choice>
+Choice readChoice(const char *name, const std::map<std::string, Choice> &choices, const char *allowed) {
+    const std::string value = readVariable(name);
+    const auto choice = choices.find(value);
+    if (choice == choices.end())
+        fail(name, " must be ", allowed, ", but it is '", value, "'");
+    return choice->second;
+}
+
 cp_lanes readLanes() {
     const std::map<std::string, cp_lanes> choices = {
         {"", CP_LANES_BEST},          {"barrier", CP_LANES_BARRIER}, {"16", CP_LANES_SUBGROUP_16},
         {"32", CP_LANES_SUBGROUP_32}, {"64", CP_LANES_SUBGROUP_64},  {"ptx", CP_LANES_PTX},
         {"8", CP_LANES_SUBGROUP_8},   {"wave", CP_LANES_WAVE}};
-    const std::string value = readVariable("CLUSTERPAIR_LANES");
-    const auto choice = choices.find(value);
-    if (choice == choices.end())
-        fail("CLUSTERPAIR_LANES must be barrier, 8, 16, 32, 64, ptx or wave, but it is '", value, "'");
-    return choice->second;
+    return readChoice("CLUSTERPAIR_LANES", choices, "barrier, 8, 16, 32, 64, ptx or wave");
+}
+
+cp_launches readLaunches() {
+    const std::map<std::string, cp_launches> choices = {
+        {"", CP_LAUNCHES_BEST}, {"separate", CP_LAUNCHES_SEPARATE}, {"joint", CP_LAUNCHES_JOINT}};
+    return readChoice("CLUSTERPAIR_LAUNCHES", choices, "joint or separate");
 }
 
 } // namespace
@@ -65,6 +76,7 @@ bool belongsOnEngine(const OpenMM::ContextImpl &context, const OpenMM::Force &fo
 cp_options optionsFromEnvironment() {
     cp_options options{};
     options.lanes = readLanes();
+    options.launches = readLaunches();
     options.timers = readSwitch("CLUSTERPAIR_TIMERS");
     return options;
 }

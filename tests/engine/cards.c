@@ -15,7 +15,8 @@ static const struct {
                          [MINIMAL_GPU] = {"barrier", 32, 1, 1}};
 
 static rig *open_dry(int card_index, const sample *s) {
-    rig *r = rig_without_engine(s->model.particle_count, (setup){.precision = CP_SINGLE});
+    rig *r =
+        rig_without_engine(s->model.particle_count, (setup){CP_SINGLE, {.launches = CP_LAUNCHES_SEPARATE}});
     r->driver = (driver){.is_dry = true, .card = &CARDS[card_index]};
     CHECK_OK(r, rig_try_start(r, s));
     return r;

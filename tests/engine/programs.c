@@ -61,6 +61,7 @@ static void write_methods(const target *t) {
     sample s = sample_fluid(CP_PME, TRICLINIC_BOX, ATOMS, 1);
     s.model.coulomb_mesh.size[0] = s.model.coulomb_mesh.size[1] = s.model.coulomb_mesh.size[2] = 56;
     write_nonbonded(t, "pme", &s, (cp_options){0}, CP_WANT_FORCES);
+    write_nonbonded(t, "pme", &s, (cp_options){.launches = CP_LAUNCHES_SEPARATE}, CP_WANT_FORCES);
     write_nonbonded(t, "pme, energy", &s, (cp_options){0}, FORCES_AND_ENERGY);
     rig *r = write_nonbonded(t, "details", &s, (cp_options){0}, CP_WANT_DETAILS);
     r->driver.label = "listing";
@@ -77,6 +78,19 @@ static void write_methods(const target *t) {
     s.model.global_defaults = &lambda;
     s.model.particle_offsets = &offset;
     write_nonbonded(t, "ewald, offsets", &s, (cp_options){0}, CP_WANT_FORCES);
+}
+
+/* With many atoms for each compute unit, the spread and the gather take other forms. */
+static void write_large_system(const target *t) {
+    const sample s = sample_gas(CP_PME, cubic_box(6), 1000, 1);
+    for (cp_launches launches = CP_LAUNCHES_BEST; launches <= CP_LAUNCHES_SEPARATE; launches++) {
+        rig *r = rig_without_engine(1000, (setup){t->precision, {.launches = launches}});
+        r->driver = t->driver;
+        r->driver.label = "large system";
+        r->driver.compute_units = 1;
+        CHECK_OK(r, rig_try_start(r, &s));
+        rig_evaluate(r, &s, CP_WANT_FORCES);
+    }
 }
 
 static void write_queries(const target *t) {
@@ -109,7 +123,8 @@ static void write_flavours(const target *t) {
     for (int k = 0; k < COUNT_OF(FLAVOURS); k++) {
         sample s = sample_fluid(CP_PME, TRICLINIC_BOX, ATOMS, 1);
         flavour_apply(FLAVOURS[k].flavour, &s);
-        write_nonbonded(t, FLAVOURS[k].label, &s, (cp_options){0}, CP_WANT_FORCES);
+        write_nonbonded(t, FLAVOURS[k].label, &s, (cp_options){.launches = CP_LAUNCHES_SEPARATE},
+                        CP_WANT_FORCES);
     }
 }
 
@@ -387,6 +402,7 @@ TEST_CASES(Programs, AreWrittenFor, CARD_COUNT, name_card) {
         CHECK_THAT(mkdir(folder, 0777) == 0, "cannot make %s", folder);
         const target t = {{.is_dry = true, .folder = folder, .card = &CARDS[index]}, precision};
         write_methods(&t);
+        write_large_system(&t);
         write_flavours(&t);
         write_queries(&t);
         write_custom_terms(&t);

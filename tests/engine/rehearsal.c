@@ -21,6 +21,7 @@ typedef struct {
 
 static const variant CASES[] = {
     {"PME", CP_PME, {0}, false},
+    {"joint", CP_PME, {.launches = CP_LAUNCHES_JOINT}, false},
     {"offsetsWithoutCutoff", CP_NO_CUTOFF, {0}, true},
     {"timersAndTheHostsTransform", CP_PME, {.timers = true, .host_fft_only = true}, false}};
 
@@ -66,6 +67,8 @@ static void start(trial *t) {
 static trial *open_trial(variant v) {
     static const cp_offset offset = {0, 3, 0.5, 0, 0};
     static const double global = 0.7;
+    if (v.options.launches == CP_LAUNCHES_JOINT)
+        v.options.lanes = joint_lanes();
     driver_build_afresh();
     trial *t = test_alloc(1, sizeof *t);
     *t = (trial){.variant = v, .fluid = fluid_of(v.method, ATOMS)};

@@ -9,6 +9,7 @@ enum { QUEUED_ATOMS = 349 }; /* enough for side queues on a GPU of one compute u
 
 /* The engine keeps a system that is small for its GPU on one queue, so the device plays a tiny one. */
 static rig *open_on_tiny_device(const sample *s, cp_options options) {
+    options.launches = CP_LAUNCHES_SEPARATE;
     rig *r = rig_without_engine(s->model.particle_count, (setup){CP_MIXED, options});
     r->driver.compute_units = 1;
     CHECK_OK(r, rig_try_start(r, s));
@@ -62,9 +63,9 @@ TEST_CASES(SameBits, WhateverTheQueuesTimersAndListCapacity, 2, name_side_work) 
 
 TEST(SameBits, WithThePairsBesideABusyHost) {
     sample s = sample_fluid(CP_CUTOFF_PERIODIC, TRICLINIC_BOX, QUEUED_ATOMS, 2);
-    rig *beside = rig_open(&s, (setup){CP_MIXED, {.host_is_busy = true}});
+    rig *beside = open_on_tiny_device(&s, (cp_options){.host_is_busy = true});
     CHECK_EQUAL(rig_describe(beside).queues, 3);
-    check_same_trajectory(follow_trajectory(rig_open(&s, (setup){CP_MIXED, {.single_queue = true}}), &s),
+    check_same_trajectory(follow_trajectory(open_on_tiny_device(&s, (cp_options){.single_queue = true}), &s),
                           follow_trajectory(beside, &s));
 }
 

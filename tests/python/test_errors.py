@@ -86,7 +86,14 @@ def test_context_survives_a_position_that_is_not_finite(value, devices):
 
 
 @pytest.mark.parametrize(
-    "variable", ["OPENMM_CLUSTERPAIR", "CLUSTERPAIR_TIMERS", "CLUSTERPAIR_LANES", "CLUSTERPAIR_SELF_CHECK"]
+    "variable",
+    [
+        "OPENMM_CLUSTERPAIR",
+        "CLUSTERPAIR_TIMERS",
+        "CLUSTERPAIR_LANES",
+        "CLUSTERPAIR_LAUNCHES",
+        "CLUSTERPAIR_SELF_CHECK",
+    ],
 )
 def test_bad_variable(monkeypatch, variable):
     monkeypatch.setenv(variable, "yes")

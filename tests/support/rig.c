@@ -45,6 +45,14 @@ static void close_rig(void *r) {
     rig_stop(r);
 }
 
+cp_lanes joint_lanes(void) {
+    cl_uint vendor = 0;
+    CHECK_CL(clGetDeviceInfo(test_device()->id, CL_DEVICE_VENDOR_ID, sizeof vendor, &vendor, NULL));
+    if (test_device()->is_gpu && vendor != CARDS[H100].vendor_id)
+        test_skip("needs a CPU, or a GPU of NVIDIA's");
+    return test_device()->is_gpu ? CP_LANES_PTX : CP_LANES_BARRIER;
+}
+
 rig *rig_without_engine(int count, setup how) {
     rig *r = test_alloc(1, sizeof *r);
     r->fft.precision = how.precision;

@@ -45,6 +45,9 @@ cp_status rig_end_watch(cp_status status);
 
 #define CHECK_OK(r, call) CHECK_THAT((call) == CP_OK, "%s failed: %s", #call, (r)->error.message)
 
+/* Those with which the device can take a joint launch. Skips the test if there are none. */
+cp_lanes joint_lanes(void);
+
 rig *rig_without_engine(int count, setup how);
 cp_status rig_try_start(rig *r, const sample *s);
 void rig_stop(rig *r); /* destroys the engine, which must leave nothing behind and can be started again */

@@ -14,7 +14,13 @@ from .. import __version__
 from .._devices import Device
 from .compare import Outcome
 
-VARIABLES = ["CLUSTERPAIR_LANES", "CLUSTERPAIR_SELF_CHECK", "CLUSTERPAIR_STEP", "POCL_WORK_GROUP_METHOD"]
+VARIABLES = [
+    "CLUSTERPAIR_LANES",
+    "CLUSTERPAIR_LAUNCHES",
+    "CLUSTERPAIR_SELF_CHECK",
+    "CLUSTERPAIR_STEP",
+    "POCL_WORK_GROUP_METHOD",
+]
 
 
 class Report:

@@ -55,6 +55,10 @@ typedef enum {
     CP_LANES_WAVE /* AMD's own ballot and permute, at the width of the wave */
 } cp_lanes;
 
+/* Whether the stages of a pass share one launch, in which work-groups wait for each other. An engine whose
+ * forces or lanes do not allow that always has separate ones. */
+typedef enum { CP_LAUNCHES_BEST, CP_LAUNCHES_SEPARATE, CP_LAUNCHES_JOINT } cp_launches;
+
 /* All zero is the default. */
 typedef struct {
     cp_lanes lanes;
@@ -66,6 +70,7 @@ typedef struct {
     /* Engines on identical devices that see the same positions can share the work. Each takes one region's
      * pairs, and part 0 also takes the exceptions, the mesh and the corrections. */
     int part, part_count;
+    cp_launches launches;
 } cp_options;
 
 /* One of the two is set. The forces of an engine have the same particles, and agree on whether there is a
@@ -156,8 +161,8 @@ typedef struct {
     double list_radius;
     size_t list_entries, list_capacity; /* cluster pairs in the outer list */
     long long evaluations, searches, list_growths;
-    long long unwaited_evaluations, halts; /* of the whole engine */
-    size_t device_bytes;                   /* of the whole engine, as are the searches and the stages */
+    long long unwaited_evaluations, halts, joint_evaluations; /* of the whole engine */
+    size_t device_bytes; /* of the whole engine, as are the searches and the stages */
     bool timers;
     double stage_seconds[CP_STAGE_COUNT]; /* totals over all evaluations */
 } cp_description;

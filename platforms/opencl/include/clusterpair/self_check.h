@@ -13,11 +13,12 @@ typedef struct {
     cp_lanes lanes;
     bool insists;       /* even on a tested driver, and whatever is remembered */
     const char *folder; /* where verdicts are remembered, if it can be written; or NULL */
+    cp_launches launches;
 } cp_self_check_options;
 
 /* Fails with CP_WRONG_ANSWER on a mismatch, now or remembered. A verdict holds for one device, driver,
- * precision, kind of lanes and version of the kernels. It waits for the host's queue, and touches none of its
- * buffers. */
+ * precision, choice of lanes and launches, and version of the kernels. It waits for the host's queue, and
+ * touches none of its buffers. */
 cp_status cp_self_check(const cp_host *host, const cp_self_check_options *options, cp_error *error);
 
 enum { CP_PROBLEM_ATOMS = 203, CP_PROBLEM_EXCEPTIONS = CP_PROBLEM_ATOMS / 2 };

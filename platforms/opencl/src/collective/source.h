@@ -4,7 +4,7 @@
 
 #include "collective/parts.h"
 
-/* Also gives the parts their shapes. It needs DERIVATIVE_COUNT and WIDE_IS_DOUBLE. */
+/* Also gives the parts their shapes. It needs BONDED_DERIVATIVES and WIDE_IS_DOUBLE. */
 void cp_collective_write(const Parts *parts, Text *source);
 
 #endif

@@ -27,6 +27,11 @@ static inline bool has_tried_queues(const Device *device) {
     return !device->is_gpu || device->vendor == VENDOR_NVIDIA;
 }
 
+/* OpenCL 1.2 has no fence between work-groups. NVIDIA's PTX has one, and a CPU's memory needs none. */
+static inline bool can_wait_in_launch(const Device *device, TeamKind team) {
+    return team.uses_ptx ? device->has_ordered_atomics : !device->is_gpu && !team.uses_subgroups;
+}
+
 /* OpenCL lets a driver hold a command until a flush, and then finish it together with those behind it, as
  * ROCm does. NVIDIA's has been timed without. */
 static inline bool may_hold_commands(const Device *device) {

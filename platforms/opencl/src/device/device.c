@@ -64,6 +64,7 @@ static cp_status read_extensions(Device *device, const char *extensions, cp_erro
         cl_uint generation = 0;
         TRY(QUERY(error, device->id, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, generation));
         device->has_half_pairs = generation >= 8;
+        device->has_ordered_atomics = generation >= 7;
     }
     TRY(query_waves(device, extensions, error));
     return query_subgroups(device, extensions, error);

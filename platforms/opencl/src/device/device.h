@@ -16,8 +16,9 @@ typedef struct {
     size_t max_group_size;
     cl_ulong local_bytes, max_buffer_bytes;
     bool has_double, has_long_atomics, has_priorities, has_ptx;
-    bool has_half_pairs;     /* PTX that takes the minimum of two half-precision numbers at once */
-    unsigned subgroup_sizes; /* the sum of the widths at which it has shuffle and ballot */
+    bool has_half_pairs;      /* PTX that takes the minimum of two half-precision numbers at once */
+    bool has_ordered_atomics; /* PTX that releases and acquires */
+    unsigned subgroup_sizes;  /* the sum of the widths at which it has shuffle and ballot */
     bool can_fix_subgroup_size;
     cl_uint wave_width; /* where the compiler has AMD's ballot and permute, and otherwise 0 */
 } Device;

@@ -19,8 +19,8 @@
 enum {
     /* Each takes some hundred megabytes of the card, and the longest program soon sets the pace. */
     USUAL_HELPERS = 3,
-    /* On an H100's host a program takes under 10 ms from the driver's cache, and over 100 ms otherwise. */
-    PATIENCE_NS = 60000000,
+    /* On an H100's host a program takes at most 11 ms from the driver's cache, and over 100 ms otherwise. */
+    PATIENCE_NS = 40000000,
     SECOND_NS = 1000000000
 };
 

@@ -10,7 +10,8 @@
 
 static void append_defines(Text *options, const Define *defines, size_t count) {
     for (size_t i = 0; i < count; i++)
-        cp_text_add(options, " -D%s=%d", defines[i].name, defines[i].value);
+        cp_text_add(options, " %s%s=%d", defines[i].name[0] == '-' ? "" : "-D", defines[i].name,
+                    defines[i].value);
 }
 
 static void write_options(const Runtime *runtime, TeamKind team, Recipe recipe, Text *options) {

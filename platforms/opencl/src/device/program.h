@@ -15,7 +15,7 @@ typedef struct {
     int group_size;
 } Kernel;
 
-/* Only integers configure a program. */
+/* Only integers configure a program. A name that starts with a dash is an option of the compiler. */
 typedef struct {
     const char *name;
     int value;

@@ -12,34 +12,36 @@ static int count_derivatives(const BondedLaunch *launch) {
     return larger(launch->bonded.strips.derivative_count, launch->collective.derivative_count);
 }
 
+BondedVariant cp_bonded_variant(const BondedLaunch *launch) {
+    return (BondedVariant){launch->bonded.strips.source.revision, launch->collective.source.revision,
+                           launch->bonded.tiles.is_periodic};
+}
+
+void cp_bonded_draft(const BondedLaunch *launch, const Device *device, Draft *draft) {
+    const Strips *strips = &launch->bonded.strips;
+    const bool has_strips = strips->count > 0;
+    DRAFT_INCLUDE(draft, cp_source_bonded_layout, cp_source_bonded_measures, cp_source_bonded_terms,
+                  cp_source_bonded_tiles, has_strips ? strips->source.text : "",
+                  has_strips ? cp_source_bonded_strips : "",
+                  has_chains(launch) ? launch->collective.source.text : "",
+                  cp_source_evaluation_bonded_launch);
+    DRAFT_DEFINE(draft, {"HAS_PERIODIC_TILES", launch->bonded.tiles.is_periodic}, {"HAS_STRIPS", has_strips},
+                 {"HAS_CHAINS", has_chains(launch)}, {"BONDED_DERIVATIVES", count_derivatives(launch)},
+                 {"WIDE_IS_DOUBLE", device->has_double});
+}
+
 static cp_status build_kernel(BondedLaunch *launch) {
     Runtime *runtime = launch->bonded.runtime;
-    const Strips *strips = &launch->bonded.strips;
-    const Collective *collective = &launch->collective;
-    const BondedVariant variant = {strips->source.revision, collective->source.revision,
-                                   launch->bonded.tiles.is_periodic};
+    const BondedVariant variant = cp_bonded_variant(launch);
     if (launch->kernel.handle != NULL && memcmp(&variant, &launch->variant, sizeof variant) == 0)
         return CP_OK;
     cp_kernel_release(runtime, &launch->kernel);
     launch->variant = variant;
-    const bool has_strips = strips->count > 0, has_chains = collective->parts.force_count > 0;
-    const char *const sources[] = {cp_source_bonded_layout,
-                                   cp_source_bonded_measures,
-                                   cp_source_bonded_terms,
-                                   cp_source_bonded_tiles,
-                                   has_strips ? strips->source.text : "",
-                                   has_strips ? cp_source_bonded_strips : "",
-                                   has_chains ? collective->source.text : "",
-                                   cp_source_evaluation_bonded_launch};
-    const Define defines[] = {{"HAS_PERIODIC_TILES", variant.has_periodic_tiles},
-                              {"HAS_STRIPS", has_strips},
-                              {"HAS_CHAINS", has_chains},
-                              {"DERIVATIVE_COUNT", count_derivatives(launch)},
-                              {"WIDE_IS_DOUBLE", runtime->device.has_double}};
-    const Export exports[] = {{"bonded_terms", &launch->kernel}};
     TeamKind team; /* the best one brings the fastest atomic addition */
     TRY(cp_device_choose_team(&runtime->device, CP_LANES_BEST, &team, runtime->error));
-    return cp_build_for_team(runtime, team, (Recipe){ITEMS(sources), ITEMS(defines), ITEMS(exports)});
+    Draft draft = {0};
+    cp_bonded_draft(launch, &runtime->device, &draft);
+    return cp_draft_build(runtime, team, &draft, &(Export){"bonded_terms", &launch->kernel}, 1);
 }
 
 /* Of the tiles, the strips and the chains, whether those in these groups have anything to add. */
@@ -92,28 +94,31 @@ static int count_jobs(BondedWork work, ChainWork chains) {
            divide_up(work.slot_count, TILE_TERMS);
 }
 
+int cp_bonded_groups(const BondedRequest *request, BondedWork work, ChainWork chains) {
+    const int jobs = count_jobs(work, chains);
+    return work.wants_energy || work.derivative_stride > 0 ? smaller(jobs, request->energy_count) : jobs;
+}
+
 /* Each argument costs the driver time, so the kernel has only those of the kinds of work that there are. */
 static cp_status enqueue(BondedLaunch *launch, const BondedRequest *request, BondedWork work,
                          ChainWork chains) {
     const Bonded *bonded = &launch->bonded;
     const Collective *collective = &launch->collective;
-    const int jobs = count_jobs(work, chains);
-    const bool tallies = work.wants_energy || work.derivative_stride > 0;
-    const bool has_chains = collective->parts.force_count > 0;
-    const bool is_plain = bonded->strips.count == 0 && !bonded->tiles.is_periodic && !has_chains;
-    if (jobs == 0)
+    const int groups = cp_bonded_groups(request, work, chains);
+    const bool is_plain = bonded->strips.count == 0 && !bonded->tiles.is_periodic && !has_chains(launch);
+    if (groups == 0)
         return CP_OK;
-    return LAUNCH(
-        &bonded->runtime->queue, &launch->kernel, tallies ? smaller(jobs, request->energy_count) : jobs,
-        AS_IS(work), MEMORY_IF(work.tile_count > 0, bonded->tiles.buffer.memory), MEMORY(request->positions),
-        MEMORY_IF(work.wants_forces, request->forces), MEMORY_IF(work.wants_energy, request->energies),
-        MEMORY_IF(work.slot_count > 0, request->delivery.force_planes),
-        MEMORY_IF(work.slot_count > 0, request->delivery.atom_of_slot),
-        is_plain ? (Argument){0} : MEMORY_IF(needs_box(launch, work.groups), request->state),
-        MEMORY_IF(work.strip_count > 0, bonded->strips.buffer.memory),
-        MEMORY_IF(work.derivative_stride > 0, request->derivatives),
-        has_chains ? AS_IS(chains) : (Argument){0}, BUFFER(collective->tables.buffer),
-        BUFFER(collective->rows));
+    return LAUNCH(&bonded->runtime->queue, &launch->kernel, groups, AS_IS(work),
+                  MEMORY_IF(work.tile_count > 0, bonded->tiles.buffer.memory), MEMORY(request->positions),
+                  MEMORY_IF(work.wants_forces, request->forces),
+                  MEMORY_IF(work.wants_energy, request->energies),
+                  MEMORY_IF(work.slot_count > 0, request->delivery.force_planes),
+                  MEMORY_IF(work.slot_count > 0, request->delivery.atom_of_slot),
+                  is_plain ? (Argument){0} : MEMORY_IF(needs_box(launch, work.groups), request->state),
+                  MEMORY_IF(work.strip_count > 0, bonded->strips.buffer.memory),
+                  MEMORY_IF(work.derivative_stride > 0, request->derivatives),
+                  has_chains(launch) ? AS_IS(chains) : (Argument){0}, BUFFER(collective->tables.buffer),
+                  BUFFER(collective->rows));
 }
 
 static ChainWork plan_chains(const Collective *collective, const BondedRequest *request, int number) {
@@ -124,17 +129,26 @@ static ChainWork plan_chains(const Collective *collective, const BondedRequest *
     return (ChainWork){collective->tables.parts, has_work ? stage->heads : (Range){0, 0}};
 }
 
-cp_status cp_bonded_launch(BondedLaunch *launch, const BondedRequest *request, cp_error *error) {
+cp_status cp_bonded_prepare(BondedLaunch *launch, const BondedRequest *request, BondedWork *work,
+                            cp_error *error) {
     Bonded *bonded = &launch->bonded;
     Collective *collective = &launch->collective;
     bonded->runtime->error = error;
-    BondedWork work = plan_work(launch, request);
+    *work = plan_work(launch, request);
+    if (count_jobs(*work, plan_chains(collective, request, 0)) == 0)
+        return CP_OK;
+    TRY(check_request(launch, request, *work, error));
+    TRY(cp_strips_send_globals(&bonded->strips, bonded->runtime));
+    return cp_tables_send_globals(&collective->tables, bonded->runtime, &collective->parts);
+}
+
+cp_status cp_bonded_launch(BondedLaunch *launch, const BondedRequest *request, cp_error *error) {
+    const Collective *collective = &launch->collective;
+    BondedWork work;
+    TRY(cp_bonded_prepare(launch, request, &work, error));
     if (count_jobs(work, plan_chains(collective, request, 0)) == 0)
         return CP_OK;
-    TRY(check_request(launch, request, work, error));
     TRY(build_kernel(launch));
-    TRY(cp_strips_send_globals(&bonded->strips, bonded->runtime));
-    TRY(cp_tables_send_globals(&collective->tables, bonded->runtime, &collective->parts));
     for (int stage = 0; stage < TASK_COUNT; stage++) {
         TRY(enqueue(launch, request, work, plan_chains(collective, request, stage)));
         work.tile_count = work.strip_count = work.slot_count = 0;

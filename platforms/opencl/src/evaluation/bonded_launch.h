@@ -4,6 +4,7 @@
 #define CLUSTERPAIR_EVALUATION_BONDED_LAUNCH_H
 
 #include "collective/collective.h"
+#include "device/draft.h"
 #include "device/launch.h"
 
 /* What decides the kernel's source. */
@@ -53,6 +54,10 @@ static inline bool has_terms_in(const BondedLaunch *launch, unsigned groups) {
             (launch->bonded.tiles.groups | launch->bonded.strips.groups | launch->collective.groups)) != 0;
 }
 
+static inline bool has_chains(const BondedLaunch *launch) {
+    return launch->collective.parts.force_count > 0;
+}
+
 /* Whether an evaluation of these groups reads the state's box. */
 static inline bool needs_box(const BondedLaunch *launch, unsigned groups) {
     return (groups & (launch->bonded.periodic_groups | launch->collective.periodic_groups)) != 0;
@@ -60,5 +65,12 @@ static inline bool needs_box(const BondedLaunch *launch, unsigned groups) {
 
 /* Adds to the request's buffers, and does not wait. */
 cp_status cp_bonded_launch(BondedLaunch *launch, const BondedRequest *request, cp_error *error);
+
+/* The parts of that which a joint launch shares. */
+cp_status cp_bonded_prepare(BondedLaunch *launch, const BondedRequest *request, BondedWork *work,
+                            cp_error *error);
+int cp_bonded_groups(const BondedRequest *request, BondedWork work, ChainWork chains);
+BondedVariant cp_bonded_variant(const BondedLaunch *launch);
+void cp_bonded_draft(const BondedLaunch *launch, const Device *device, Draft *draft);
 
 #endif

@@ -19,6 +19,7 @@ static cp_status assemble(cp_engine *engine, const cp_host *host, const cp_force
     TRY(options->timers ? cp_queue_create(runtime, false, &engine->timers, &engine->main_queue)
                         : cp_queue_borrow(runtime, host->queue, &engine->main_queue));
     TRY(cp_forces_create(&engine->main_queue, models, count, options, host->fft, forces));
+    TRY(cp_joint_plan(engine));
     TRY(cp_create_side_queues(engine));
     engine->pairs = cp_pairs_plan(runtime, &forces->atoms, &forces->constants, &forces->groups, options);
     for (int k = 0; k < count; k++)
@@ -105,6 +106,7 @@ void cp_engine_describe(const cp_engine *engine, int force, cp_description *desc
                          .searches = engine->searches,
                          .unwaited_evaluations = engine->unwaited_evaluations,
                          .halts = engine->halts,
+                         .joint_evaluations = engine->joint.evaluations,
                          .device_bytes = runtime->device_bytes,
                          .timers = engine->options.timers};
     if (own->list != NULL && has_lists(atoms)) {

@@ -54,7 +54,12 @@ static cp_status enqueue_lists(cp_engine *engine) {
         return CP_OK;
     Queue *queue = &engine->main_queue;
     Forces *forces = &engine->forces;
-    cl_event *done = engine->monitor.has_own_queue ? &engine->lists_ready : NULL;
+    const cp_pace *pace = &engine->request.pace;
+    /* An event costs the CPU half a launch. */
+    const bool is_awaited =
+        pace->ticket == 0 || pace->looks || (engine->side_work != SIDE_NOTHING && !engine->joint.is_used);
+    cl_event *done = engine->monitor.has_own_queue && is_awaited ? &engine->lists_ready : NULL;
+    cp_event_release(&engine->lists_ready);
     engine->pass.number++;
     TRY(cp_aside_protect(engine));
     TRY(cp_atoms_update(queue, &forces->atoms, &engine->pass, last_in_cluster(forces), forces->list_count,
@@ -62,7 +67,6 @@ static cp_status enqueue_lists(cp_engine *engine) {
     engine->has_searched = !forces->atoms.is_sorted;
     for (int k = 0; k < searched_lists(engine); k++)
         TRY(cp_search(queue, &engine->search, &forces->lists[k], k, &forces->atoms, &engine->pass, done));
-    const cp_pace *pace = &engine->request.pace;
     if (pace->ticket == 0)
         return cp_monitor_request(&engine->monitor, engine->lists_ready);
     engine->has_unseen_pass |= engine->pass.ticket != 0;
@@ -78,6 +82,7 @@ static cp_status review_lists(cp_engine *engine) {
         return CP_OK;
     }
     const cl_ulong *words = engine->monitor.words.data;
+    TRY(cp_joint_review(engine, words));
     TRY(cp_atoms_review(&engine->runtime, &forces->atoms, &engine->pass, words));
     if (engine->has_searched && !engine->request.is_aside)
         engine->searched_pass = engine->pass.number;
@@ -110,6 +115,7 @@ static cp_status confirm_pass(cp_engine *engine) {
             return CP_OK;
         TRY(enqueue_lists(engine));
         TRY(cp_enqueue_forces(engine));
+        TRY(cp_enqueue_owed_forces(engine));
     }
 }
 
@@ -157,7 +163,7 @@ cp_status cp_engine_select(cp_engine *engine, const cp_selection *selections) {
     return CP_OK;
 }
 
-static cp_status begin(cp_engine *engine, const cp_request *request) {
+static cp_status begin(cp_engine *engine, const cp_request *request, bool will_finish) {
     cp_error *error = engine->runtime.error;
     const Atoms *atoms = &engine->forces.atoms;
     TRY(cp_engine_settle(engine));
@@ -171,6 +177,8 @@ static cp_status begin(cp_engine *engine, const cp_request *request) {
     if (request->is_aside)
         cp_aside_enter(engine);
     TRY(cp_engine_select(engine, request->selections));
+    engine->joint.is_used = will_finish && cp_joint_serves(engine);
+    engine->joint.terms = (JointTerms){0};
     engine->pass.ticket = has_lists(atoms) ? request->pace.ticket : 0;
     TRY(enqueue_first_pass(engine));
     return take_turn(engine, &engine->main_queue);
@@ -178,13 +186,13 @@ static cp_status begin(cp_engine *engine, const cp_request *request) {
 
 cp_status cp_engine_begin(cp_engine *engine, const cp_request *request, cp_error *error) {
     engine->runtime.error = error;
-    TRY(begin(engine, request));
+    TRY(begin(engine, request, true));
     engine->is_begun = true;
     return CP_OK;
 }
 
 cp_status cp_engine_run_pass(cp_engine *engine, const cp_request *request) {
-    TRY(begin(engine, request));
+    TRY(begin(engine, request, false));
     return confirm_pass(engine);
 }
 
@@ -264,6 +272,7 @@ cp_status cp_engine_finish(cp_engine *engine, cp_result *result, cp_error *error
     engine->is_unsettled = false;
     engine->holds_evaluation = !engine->request.is_aside;
     cp_aside_leave(engine);
+    engine->joint.evaluations += engine->joint.is_used && !engine->request.pace.is_repeat;
     engine->unwaited_evaluations += engine->request.pace.ticket != 0;
     for (int k = 0; !engine->request.pace.is_repeat && k < engine->forces.count; k++)
         engine->forces.items[k].evaluations += is_selected(&engine->forces.items[k]);

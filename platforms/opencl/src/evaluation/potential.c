@@ -2,6 +2,7 @@
 
 #include "device/state.h"
 #include "evaluation/collect.h"
+#include "evaluation/joint.h"
 #include "model/box.h"
 
 #include <string.h>
@@ -84,6 +85,12 @@ cp_status cp_potential_add_bonded(Potential *potential, const cp_moment *moment,
                                   cp_error *error) {
     BondedRequest request;
     TRY(cp_potential_prepare_bonded(potential, moment, evaluation, &request, error));
+    bool is_joint = false;
+    if (potential->is_begun[0])
+        TRY(cp_joint_offer_terms(potential->pairs.engines[0][0], &potential->terms, &request, &is_joint,
+                                 error));
+    if (is_joint)
+        return CP_OK;
     if (evaluation.want == CP_WANT_FORCES && request.derivative_count == 0 && potential->is_begun[0] &&
         has_terms_in(&potential->terms, evaluation.groups))
         request.delivery = cp_collect_hand_over(potential->pairs.engines[0][0]);

@@ -19,13 +19,15 @@ cp_status cp_create_side_queues(cp_engine *engine) {
     const Forces *forces = &engine->forces;
     const int load = forces->atoms.count / cp_device_units(&runtime->device);
     const bool is_small = runtime->device.is_gpu && !options->host_is_busy && load < ATOMS_WORTH_QUEUES;
-    const bool has_side_queues = !options->timers && !options->single_queue && runtime->seat == NULL &&
-                                 !is_small && has_tried_queues(&runtime->device);
-    TRY(cp_monitor_create(&engine->main_queue, has_side_queues, forces->list_count, &engine->monitor));
+    const bool allows_queues = !options->timers && !options->single_queue && runtime->seat == NULL &&
+                               has_tried_queues(&runtime->device);
+    /* With so few launches the CPU has time to spare, and a read between them would stall the device. */
+    const bool watches_aside = allows_queues && (!is_small || engine->joint.is_possible);
+    TRY(cp_monitor_create(&engine->main_queue, watches_aside, forces->list_count, &engine->monitor));
     bool has_mesh = false;
     for (int k = 0; k < forces->count; k++)
         has_mesh |= forces->items[k].reciprocal.force != NULL;
-    if (!has_side_queues || !(has_mesh || options->host_is_busy))
+    if (!allows_queues || is_small || !(has_mesh || options->host_is_busy))
         return CP_OK;
     const bool mesh_sets_pace = !options->host_is_busy && load < ATOMS_OUTLASTING_MESH;
     engine->side_work = has_mesh && !mesh_sets_pace ? SIDE_MESH : SIDE_PAIRS;
@@ -95,6 +97,8 @@ cp_status cp_enqueue_forces(cp_engine *engine) {
     engine->has_clear_sums = engine->outputs.forces;
     cp_event_release(&engine->side_done);
     engine->left_mesh.mesh = NULL;
+    if (engine->joint.is_used)
+        return CP_OK;
     /* The mesh's chain of short kernels ends last, so it starts first, unless the tallies need their order.
      */
     const bool is_mesh_first = engine->side_work != SIDE_NOTHING &&
@@ -111,5 +115,7 @@ cp_status cp_enqueue_forces(cp_engine *engine) {
 }
 
 cp_status cp_enqueue_owed_forces(cp_engine *engine) {
+    if (engine->joint.is_used)
+        return cp_joint_enqueue(engine);
     return engine->owes_pairs ? enqueue_pairs(engine) : CP_OK;
 }

@@ -7,7 +7,8 @@
 /* Also makes the monitor. */
 cp_status cp_create_side_queues(cp_engine *engine);
 
-/* The first follows the lists. It may leave the pairs to the second, which comes in the finish. */
+/* The first follows the lists. It may leave the pairs, or everything, to the second, which comes in the
+ * finish. */
 cp_status cp_enqueue_forces(cp_engine *engine);
 cp_status cp_enqueue_owed_forces(cp_engine *engine);
 

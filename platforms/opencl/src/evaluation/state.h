@@ -4,6 +4,7 @@
 
 #include "device/state.h"
 #include "evaluation/aside.h"
+#include "evaluation/joint.h"
 #include "evaluation/monitor.h"
 #include "evaluation/view.h"
 
@@ -20,6 +21,7 @@ struct cp_engine {
     Forces forces;
     PairKernels pairs;
     Kernel search, collect;
+    Joint joint;
     Outputs outputs;
     Monitor monitor;
 

@@ -31,6 +31,10 @@ cp_status cp_verdict_look(cp_engine *engine, cp_error *error) {
     if (!engine->has_unseen_pass)
         return CP_OK;
     engine->has_unseen_pass = false;
+    if (engine->monitor.has_own_queue && engine->lists_ready == NULL) {
+        TRY(cp_queue_mark(&engine->main_queue, &engine->lists_ready));
+        TRY(cp_queue_flush(&engine->main_queue));
+    }
     return cp_monitor_request(&engine->monitor, engine->lists_ready);
 }
 
@@ -50,6 +54,7 @@ cp_status cp_verdict_await(cp_engine *engine, unsigned *ticket, cp_error *error)
     Pinned *words = &engine->monitor.words;
     if (is_on_its_way(words)) {
         TRY(cp_pinned_await(&engine->runtime, words));
+        TRY(cp_joint_review(engine, words->data));
         engine->halted_ticket = (unsigned)((const cl_ulong *)words->data)[STATUS_HALTED_TICKET];
     }
     if (engine->halted_ticket != 0 && engine->halted_ticket < *ticket)

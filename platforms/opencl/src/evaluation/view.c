@@ -13,7 +13,9 @@ View cp_engine_view(cp_engine *engine, cp_error *error) {
                   .is_first_part = engine->options.part == 0,
                   .holds_evaluation = engine->holds_evaluation && !engine->is_unsettled,
                   .meshes_done = engine->side_work == SIDE_MESH ? engine->side_done : NULL,
-                  .idle_queue = engine->monitor.has_own_queue ? &engine->monitor.queue : &engine->main_queue};
+                  .idle_queue = engine->monitor.has_own_queue && !engine->has_unseen_pass
+                                    ? &engine->monitor.queue
+                                    : &engine->main_queue};
 }
 
 cp_status cp_view_open(const View *view) {

@@ -2,6 +2,7 @@
 #ifndef CLUSTERPAIR_MESH_H
 #define CLUSTERPAIR_MESH_H
 
+#include "device/draft.h"
 #include "device/shared.h"
 #include "kernels/mesh/layout.h"
 #include "terms/nonbonded.h"
@@ -57,14 +58,13 @@ cp_status cp_mesh_enqueue(MeshJob job);
 
 Weights cp_mesh_weights(MeshJob job, int power);
 
-/* The work-items that read the mesh for one atom, and the work-groups of such a kernel; see interpolate.cl.
- */
-static inline int gather_lanes(const Runtime *runtime) {
-    return runtime->device.is_gpu ? SPLINE_ORDER : 1;
-}
+/* How a work-group reads the mesh; see interpolate.cl. */
+typedef struct {
+    int lanes, atoms;
+    bool uses_tile;
+} Gathering;
 
-static inline int gather_groups(const Kernel *kernel, int atom_count) {
-    return divide_up(atom_count, kernel->group_size == GROUP_SIZE ? GROUP_SIZE : GATHER_GROUP_ATOMS);
-}
+Gathering cp_gather_plan(const Runtime *runtime, int atom_count);
+void cp_gather_draft(const Runtime *runtime, Gathering gathering, Draft *draft);
 
 #endif

@@ -14,30 +14,47 @@ static double fixed_point_scale(MeshJob job, int power) {
                         larger(exponent, -64));
 }
 
-/* A full tile holds a work-group's atoms of a liquid at the usual spacing, within the 32 KiB that every
- * device has. A compute unit of AMD's has 64 KiB for all its groups, and four of the small tiles fit there.
+/* Atoms for each compute unit of a GPU. With fewer, most units would idle while a few go through long jobs.
  */
-enum { FULL_TILE_CELLS = 7168, SMALL_TILE_CELLS = 3840 };
+enum { ATOMS_WORTH_WHOLE_STENCILS = 50 };
 
-static cp_status build_kernel(Runtime *runtime, Kernel *kernel) {
-    const char *const sources[] = {cp_source_mesh_layout, cp_source_mesh_splines, cp_source_mesh_spread};
-    const Define defines[] = {
-        {"TILE_CELLS", has_scarce_local_memory(&runtime->device) ? SMALL_TILE_CELLS : FULL_TILE_CELLS}};
-    const Export exports[] = {{"spread", kernel}};
-    return cp_build(runtime, (Recipe){ITEMS(sources), ITEMS(defines), ITEMS(exports)});
+static int spread_lanes(const Runtime *runtime, int atom_count) {
+    const bool is_small = atom_count / cp_device_units(&runtime->device) < ATOMS_WORTH_WHOLE_STENCILS;
+    return runtime->device.is_gpu && runtime->seat == NULL && is_small ? SPLINE_ORDER : 1;
+}
+
+void cp_spread_draft(const Runtime *runtime, int atom_count, Draft *draft) {
+    DRAFT_INCLUDE(draft, cp_source_mesh_layout, cp_source_mesh_splines, cp_source_mesh_tile,
+                  cp_source_mesh_spread);
+    DRAFT_DEFINE(draft, {"TILE_CELLS", tile_cells(runtime)},
+                 {"SPREAD_LANES", spread_lanes(runtime, atom_count)});
+}
+
+cp_status cp_spread_prepare(MeshJob job, int power, SpreadWork *work) {
+    Mesh *mesh = job.mesh;
+    const int atom_count = job.atoms->count;
+    if (!mesh->sums_are_clear)
+        TRY(cp_buffer_reserve_zeroed(job.queue, &mesh->sums, mesh->sums.bytes));
+    mesh->sums_are_clear = false;
+    const double scale = fixed_point_scale(job, power);
+    *work = (SpreadWork){
+        .scalars = {.weights = cp_mesh_weights(job, power), .scale = scale},
+        .conversion = {.point_count = point_count(mesh), .inverse_scale = 1 / scale},
+        .groups = divide_up(atom_count, GROUP_SIZE / spread_lanes(job.queue->runtime, atom_count))};
+    return CP_OK;
 }
 
 cp_status cp_spread(MeshJob job, int power, ConversionScalars *conversion) {
     Mesh *mesh = job.mesh;
-    if (mesh->spread.handle == NULL)
-        TRY(build_kernel(job.queue->runtime, &mesh->spread));
-    if (!mesh->sums_are_clear)
-        TRY(cp_buffer_reserve_zeroed(job.queue, &mesh->sums, mesh->sums.bytes));
-    mesh->sums_are_clear = false;
-    const SpreadScalars scalars = {.weights = cp_mesh_weights(job, power),
-                                   .scale = fixed_point_scale(job, power)};
-    *conversion = (ConversionScalars){.point_count = point_count(mesh), .inverse_scale = 1 / scalars.scale};
+    if (mesh->spread.handle == NULL) {
+        Draft draft = {0};
+        cp_spread_draft(job.queue->runtime, job.atoms->count, &draft);
+        TRY(cp_draft_build_one(job.queue->runtime, &draft, "spread", &mesh->spread));
+    }
+    SpreadWork work;
+    TRY(cp_spread_prepare(job, power, &work));
+    *conversion = work.conversion;
     cp_queue_enter_stage(job.queue, CP_STAGE_SPREAD);
-    return LAUNCH(job.queue, &mesh->spread, groups_for(&mesh->spread, job.atoms->count), SCALARS(scalars),
-                  BUFFER(job.atoms->slots), BUFFER(mesh->sums), MEMORY(job.pass->status));
+    return LAUNCH(job.queue, &mesh->spread, work.groups, SCALARS(work.scalars), BUFFER(job.atoms->slots),
+                  BUFFER(mesh->sums), MEMORY(job.pass->status));
 }

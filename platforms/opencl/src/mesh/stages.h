@@ -35,12 +35,33 @@ static inline SolveScalars solve_scalars(MeshJob job, int groups) {
                               (mesh->is_dispersion ? dispersion_influence : coulomb_influence)(mesh->alpha)};
 }
 
+/* A full tile holds a work-group's atoms of a liquid at the usual spacing. A compute unit of AMD's has 64 KiB
+ * for all its groups, and four of the small tiles fit there. */
+static inline int tile_cells(const Runtime *runtime) {
+    enum { FULL_TILE_CELLS = 5376, SMALL_TILE_CELLS = 3840 };
+    return has_scarce_local_memory(&runtime->device) ? SMALL_TILE_CELLS : FULL_TILE_CELLS;
+}
+
+typedef struct {
+    SpreadScalars scalars;
+    ConversionScalars conversion;
+    int groups;
+} SpreadWork;
+
+/* The parts of cp_spread and cp_convolve that a joint launch shares. */
+void cp_spread_draft(const Runtime *runtime, int atom_count, Draft *draft);
+cp_status cp_spread_prepare(MeshJob job, int power, SpreadWork *work);
+void cp_convolution_draft(const Convolution *plan, bool is_dispersion, Draft *draft);
+
 /* Also says how to read the fixed-point sums. The kernel that reads them leaves them zero. */
 cp_status cp_spread(MeshJob job, int power, ConversionScalars *conversion);
 cp_status cp_gather(MeshJob job, int power);
 
 /* False if a size has a prime factor over 13, or is too long for the device's local memory. */
 bool cp_convolution_plan(const Runtime *runtime, const int size[3], Convolution *plan);
+/* The same plan for other work-groups, with more sequences in each if they fit. */
+Convolution cp_convolution_regroup(const Runtime *runtime, const Convolution *plan, int group_size,
+                                   int sequences);
 int cp_convolution_tally_rows(const Convolution *plan);
 
 /* Stops after the tally unless the pass wants forces. */

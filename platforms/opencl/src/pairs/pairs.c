@@ -58,6 +58,17 @@ int cp_pairs_max_rows(const Runtime *runtime, const PairKernels *pairs, const Bu
     return rows;
 }
 
+/* Left to itself NVIDIA's compiler takes 96 registers. With 72, 28 teams share a compute unit in place of 20.
+ */
+enum { FEW_REGISTERS = 72 };
+
+static bool fits_few_registers(const Runtime *runtime, const PairKernels *pairs, const Bundle *bundle) {
+    return runtime->team.uses_ptx && !is_double(runtime) && runtime->seat == NULL &&
+           has_lists(pairs->atoms) && bundle->nonbonded != NULL &&
+           bundle->nonbonded->parameters.model.method != CP_LJPME && !has_custom_rows(bundle) &&
+           bundle->group_term_count + bundle->derivative_count == 0 && bundle->variant == TALLY_NOTHING;
+}
+
 static cp_status find_kernel(Runtime *runtime, PairKernels *pairs, const Bundle *bundle,
                              const Kernel **kernel) {
     Compiled *found = pairs->compiled;
@@ -71,7 +82,11 @@ static cp_status find_kernel(Runtime *runtime, PairKernels *pairs, const Bundle 
     *kernel = &found->kernel;
     if (found->kernel.handle != NULL)
         return CP_OK;
-    return cp_pairs_build(runtime, pairs, bundle, &found->kernel);
+    Draft draft = {0};
+    cp_pairs_draft(pairs, bundle, &draft);
+    if (fits_few_registers(runtime, pairs, bundle))
+        cp_draft_limit_registers(&draft, FEW_REGISTERS, runtime->team.size);
+    return cp_draft_build_one(runtime, &draft, "pairs", &found->kernel);
 }
 
 static void describe_rows(const Runtime *runtime, const PairKernels *pairs, const Bundle *bundle,
@@ -103,31 +118,43 @@ static void describe_nonbonded(const Runtime *runtime, const Atoms *atoms, const
     scalars->cutoff = term->cutoff;
 }
 
-static cp_status launch(Queue *queue, const Kernel *kernel, const PairKernels *pairs, const Bundle *bundle,
-                        const Pass *pass, const Recording *recording, PairScalars *scalars) {
+cp_status cp_pairs_launch(Queue *queue, const Kernel *kernel, int groups, const PairKernels *pairs,
+                          const PairWork *work, const Pass *pass, const Argument *more) {
+    enum { OWN_ARGUMENTS = 15, MAX_ARGUMENTS = 40 };
     static const Nonbonded no_force;
+    const Bundle *bundle = &work->bundle;
     const Nonbonded *force = bundle->nonbonded != NULL ? bundle->nonbonded : &no_force;
     const Atoms *atoms = pairs->atoms;
-    const int groups =
-        scalars->group_job_count + row_jobs(pairs, bundle) + groups_for(kernel, scalars->task_count);
-    if (groups == 0)
-        return CP_OK;
-    const bool tallies = bundle->variant != TALLY_NOTHING || bundle->derivative_count > 0;
-    scalars->first_tally_row = claim_rows(pass->outputs, tallies ? groups : 0);
     const ListSections list = bundle->list != NULL ? bundle->list->sections : (ListSections){0};
-    const bool has_exceptions = scalars->task_count > 0;
-    const bool reads_columns = has_exceptions || renews_slots(atoms, bundle);
-    bool reads_positions = reads_columns;
+    const bool reads_columns = work->scalars.task_count > 0 || renews_slots(atoms, bundle);
+    bool reads_positions = reads_columns || work->reads_positions;
     for (int k = 0; k < bundle->row_term_count; k++)
         reads_positions |= bundle->row_terms[k]->reads_positions;
-    return LAUNCH(queue, kernel, groups, common(SCALARS(*scalars)), common(fits_argument(&force->flavour)),
-                  AS_IS(list), BUFFER(force->coulomb_table), BUFFER(force->type_table),
-                  BUFFER(*pairs->constants), BUFFER(atoms->slots),
-                  MEMORY_IF(bundle->list != NULL, bundle->list->entries.memory), BUFFER(*pairs->groups),
-                  MEMORY_IF(reads_positions, pass->host_positions),
-                  MEMORY_IF(reads_columns, atoms->columns.memory), BUFFER(force->term.links.buffer),
-                  BUFFER(atoms->order), BUFFER(atoms->force_planes), TALLIES(pass->outputs),
-                  MEMORY_IF(recording != NULL, recording->buffer.memory), MEMORY(pass->status));
+    Argument arguments[MAX_ARGUMENTS + 1] = {common(SCALARS(work->scalars)),
+                                             common(fits_argument(&force->flavour)),
+                                             AS_IS(list),
+                                             BUFFER(force->coulomb_table),
+                                             BUFFER(force->type_table),
+                                             BUFFER(*pairs->constants),
+                                             BUFFER(atoms->slots),
+                                             MEMORY_IF(bundle->list != NULL, bundle->list->entries.memory),
+                                             BUFFER(*pairs->groups),
+                                             MEMORY_IF(reads_positions, pass->host_positions),
+                                             MEMORY_IF(reads_columns, atoms->columns.memory),
+                                             BUFFER(force->term.links.buffer),
+                                             BUFFER(atoms->order),
+                                             BUFFER(atoms->force_planes),
+                                             TALLIES(pass->outputs)};
+    for (int k = OWN_ARGUMENTS; k < MAX_ARGUMENTS && more->value != NULL; k++)
+        arguments[k] = *more++;
+    return cp_launch(queue, kernel, groups, NULL, arguments);
+}
+
+static void claim_jobs(const Runtime *runtime, const PairKernels *pairs, const Pass *pass, PairWork *work) {
+    const bool tallies = work->bundle.variant != TALLY_NOTHING || work->bundle.derivative_count > 0;
+    work->job_count = work->scalars.group_job_count + row_jobs(pairs, &work->bundle) +
+                      divide_up(work->scalars.task_count, runtime->team.size);
+    work->scalars.first_tally_row = claim_rows(pass->outputs, tallies ? work->job_count : 0);
 }
 
 /* Returns whether the pass needs the bundle. A sweep that has nothing to tally does without the code. */
@@ -144,14 +171,11 @@ static bool choose_variant(Bundle *bundle, const Pass *pass, const Recording *re
     return true;
 }
 
-cp_status cp_pairs_enqueue(Queue *queue, PairKernels *pairs, Bundle bundle, const Pass *pass,
-                           const Recording *recording) {
-    Runtime *runtime = queue->runtime;
+PairWork cp_pairs_plan_work(const Runtime *runtime, const PairKernels *pairs, Bundle bundle, const Pass *pass,
+                            const Recording *recording) {
     const Atoms *atoms = pairs->atoms;
-    const Kernel *kernel = NULL;
     if (!choose_variant(&bundle, pass, recording))
-        return CP_OK;
-    TRY(find_kernel(runtime, pairs, &bundle, &kernel));
+        return (PairWork){0};
     PairScalars scalars = {.sections = atoms->sections,
                            .derivatives = pass->outputs->derivatives,
                            .recording_capacity = recording != NULL ? recording->capacity : 0,
@@ -172,11 +196,27 @@ cp_status cp_pairs_enqueue(Queue *queue, PairKernels *pairs, Bundle bundle, cons
         scalars.first_group_words[k] = bundle.group_jobs[k].first_word;
         scalars.group_job_ends[k] = scalars.group_job_count += bundle.group_jobs[k].count;
     }
+    PairWork work = {.bundle = bundle, .scalars = scalars};
+    claim_jobs(runtime, pairs, pass, &work);
+    return work;
+}
+
+cp_status cp_pairs_enqueue(Queue *queue, PairKernels *pairs, Bundle bundle, const Pass *pass,
+                           const Recording *recording) {
+    PairWork work = cp_pairs_plan_work(queue->runtime, pairs, bundle, pass, recording);
+    if (work.job_count == 0)
+        return CP_OK;
+    const Kernel *kernel = NULL;
+    TRY(find_kernel(queue->runtime, pairs, &work.bundle, &kernel));
+    const Argument more[] = {
+        MEMORY_IF(recording != NULL, recording->buffer.memory), MEMORY(pass->status), {0}};
     cp_queue_enter_stage(queue, CP_STAGE_PAIRS);
-    TRY(launch(queue, kernel, pairs, &bundle, pass, recording, &scalars));
+    TRY(cp_pairs_launch(queue, kernel, work.job_count, pairs, &work, pass, more));
     if (!pairs->is_split)
         return CP_OK;
     /* The pairs that need another region's atoms follow those inside the region. */
-    scalars.in_region = scalars.task_count = scalars.group_job_count = 0;
-    return launch(queue, kernel, pairs, &bundle, pass, recording, &scalars);
+    work.scalars.in_region = work.scalars.task_count = work.scalars.group_job_count = 0;
+    claim_jobs(queue->runtime, pairs, pass, &work);
+    return work.job_count > 0 ? cp_pairs_launch(queue, kernel, work.job_count, pairs, &work, pass, more)
+                              : CP_OK;
 }

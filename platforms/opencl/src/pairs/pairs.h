@@ -3,6 +3,7 @@
 #ifndef CLUSTERPAIR_PAIRS_H
 #define CLUSTERPAIR_PAIRS_H
 
+#include "device/draft.h"
 #include "list/list.h"
 #include "terms/nonbonded.h"
 
@@ -57,6 +58,22 @@ int cp_pairs_max_rows(const Runtime *runtime, const PairKernels *pairs, const Bu
 cp_status cp_pairs_enqueue(Queue *queue, PairKernels *pairs, Bundle bundle, const Pass *pass,
                            const Recording *recording);
 
+/* One launch's jobs, each for a team. */
+typedef struct {
+    Bundle bundle; /* with the pass's variant */
+    PairScalars scalars;
+    int job_count;
+    bool reads_positions; /* in a further role */
+} PairWork;
+
+/* The two halves of cp_pairs_enqueue, for a kernel with further roles. The first claims the rows of the
+ * tallies. The second launches a kernel whose parameters are those of `pairs` up to the tallies, and then
+ * those of `more`. */
+PairWork cp_pairs_plan_work(const Runtime *runtime, const PairKernels *pairs, Bundle bundle, const Pass *pass,
+                            const Recording *recording);
+cp_status cp_pairs_launch(Queue *queue, const Kernel *kernel, int groups, const PairKernels *pairs,
+                          const PairWork *work, const Pass *pass, const Argument *more);
+
 static inline bool is_lennard_jones(const Bundle *bundle, const Term *term) {
     return bundle->nonbonded != NULL && term == &bundle->nonbonded->term;
 }
@@ -77,6 +94,6 @@ static inline bool renews_slots(const Atoms *atoms, const Bundle *bundle) {
 }
 
 /* In program.c. */
-cp_status cp_pairs_build(Runtime *runtime, const PairKernels *pairs, const Bundle *bundle, Kernel *kernel);
+void cp_pairs_draft(const PairKernels *pairs, const Bundle *bundle, Draft *draft);
 
 #endif

@@ -41,66 +41,35 @@ static void write_terms(Text *source, const Bundle *bundle) {
     cp_text_add(source, "\n");
 }
 
-static cp_status build(Runtime *runtime, const PairKernels *pairs, const Bundle *bundle, const char *terms,
-                       Kernel *kernel) {
+void cp_pairs_draft(const PairKernels *pairs, const Bundle *bundle, Draft *draft) {
     const bool has_list = has_lists(pairs->atoms);
     bool has_many_body = false;
     for (int k = 0; k < bundle->row_term_count; k++)
         has_many_body |= bundle->row_terms[k]->is_many_body;
     const bool has_groups = bundle->group_term_count > 0, has_coulomb = bundle->nonbonded != NULL;
-    const char *const sources[] = {cp_source_device_team,
-                                   cp_source_atoms_layout,
-                                   cp_source_atoms_slots,
-                                   cp_source_list_layout,
-                                   cp_source_terms_layout,
-                                   cp_source_pairs_layout,
-                                   cp_source_terms_quick,
-                                   cp_source_terms_term,
-                                   has_many_body ? cp_source_terms_many_body : "",
-                                   terms,
-                                   cp_source_pairs_output,
-                                   cp_source_pairs_cutoff_step,
-                                   has_coulomb ? cp_source_pairs_exceptions : "",
-                                   has_groups ? cp_source_list_scan : "",
-                                   has_groups ? cp_source_pairs_groups : "",
-                                   cp_source_list_probes,
-                                   cp_source_list_row,
-                                   cp_source_pairs_partner,
-                                   has_many_body ? cp_source_pairs_many_body : "",
-                                   cp_source_pairs_interact,
-                                   has_list ? cp_source_list_prune : "",
-                                   has_list ? cp_source_pairs_listed : cp_source_pairs_all_pairs,
-                                   cp_source_pairs_pairs};
+    DRAFT_INCLUDE(draft, cp_source_device_team, cp_source_atoms_layout, cp_source_atoms_slots,
+                  cp_source_list_layout, cp_source_terms_layout, cp_source_pairs_layout,
+                  cp_source_terms_quick, cp_source_terms_term,
+                  has_many_body ? cp_source_terms_many_body : "");
+    write_terms(&draft->text, bundle);
+    DRAFT_INCLUDE(draft, cp_source_pairs_output, cp_source_pairs_cutoff_step,
+                  has_coulomb ? cp_source_pairs_exceptions : "", has_groups ? cp_source_list_scan : "",
+                  has_groups ? cp_source_pairs_groups : "", cp_source_list_probes, cp_source_list_row,
+                  cp_source_pairs_partner, has_many_body ? cp_source_pairs_many_body : "",
+                  cp_source_pairs_interact, has_list ? cp_source_list_prune : "",
+                  has_list ? cp_source_pairs_listed : cp_source_pairs_all_pairs, cp_source_pairs_pairs);
     const bool records = bundle->variant == RECORDING_VARIANT,
                adds_steps = bundle->variant == PRESSURE_VARIANT;
-    const Define defines[] = {{"HAS_ROWS", bundle->list != NULL},
-                              {"HAS_LIST", has_list},
-                              {"HAS_CUTOFF", pairs->atoms->longest_cutoff < MAX_COORDINATE},
-                              {"RENEWS_SLOTS", renews_slots(pairs->atoms, bundle)},
-                              {"HAS_MANY_BODY", has_many_body},
-                              {"SWEEP", bundle->sweep},
-                              {"HAS_GROUPS", has_groups},
-                              {"HAS_COULOMB", has_coulomb},
-                              {"HAS_CUSTOM_ROWS", has_custom_rows(bundle)},
-                              {"POINTS_TELL_INERT", points_tell_inert(bundle)},
-                              {"FIT_VALUES", has_coulomb ? fit_values(&bundle->nonbonded->flavour) : 1},
-                              {"DERIVATIVE_COUNT", bundle->derivative_count},
-                              {"TALLY", records      ? TALLY_NOTHING
-                                        : adds_steps ? TALLY_DETAILS
-                                                     : bundle->variant},
-                              {"ADDS_CUTOFF_STEPS", adds_steps},
-                              {"RECORDS_PAIRS", records},
-                              {"IS_SPLIT", pairs->is_split}};
-    const Export exports[] = {{"pairs", kernel}};
-    return cp_build(runtime, (Recipe){ITEMS(sources), ITEMS(defines), ITEMS(exports)});
-}
-
-cp_status cp_pairs_build(Runtime *runtime, const PairKernels *pairs, const Bundle *bundle, Kernel *kernel) {
-    Text terms = {0};
-    write_terms(&terms, bundle);
-    cp_status status = cp_text_check(&terms, runtime->error);
-    if (status == CP_OK)
-        status = build(runtime, pairs, bundle, terms.characters, kernel);
-    cp_text_free(&terms);
-    return status;
+    DRAFT_DEFINE(
+        draft, {"HAS_ROWS", bundle->list != NULL}, {"HAS_LIST", has_list},
+        {"HAS_CUTOFF", pairs->atoms->longest_cutoff < MAX_COORDINATE},
+        {"RENEWS_SLOTS", renews_slots(pairs->atoms, bundle)}, {"HAS_MANY_BODY", has_many_body},
+        {"SWEEP", bundle->sweep}, {"HAS_GROUPS", has_groups}, {"HAS_COULOMB", has_coulomb},
+        {"HAS_CUSTOM_ROWS", has_custom_rows(bundle)}, {"POINTS_TELL_INERT", points_tell_inert(bundle)},
+        {"FIT_VALUES", has_coulomb ? fit_values(&bundle->nonbonded->flavour) : 1},
+        {"DERIVATIVE_COUNT", bundle->derivative_count},
+        {"TALLY", records      ? TALLY_NOTHING
+                  : adds_steps ? TALLY_DETAILS
+                               : bundle->variant},
+        {"ADDS_CUTOFF_STEPS", adds_steps}, {"RECORDS_PAIRS", records}, {"IS_SPLIT", pairs->is_split});
 }

@@ -25,14 +25,15 @@ static bool is_tested(const Device *device) {
     return starts_with(device->name, "NVIDIA H100") && starts_with(device->driver, "580.");
 }
 
-static void write_subject(const Runtime *runtime, Record *record) {
+static void write_subject(const Runtime *runtime, cp_launches launches, Record *record) {
     const Device *device = &runtime->device;
     const char *precision = is_double(runtime)                      ? "double"
                             : runtime->mixed_size == sizeof(double) ? "mixed"
                                                                     : "single";
-    (void)snprintf(record->subject, sizeof record->subject, "%s | %s | %s %.32s | %s | %s %d | kernels %s",
-                   device->name, device->version, device->driver, pocl_method(device), precision,
-                   cp_team_name(runtime->team), runtime->team.size, CP_SOURCES_DIGEST);
+    (void)snprintf(record->subject, sizeof record->subject,
+                   "%s | %s | %s %.32s | %s | %s %d | launches %d | kernels %s", device->name,
+                   device->version, device->driver, pocl_method(device), precision,
+                   cp_team_name(runtime->team), runtime->team.size, (int)launches, CP_SOURCES_DIGEST);
 }
 
 static cp_status check(Runtime *runtime, const cp_host *host, const cp_self_check_options *options,
@@ -41,12 +42,13 @@ static cp_status check(Runtime *runtime, const cp_host *host, const cp_self_chec
     if (!options->insists && is_tested(&runtime->device))
         return CP_OK;
     Record record;
-    write_subject(runtime, &record);
+    write_subject(runtime, options->launches, &record);
     cp_record_locate(&record, options->folder);
     Verdict verdict;
     const bool is_remembered = !options->insists && cp_record_read(&record, &verdict);
     if (!is_remembered) {
-        TRY(cp_trial_run(runtime, host, options->lanes, &verdict));
+        TRY(cp_trial_run(runtime, host, (cp_options){.lanes = options->lanes, .launches = options->launches},
+                         &verdict));
         cp_record_write(&record, &verdict);
     }
     if (verdict.mismatch[0] == '\0')

@@ -64,26 +64,26 @@ static cp_status evaluate(Trial *trial, unsigned want, Verdict *verdict) {
 }
 
 /* The two evaluations have pair kernels of their own, and the second keeps the list of the first. */
-static cp_status run(Trial *trial, Runtime *runtime, cp_lanes lanes, Verdict *verdict) {
+static cp_status run(Trial *trial, Runtime *runtime, cp_options options, Verdict *verdict) {
     cp_self_check_problem(&trial->problem);
     for (int i = 0; i < CP_PROBLEM_ATOMS; i++)
         memcpy(trial->padded_positions[i], trial->problem.positions[i], sizeof trial->problem.positions[i]);
     TRY(cp_buffer_assign_reals(trial->queue, &trial->positions, (size_t)4 * CP_PROBLEM_ATOMS,
                                (const double *)trial->padded_positions));
     TRY(cp_state_create(runtime, &trial->host.state));
-    TRY(cp_engine_create(&trial->host, &(cp_force){.nonbonded = &trial->problem.model}, 1,
-                         &(cp_options){.lanes = lanes}, &trial->engine, runtime->error));
+    TRY(cp_engine_create(&trial->host, &(cp_force){.nonbonded = &trial->problem.model}, 1, &options,
+                         &trial->engine, runtime->error));
     TRY(evaluate(trial, CP_WANT_FORCES, verdict));
     return verdict->mismatch[0] != '\0' ? CP_OK : evaluate(trial, CP_WANT_FORCES | CP_WANT_ENERGY, verdict);
 }
 
-cp_status cp_trial_run(Runtime *runtime, const cp_host *host, cp_lanes lanes, Verdict *verdict) {
+cp_status cp_trial_run(Runtime *runtime, const cp_host *host, cp_options options, Verdict *verdict) {
     *verdict = (Verdict){0};
     Trial *trial;
     TRY(ALLOCATE_FOR(runtime, trial, 1));
     trial->queue = &runtime->queue;
     trial->host = *host;
-    const cp_status status = run(trial, runtime, lanes, verdict);
+    const cp_status status = run(trial, runtime, options, verdict);
     cp_engine_destroy(trial->engine);
     return status;
 }

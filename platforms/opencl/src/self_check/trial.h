@@ -10,6 +10,6 @@ typedef struct {
 } Verdict;
 
 /* A mismatch is a verdict, and no failure. */
-cp_status cp_trial_run(Runtime *runtime, const cp_host *host, cp_lanes lanes, Verdict *verdict);
+cp_status cp_trial_run(Runtime *runtime, const cp_host *host, cp_options options, Verdict *verdict);
 
 #endif

@@ -80,12 +80,12 @@ static cp_status build_formula(Pool *pool, Custom *self, const cp_custom_model *
 
 static void write_tests(const Writer *w) {
     const InertTest inert = w->custom->term.inert;
-    cp_text_add(w->source, "INLINE bool TERM(is_inert)(const Physics *physics, int slot) {\n    return ");
+    cp_text_add(w->source, "INLINE real TERM(presence)(const Physics *physics, int slot) {\n    return ");
     if (inert.column >= 0)
-        cp_text_add(w->source, "atom_value(physics, TERM_COLUMN + %d, slot).s%d == 0;\n}\n", inert.column,
+        cp_text_add(w->source, "atom_value(physics, TERM_COLUMN + %d, slot).s%d;\n}\n", inert.column,
                     inert.component);
     else
-        cp_text_add(w->source, "false;\n}\n");
+        cp_text_add(w->source, "1;\n}\n");
     cp_write_cutoff(w);
     cp_text_add(w->source, "INLINE real TERM(end_squared)(const Physics *physics) {\n"
                            "    return TERM(cutoff_squared)(physics);\n}\n");
