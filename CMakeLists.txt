@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.24)
-project(ClusterPair VERSION 0.2.0 LANGUAGES C CXX)
+project(ClusterPair VERSION 0.3.0 LANGUAGES C CXX)
 
 option(CLUSTERPAIR_BUILD_TESTS "Build the C example and the engine's tests, which need Google Test" OFF)
 

@@ -1,7 +1,7 @@
 # rattler-build build --recipe packaging/conda --channel conda-forge --variant openmm=8.6.1 --variant python=3.12
 package:
   name: openmm-clusterpair
-  version: 0.2.0
+  version: 0.3.0
 
 source:
   path: ../..

@@ -13,7 +13,7 @@ from host_support import engine_simulation
 from samples import ATOMS, TRICLINIC_BOX
 
 ODD_NAMES = ["two\nlines", "dos\r\nlines", "mac\rlines", 'a "b", c', "=1+1", "A:12", "Å β", " ", ""]
-STORED = Path(__file__).parent / "stored" / "0.2.0"
+STORED = Path(__file__).parent / "stored"
 
 
 @pytest.fixture(scope="module")
@@ -38,6 +38,13 @@ def with_odd_names(path, **options):
 
 def with_one_name_twice(path, **options):
     return InteractionEnergyReporter(path, 1, {"a:b": [0], "a": [4]}, {"c": [8], "b:c": [12]}, **options)
+
+
+REPORTERS = {
+    "odd_names.csv.gz": with_odd_names,
+    "pressure.csv": lambda path, **options: PressureReporter(path, 1, **options),
+    "terms.csv": lambda path, **options: EnergyTermsReporter(path, 1, **options),
+}
 
 
 @pytest.mark.parametrize("append", [False, True])
@@ -121,14 +128,16 @@ def test_an_editor_may_change_the_line_breaks_in_a_name(simulation, tmp_path):
 @pytest.mark.parametrize(
     ("name", "create"),
     [
-        ("odd_names.csv.gz", with_odd_names),
-        ("one_name_twice.csv", with_one_name_twice),
-        ("pressure.csv", lambda path, append: PressureReporter(path, 1, append=append)),
-        ("terms.csv", lambda path, append: EnergyTermsReporter(path, 1, append=append)),
+        ("0.2.0/one_name_twice.csv", with_one_name_twice),
+        *(
+            (f"{release}/{name}", create)
+            for release in ("0.2.0", "0.3.0")
+            for name, create in REPORTERS.items()
+        ),
     ],
 )
 def test_the_files_of_a_release_can_be_appended_to(simulation, tmp_path, name, create):
-    path = tmp_path / name
+    path = tmp_path / Path(name).name
     path.write_bytes((STORED / name).read_bytes())
     report(simulation, create(path, append=True))
     *kept, added = rows_of(path)

@@ -68,7 +68,9 @@ def test_a_stored_checkpoint(release):
 @pytest.mark.parametrize("release", RELEASES[1:], ids=lambda folder: folder.name)
 def test_the_later_formats_are_whole(release):
     xml = (release / "later_formats.xml").read_text()
-    assert re.findall(r'clusterPairVersion="(\d)"', xml) == ["2", "3"]
+    assert re.findall(r'clusterPairVersion="(\d)"', xml) == (
+        ["2", "3"] if release.name == "0.2.0" else ["3", "3"]
+    )
     loaded = XmlSerializer.deserialize(xml)
     assert XmlSerializer.serialize(loaded) == XmlSerializer.serialize(build_later_formats())
 
