@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The jobs of docs/performance.md, beside OpenMM's CUDA platform. Each leaves a JSON file in RESULTS, and the
-# first nine are those of the plot. They load and compile together, and are timed one after another.
+# first eight are those of the plot. They load and compile together, and are timed one after another.
 # Usage: jobs.sh DIRECTORY RESULTS [options of speed.py]
 set -euo pipefail
 directory=$1 results=$2
