@@ -60,9 +60,10 @@ cp_status cp_collect(cp_engine *engine) {
     }
     const CollectScalars scalars = cp_collect_scalars(engine, gathering);
     cp_queue_enter_stage(&engine->main_queue, CP_STAGE_GATHER);
+    /* Intel's compiler for CPUs loads the box from the slots even if nothing is gathered. */
     return LAUNCH(
         &engine->main_queue, &engine->collect, scalars.job_count, AS_IS(scalars), BUFFER(atoms->force_planes),
-        BUFFER(atoms->order), MEMORY_IF(scalars.gathers, atoms->slots.memory),
+        BUFFER(atoms->order), MEMORY_IF(has_mesh(engine), atoms->slots.memory),
         MEMORY_IF(scalars.gathers, engine->left_mesh.mesh->potential.memory), TALLIES(&engine->outputs),
         MEMORY(request->forces), MEMORY_IF(scalars.energy_rows > 0, request->energies),
         MEMORY_IF(scalars.derivative_count > 0, request->derivatives),
