@@ -7,7 +7,7 @@
 #define FILLER 1
 
 typedef struct {
-    NearCluster code;
+    NearCluster near;
     ulong mask;
     bool is_near;
 } Verdict;
@@ -64,7 +64,7 @@ INLINE int keep_near_clusters(Team team, const PairList *list, __local Workspace
         UNROLL for (int k = 0; k < ENTRIES_PER_LANE; k++) {
             const int place = team_append(team, verdicts[k].is_near, &count);
             if (verdicts[k].is_near) {
-                work->near[place] = verdicts[k].code;
+                work->near[place] = verdicts[k].near;
                 work->near_masks[place] = verdicts[k].mask;
             }
         }

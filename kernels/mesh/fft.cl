@@ -1,8 +1,7 @@
 /* Fourier transforms of several sequences, in place in local memory. The forward transform leaves the
  * frequencies in digit-reversed order and the inverse takes them so, which suits a convolution. */
 
-/* The loops of a butterfly are written for MAX_RADIX and MAX_ODD_RADIX, the largest that the grid has. Larger
- * bounds would give the same code, but take the compiler much longer. */
+/* MAX_RADIX and MAX_ODD_RADIX, the largest that the grid has, bound a butterfly's loops. */
 #define MAX_STAGES 7
 
 /* A loop that the work-group shares. Unrolling lets a GPU start all of its loads at once. */

@@ -127,7 +127,7 @@ static cp_status build_kernel(cp_engine *engine, const BondedLaunch *terms, Join
     DRAFT_DEFINE(&draft, {"IS_JOINT", true});
     if (runtime->team.uses_ptx)
         cp_draft_limit_registers(&draft, joint->shape.registers, GROUP_SIZE);
-    /* This costs the kernel under a hundredth of its speed, and spares the compiler a tenth of its time. */
+    /* A cold start waits for this variant last, so it trades a little speed for a shorter compile. */
     if (runtime->team.uses_ptx && own->bundle.variant != TALLY_NOTHING)
         DRAFT_DEFINE(&draft, {"-cl-nv-opt-level", 1});
     return cp_draft_build_one(runtime, &draft, "joint", &own->kernel);
@@ -206,25 +206,25 @@ cp_status cp_joint_enqueue(cp_engine *engine) {
     const Mesh *mesh = engine->left_mesh.mesh != NULL ? engine->left_mesh.mesh : &no_mesh;
     const CollectScalars collection = cp_collect_scalars(engine, joint->gathering);
     const JointRoles roles = assign_roles(engine, &work, pairs.job_count);
-    const Argument more[] = {
-        AS_IS(roles),
-        SCALARS(work.spread.scalars),
-        SCALARS(work.spread.conversion),
-        SCALARS(work.solve),
-        AS_IS(terms->work),
-        AS_IS(collection),
-        MEMORY(engine->pass.status),
-        BUFFER(joint->counts),
-        BUFFER(mesh->sums),
-        BUFFER(mesh->spectra[0]),
-        BUFFER(mesh->potential),
-        MEMORY_IF(terms->work.tile_count > 0, bonded->bonded.tiles.buffer.memory),
-        MEMORY_IF(terms->work.strip_count > 0, bonded->bonded.strips.buffer.memory),
-        MEMORY(terms->state),
-        MEMORY_IF(engine->outputs.forces, request->forces),
-        MEMORY_IF(request->want & CP_WANT_ENERGY, request->energies),
-        MEMORY_IF(true, collection.derivative_count > 0 ? request->derivatives : terms->derivatives),
-        {0}};
+    cl_mem derivatives = collection.derivative_count > 0 ? request->derivatives : terms->derivatives;
+    const Argument more[] = {AS_IS(roles),
+                             SCALARS(work.spread.scalars),
+                             SCALARS(work.spread.conversion),
+                             SCALARS(work.solve),
+                             AS_IS(terms->work),
+                             AS_IS(collection),
+                             MEMORY(engine->pass.status),
+                             BUFFER(joint->counts),
+                             BUFFER(mesh->sums),
+                             BUFFER(mesh->spectra[0]),
+                             BUFFER(mesh->potential),
+                             MEMORY_IF(terms->work.tile_count > 0, bonded->bonded.tiles.buffer.memory),
+                             MEMORY_IF(terms->work.strip_count > 0, bonded->bonded.strips.buffer.memory),
+                             MEMORY(terms->state),
+                             MEMORY_IF(engine->outputs.forces, request->forces),
+                             MEMORY_IF(request->want & CP_WANT_ENERGY, request->energies),
+                             MEMORY(derivatives),
+                             {0}};
     int groups = collection.job_count;
     for (int role = 0; role < TAKES_COLLECTION; role++)
         groups += roles.groups[role];

@@ -4,10 +4,11 @@ enum {
     SEQUENCES = 8,         /* sequences in a work-group: 64 adjacent bytes of each line in single precision */
     MIN_SEQUENCES = 2,     /* below this, the host's transform uses memory better */
     LINE_GROUP_SIZE = 128, /* about one work-item for each butterfly of a stage */
-    PLANE_GROUP_SIZE = 256,
-    SHARED_LOCAL_BYTES =
-        24000 /* about what a joint launch's other roles take. More would shrink their cache */
+    PLANE_GROUP_SIZE = 256
 };
+
+/* About what a joint launch's other roles take. More would shrink their cache. */
+enum { SHARED_LOCAL_BYTES = 24000 };
 
 /* Even radices come first, where their strides cause no bank conflicts. Returns 0 if a factor is left. */
 static int factorise(int size) {
