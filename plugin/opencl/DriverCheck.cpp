@@ -1,5 +1,6 @@
 #include "DriverCheck.h"
 
+#include "Compiling.h"
 #include "Environment.h"
 #include "Errors.h"
 #include "HostBuffers.h"
@@ -23,13 +24,6 @@ void checkPocl(const std::string &version) {
     if (readVariable("POCL_WORK_GROUP_METHOD") != "cbs")
         fail("PoCL computes wrong forces with its other work-group methods. Before the program starts: "
              "export POCL_WORK_GROUP_METHOD=cbs");
-}
-
-std::string cacheFolder() {
-    const std::string cache = readVariable("XDG_CACHE_HOME"), home = readVariable("HOME");
-    if (!cache.empty())
-        return cache + "/clusterpair";
-    return home.empty() ? "" : home + "/.cache/clusterpair";
 }
 
 void runSelfCheck(const cp_host &host, bool insists) {

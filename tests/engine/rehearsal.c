@@ -55,7 +55,7 @@ static void start(trial *t) {
     driver_watch(t->watcher);
     cp_simulation_destroy(s->simulation);
     if (s->setup.shelf == NULL)
-        CHECK_OK(s->rig, cp_shelf_create(&s->setup.shelf, &s->rig->error));
+        CHECK_OK(s->rig, cp_shelf_create("", &s->setup.shelf, &s->rig->error));
     driver_watch(NULL);
     step_rig_write(s->rig, t->fluid.atoms);
     s->random = t->random;

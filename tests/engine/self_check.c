@@ -1,10 +1,10 @@
 /* The check of a driver against a stored answer. */
 #include "compare.h"
 #include "device.h"
+#include "folder.h"
 
 #include "clusterpair/self_check.h"
 
-#include <ftw.h>
 #include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -45,25 +45,6 @@ TEST(SelfCheck, HasTheOraclesAnswer) {
     CHECK_NEAR(p->energy, expected.energy, stored_rounding);
     CHECK_NEAR(expected.energy_error, 0, p->energy_tolerance - stored_rounding);
     CHECK_NEAR(p->force_tolerance, 0, 1e-3 * sqrt(squares / CP_PROBLEM_ATOMS));
-}
-
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
-    (void)status, (void)kind, (void)place;
-    return remove(path);
-}
-
-static void remove_folder(void *folder) {
-    CHECK(nftw(folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS) == 0);
-}
-
-/* It does not exist yet. */
-static const char *new_folder(void) {
-    char *parent = test_alloc(64, 1), *folder = test_alloc(128, 1);
-    snprintf(parent, 64, "/tmp/clusterpair-XXXXXX");
-    CHECK(mkdtemp(parent));
-    test_defer(remove_folder, parent);
-    snprintf(folder, 128, "%s/cache/clusterpair", parent);
-    return folder;
 }
 
 static rig *open_host(cp_precision precision, driver played) {

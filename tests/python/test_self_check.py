@@ -33,7 +33,7 @@ def create_context(cache: Path, **variables: str) -> str:
 
 def test_a_tested_driver_is_not_checked(tmp_path: Path) -> None:
     assert create_context(tmp_path) == ""
-    assert not (tmp_path / "clusterpair").exists()
+    assert not list(tmp_path.glob("clusterpair/self-check*"))
 
 
 def test_a_verdict_is_kept_and_obeyed_and_has_ways_round(
@@ -41,7 +41,7 @@ def test_a_verdict_is_kept_and_obeyed_and_has_ways_round(
 ) -> None:
     monkeypatch.setenv("POCL_DRIVER_VERSION_OVERRIDE", "7.9")
     assert create_context(tmp_path) == ""
-    (record,) = (tmp_path / "clusterpair").iterdir()
+    (record,) = tmp_path.glob("clusterpair/self-check*")
     subject, verdict = record.read_text().splitlines()
     assert "7.9" in subject and verdict == "right"
 

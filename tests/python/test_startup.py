@@ -1,5 +1,9 @@
 """What a new Context compiles, and when."""
 
+import os
+from pathlib import Path
+
+import numpy
 import openmm
 import pytest
 
@@ -60,7 +64,28 @@ ctypes.CDLL(os.environ["MOCK"]).hold_build({OPENMMS_PROGRAMS} + 1)
 _, _, at_creation, later = start(openmm.LangevinMiddleIntegrator)
 assert at_creation == {OPENMMS_PROGRAMS} + 2 and later > 0, (at_creation, later)
 """
-    run_counting(script, CLUSTERPAIR_HELPERS=1)
+    run_counting(script, CLUSTERPAIR_HELPERS=1, CLUSTERPAIR_PROGRAM_CACHE=0)
+
+
+def test_a_later_process_takes_the_stored_programs_and_gets_the_same_bits(run_counting, tmp_path):
+    script = f"""
+import numpy
+_, result, *_ = start(openmm.NoseHooverIntegrator)
+numpy.save({str(tmp_path / "result.npy")!r}, [result.energy, *result.forces.flat])
+"""
+    pocl_cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "pocl" / "kcache"
+
+    def outcome(wanted):
+        pocl = os.environ.get("POCL_CACHE_DIR", pocl_cache)
+        run_counting(script, CLUSTERPAIR_PROGRAM_CACHE=wanted, XDG_CACHE_HOME=tmp_path, POCL_CACHE_DIR=pocl)
+        files = {file.name: file.stat().st_ino for file in tmp_path.glob("clusterpair/programs/*")}
+        return files, numpy.load(tmp_path / "result.npy").tolist()
+
+    nothing, expected = outcome(0)
+    stored, first = outcome(1)
+    kept, second = outcome(1)
+    assert not nothing and len(stored) > 3 and first == second == expected
+    assert len(kept.items() - stored.items()) <= 1  # two programs may have the same place
 
 
 @pytest.mark.parametrize("count", ["-1", "9", "10", "all"])

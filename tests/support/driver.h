@@ -29,6 +29,8 @@ typedef struct {
 
     int builds, launches, flushes, waits, pair_teams; /* the last is of a dry run's latest pair kernel */
 
+    int loads; /* programs that were made from a binary, which count among the builds too */
+
     void (*before_first_build)(void); /* or NULL */
 
     /* Goes before each program's source, to play another compiler. With a card, the language is then OpenCL

@@ -61,6 +61,17 @@ WRAP(cl_program, clCreateProgramWithSource)(cl_context context, cl_uint count, c
     return created(HELD_PROGRAMS, latest.program);
 }
 
+WRAP(cl_program, clCreateProgramWithBinary)(cl_context context, cl_uint count, const cl_device_id *devices,
+                                            const size_t *lengths, const unsigned char **binaries,
+                                            cl_int *statuses, cl_int *status) {
+    MAY_FAIL_TO_CREATE(clCreateProgramWithBinary, CL_INVALID_BINARY, status);
+    if (current_watcher)
+        current_watcher->loads++;
+    latest.program = NULL;
+    return created(HELD_PROGRAMS, REAL(clCreateProgramWithBinary)(context, count, devices, lengths, binaries,
+                                                                  statuses, status));
+}
+
 static void write_source(const char *source, const char *options, bool is_batched) {
     char path[4096];
     snprintf(path, sizeof path, "%s/%016" PRIx64 "-%d.cl", current_watcher->folder, latest.digest,

@@ -77,6 +77,8 @@ int main(int count, char **arguments) {
         (void)fputs("ClusterPair starts this program itself, to compile its kernels.\n", stderr);
         return EXIT_FAILURE;
     }
+    /* NVIDIA's driver makes a context in half the time if it has one hardware queue. */
+    (void)setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", true);
     symbols = dlopen(arguments[1], RTLD_LAZY | RTLD_GLOBAL) != NULL ? dlopen(NULL, RTLD_LAZY) : NULL;
     return symbols != NULL && work(board) ? EXIT_SUCCESS : EXIT_FAILURE;
 }

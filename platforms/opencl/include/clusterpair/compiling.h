@@ -12,7 +12,9 @@ extern "C" {
  * outlast them, and it holds on to their OpenCL contexts. */
 typedef struct cp_shelf cp_shelf;
 
-cp_status cp_shelf_create(cp_shelf **shelf, cp_error *error);
+/* Unless `folder` is empty, it also stores the programs there for other processes. That needs contexts of one
+ * device each. */
+cp_status cp_shelf_create(const char *folder, cp_shelf **shelf, cp_error *error);
 void cp_shelf_destroy(cp_shelf *shelf); /* accepts NULL */
 
 /* Processes that compile into the driver's cache. Each takes an OpenCL context of its own while it runs. */

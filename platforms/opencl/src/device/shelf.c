@@ -1,5 +1,7 @@
 #include "device/shelf.h"
 
+#include "device/store.h"
+
 #include <pthread.h>
 
 /* Enough for several kinds of simulation. A kernel keeps a program that has lost its place. */
@@ -18,13 +20,16 @@ struct cp_shelf {
     pthread_mutex_t lock; /* of the plain kind, which cannot fail */
     long long uses;
     Place places[PLACES];
+    char folder[]; /* of its store; empty if it has none */
 };
 
-cp_status cp_shelf_create(cp_shelf **shelf, cp_error *error) {
-    *shelf = malloc(sizeof **shelf);
+cp_status cp_shelf_create(const char *folder, cp_shelf **shelf, cp_error *error) {
+    const size_t folder_bytes = strlen(folder) + 1;
+    *shelf = malloc(sizeof **shelf + folder_bytes);
     if (*shelf == NULL)
         return OUT_OF_MEMORY(error);
     **shelf = (cp_shelf){.lock = PTHREAD_MUTEX_INITIALIZER};
+    memcpy((*shelf)->folder, folder, folder_bytes);
     return CP_OK;
 }
 
@@ -52,16 +57,6 @@ static cp_status take(Pool *pool, const Runtime *runtime, ProgramText text, cl_p
     return CP_OK;
 }
 
-cp_status cp_shelf_take(Pool *pool, const Runtime *runtime, ProgramText text, cl_program *program) {
-    *program = NULL;
-    if (runtime->shelf == NULL)
-        return CP_OK;
-    (void)pthread_mutex_lock(&runtime->shelf->lock);
-    const cp_status status = take(pool, runtime, text, program);
-    (void)pthread_mutex_unlock(&runtime->shelf->lock);
-    return status;
-}
-
 /* Leaves in *place what it has displaced. */
 static void swap_in(cp_shelf *shelf, Place *place) {
     (void)pthread_mutex_lock(&shelf->lock);
@@ -75,9 +70,7 @@ static void swap_in(cp_shelf *shelf, Place *place) {
     *place = displaced;
 }
 
-cp_status cp_shelf_put(const Runtime *runtime, ProgramText text, cl_program program) {
-    if (runtime->shelf == NULL)
-        return CP_OK;
+static cp_status put(const Runtime *runtime, ProgramText text, cl_program program) {
     Place place = {.context = runtime->context, .device = runtime->device.id, .program = program};
     cp_status status = cp_copy_program_text(&place.pool, text, &place.text, runtime->error);
     if (status == CP_OK)
@@ -85,4 +78,26 @@ cp_status cp_shelf_put(const Runtime *runtime, ProgramText text, cl_program prog
     if (status == CP_OK)
         swap_in(runtime->shelf, &place);
     return cp_pool_release_after(&place.pool, status);
+}
+
+cp_status cp_shelf_take(Pool *pool, const Runtime *runtime, ProgramText text, cl_program *program) {
+    cp_shelf *shelf = runtime->shelf;
+    *program = NULL;
+    if (shelf == NULL)
+        return CP_OK;
+    (void)pthread_mutex_lock(&shelf->lock);
+    const cp_status status = take(pool, runtime, text, program);
+    (void)pthread_mutex_unlock(&shelf->lock);
+    if (status != CP_OK || *program != NULL || shelf->folder[0] == '\0')
+        return status;
+    TRY(cp_store_take(shelf->folder, pool, runtime, text, program));
+    return *program != NULL ? put(runtime, text, *program) : CP_OK;
+}
+
+cp_status cp_shelf_put(const Runtime *runtime, ProgramText text, cl_program program) {
+    const cp_shelf *shelf = runtime->shelf;
+    if (shelf == NULL)
+        return CP_OK;
+    TRY(put(runtime, text, program));
+    return shelf->folder[0] != '\0' ? cp_store_put(shelf->folder, runtime, text, program) : CP_OK;
 }

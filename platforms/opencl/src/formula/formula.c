@@ -1,7 +1,7 @@
 #include "formula/formula.h"
 
+#include "device/hash.h"
 #include "device/shared.h"
-#include "model/hash.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 #include "replicas/streams.h"
 
+#include "device/hash.h"
 #include "dynamics/program/state.h"
 #include "dynamics/schemes.h"
 #include "kernels/replicas/philox.h"
-#include "model/hash.h"
 
 /* More would save few launches, and crowd the cache. */
 enum { RESERVATIONS_A_LAUNCH = 4 };

@@ -2,7 +2,7 @@
  * one term or the other, and a last cluster that is not full. */
 #include "clusterpair/self_check.h"
 
-#include "model/hash.h"
+#include "device/hash.h"
 #include "self_check/answer.h"
 
 #include <math.h>

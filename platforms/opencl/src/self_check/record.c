@@ -1,20 +1,15 @@
 #include "self_check/record.h"
 
-#include "model/hash.h"
+#include "device/hash.h"
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #define RIGHT "right"
 #define WRONG "wrong: "
 
 void cp_record_locate(Record *record, const char *folder) {
-    uint64_t hash = 0;
-    for (const char *at = record->subject; *at != '\0'; at++)
-        hash = hash_word(hash, (unsigned char)*at);
+    const uint64_t hash = hash_text(0, record->subject);
     if (folder == NULL || snprintf(record->path, sizeof record->path, "%s/self-check-%016" PRIx64, folder,
                                    hash) >= (int)sizeof record->path)
         record->path[0] = '\0';
@@ -42,26 +37,9 @@ bool cp_record_read(const Record *record, Verdict *verdict) {
     return is_ours && strcmp(line, RIGHT) == 0;
 }
 
-static void make_folders(char *path) {
-    for (char *slash = strchr(path + 1, '/'); slash != NULL; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        (void)mkdir(path, S_IRWXU);
-        *slash = '/';
-    }
-}
-
-/* By renaming, since the ranks of a parallel job all write at once. */
 void cp_record_write(const Record *record, const Verdict *verdict) {
-    if (record->path[0] == '\0')
-        return;
-    char draft[sizeof record->path + sizeof ".XXXXXX"];
-    (void)snprintf(draft, sizeof draft, "%s.XXXXXX", record->path);
-    make_folders(draft);
-    const int file = mkstemp(draft);
-    if (file < 0)
-        return;
+    char text[sizeof record->subject + sizeof WRONG + sizeof verdict->mismatch + 1];
     const char *word = verdict->mismatch[0] == '\0' ? RIGHT : WRONG;
-    const bool is_written = dprintf(file, "%s\n%s%s\n", record->subject, word, verdict->mismatch) > 0;
-    if (close(file) != 0 || !is_written || rename(draft, record->path) != 0)
-        (void)unlink(draft);
+    (void)snprintf(text, sizeof text, "%s\n%s%s\n", record->subject, word, verdict->mismatch);
+    cp_replace_file(record->path, text, strlen(text));
 }

@@ -3,11 +3,12 @@
 #ifndef CLUSTERPAIR_SELF_CHECK_RECORD_H
 #define CLUSTERPAIR_SELF_CHECK_RECORD_H
 
+#include "device/files.h"
 #include "self_check/trial.h"
 
 typedef struct {
     char subject[1024];
-    char path[4096]; /* empty if there is none */
+    char path[PATH_CAPACITY]; /* empty if there is none */
 } Record;
 
 /* Sets the path from the subject. `folder` may be NULL. */

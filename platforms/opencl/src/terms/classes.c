@@ -1,7 +1,7 @@
 #include "terms/classes.h"
 
+#include "device/hash.h"
 #include "device/shared.h"
-#include "model/hash.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 #include "terms/far_fit.h"
 
+#include "device/hash.h"
 #include "device/shared.h"
 #include "model/custom.h"
-#include "model/hash.h"
 
 #include <string.h>
 

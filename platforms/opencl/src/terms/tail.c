@@ -1,7 +1,7 @@
 #include "terms/tail.h"
 
+#include "device/hash.h"
 #include "model/custom.h"
-#include "model/hash.h"
 #include "terms/correction.h"
 
 /* The fewest hold a few hundred pairs of classes at each of some tens of lambdas. A collision only costs an
