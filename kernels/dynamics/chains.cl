@@ -2,12 +2,6 @@
  * chain. From their sums the chains find the scales that SCHEME_CHAIN_MOVE gives the velocities. */
 #if HAS_CHAINS
 
-#if MIXED_IS_DOUBLE
-typedef double2 mixed2;
-#else
-typedef float2 mixed2;
-#endif
-
 /* The power of two that holds a work-group. */
 #define HEAT_SPACE (STEP_GROUP_SIZE > 64 ? 256 : 64)
 

@@ -2,12 +2,16 @@
 
 /* A larger molecule is scaled by a whole work-group. */
 #define SMALL_MOLECULE 16
-/* Atoms that a work-item adds up before the kinetic energy takes another work-group. */
-#define KINETIC_ATOMS 2
+/* Atoms, or cells of the potential energy, that a work-item adds up before another work-group is taken. */
+#define ENERGY_TERMS 2
 
 typedef struct {
     int atom_count;
 } AtomRange;
+
+typedef struct {
+    int atom_count, cell_count;
+} EnergyRange;
 
 typedef struct {
     int atom_count;

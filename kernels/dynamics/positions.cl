@@ -1,10 +1,12 @@
 /* The host's positions. In mixed precision each is the sum of a real and its correction. */
 
 #if MIXED_IS_DOUBLE
+typedef double2 mixed2;
 typedef double3 mixed3;
 typedef double4 mixed4;
 #define convert_mixed3 convert_double3
 #else
+typedef float2 mixed2;
 typedef float3 mixed3;
 typedef float4 mixed4;
 #define convert_mixed3 convert_float3

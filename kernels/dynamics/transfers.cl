@@ -80,27 +80,30 @@ unwrap(Unwrapping work, __global const int4 *restrict cells, __global real4 *res
     store_position(positions, corrections, atom, minus_cells(p, cells[atom], work.box_remainder));
 }
 
-/* Each work-group writes one part of the sum. */
+/* Each work-group writes one part of the potential energy, and one of the kinetic. */
 KERNEL(GROUP_SIZE)
-add_kinetic_energies(AtomRange range, __global const mixed4 *restrict velocities,
-                     __global mixed *restrict parts) {
-    __local mixed scratch[GROUP_SIZE];
-    mixed twice = 0;
+add_energies(EnergyRange range, __global const mixed *restrict cells,
+             __global const mixed4 *restrict velocities, __global mixed2 *restrict parts) {
+    __local mixed scratch[2][GROUP_SIZE];
+    mixed potential = 0, twice = 0;
+    for (int cell = (int)get_global_id(0); cell < range.cell_count; cell += (int)get_global_size(0))
+        potential += cells[cell];
     for (int atom = (int)get_global_id(0); atom < range.atom_count; atom += (int)get_global_size(0)) {
         const mixed4 v = velocities[atom];
         twice += v.w != 0 ? (v.x * v.x + v.y * v.y + v.z * v.z) / v.w : 0;
     }
-    twice = group_sum(twice, scratch, GROUP_SIZE);
+    potential = group_sum(potential, scratch[0], GROUP_SIZE);
+    twice = group_sum(twice, scratch[1], GROUP_SIZE);
     if (get_local_id(0) == 0)
-        parts[get_group_id(0)] = twice / 2;
+        parts[get_group_id(0)] = (mixed2)(potential, twice / 2);
 }
 
 KERNEL(GROUP_SIZE)
-add_parts(int part_count, __global const mixed *restrict parts, __global mixed *restrict total) {
+add_kinetic_parts(int part_count, __global const mixed2 *restrict parts, __global mixed *restrict total) {
     __local mixed scratch[GROUP_SIZE];
     mixed sum = 0;
     for (int part = (int)get_local_id(0); part < part_count; part += GROUP_SIZE)
-        sum += parts[part];
+        sum += parts[part].y;
     sum = group_sum(sum, scratch, GROUP_SIZE);
     if (get_local_id(0) == 0)
         *total = sum;

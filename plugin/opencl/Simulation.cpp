@@ -77,6 +77,7 @@ Simulation::Simulation(ContextImpl &context, bool heedsShortcuts)
     cp_simulation *created = nullptr;
     callEngine(cp_simulation_create, &setup, &created);
     handle.reset(created);
+    device.addForce(new Sites(sites));
 }
 
 Simulation &Simulation::attachTo(ContextImpl &context, bool heedsShortcuts) {
@@ -118,6 +119,7 @@ std::vector<Simulation *> Simulation::findAll(const ContextImpl &context) {
 cp_simulation *Simulation::get() {
     if (outer != nullptr)
         outer->get();
+    knownKineticEnergy.reset();
     promises.endIfOpen();
     const std::vector<OpenCLContext *> &devices = openCLDataOf(context).contexts;
     if (!hasBuffers && device.getEnergyBuffer().isInitialized()) { // once the integrator has them made
@@ -198,6 +200,21 @@ void Simulation::spreadForces(bool wantsForces, bool wantsEnergy, int groups) {
     call(cp_simulation_spread_forces, evaluationOf(wantsForces, wantsEnergy, groups));
     if (isNested) // the outer Context reads the buffer directly
         call(cp_simulation_complete_forces);
+}
+
+double Simulation::sumPotentialEnergy() {
+    cp_energies energies{};
+    call(cp_simulation_read_energies, &energies);
+    knownKineticEnergy = energies.kinetic;
+    return energies.potential;
+}
+
+double Simulation::kineticEnergy() {
+    cp_energies energies = {0, knownKineticEnergy.value_or(0)};
+    if (!knownKineticEnergy)
+        call(cp_simulation_read_energies, &energies);
+    call(cp_simulation_prepare_read);
+    return energies.kinetic;
 }
 
 void Simulation::execute() {

@@ -14,6 +14,7 @@
 #include <exception>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <utility>
 
 namespace clusterpair {
@@ -78,6 +79,10 @@ public:
     // Of the virtual sites, once OpenMM has added all its own.
     void spreadForces(bool wantsForces, bool wantsEnergy, int groups);
 
+    // Of OpenMM's buffer. It also adds up the kinetic energy, which getState() asks for next.
+    double sumPotentialEnergy();
+    double kineticEnergy();
+
     void execute() override;
 
     // A CustomCVForce on the engine computes the forces of its inner Context itself, and so must hear of
@@ -107,7 +112,8 @@ private:
     Simulation *outer = nullptr;
     const bool isStepping;
     bool hasBuffers = false;
-    const std::shared_ptr<cp_shelf> shelf; // which must outlast the handle
+    std::optional<double> knownKineticEnergy; // until the next use of the handle
+    const std::shared_ptr<cp_shelf> shelf;    // which must outlast the handle
     Owned<cp_simulation> handle{nullptr, cp_simulation_destroy};
     std::exception_ptr failure;
 };

@@ -6,6 +6,8 @@
 
 #include "openmm/VirtualSite.h"
 
+#include <algorithm>
+
 using namespace OpenMM;
 
 namespace clusterpair {
@@ -91,6 +93,23 @@ Sites::Sites(const System &system) {
             fail("particle ", atom, " is a virtual site of a class that the plugin does not know, ",
                  className(typeid(given)));
     }
+}
+
+void Sites::getParticlesInGroup(int index, std::vector<int> &particles) {
+    const cp_site &site = sites[index];
+    particles = {site.atom};
+    for (int k = 0; k < site.parent_count; k++)
+        particles.push_back(parents[site.first_parent + k].atom);
+}
+
+bool Sites::areGroupsIdentical(int group1, int group2) {
+    const cp_site &a = sites[group1], &b = sites[group2];
+    const auto isSame = [](const double *x, const double *y) { return std::equal(x, x + 3, y); };
+    bool same = a.kind == b.kind && a.parent_count == b.parent_count && isSame(a.offset, b.offset) &&
+                std::equal(a.rotation, a.rotation + 3, b.rotation, isSame);
+    for (int k = 0; same && k < a.parent_count; k++)
+        same = isSame(parents[a.first_parent + k].weights, parents[b.first_parent + k].weights);
+    return same;
 }
 
 KernelImpl *wrapSites(KernelImpl *stock, ContextImpl &context) {

@@ -9,6 +9,9 @@ enum { ATOMS = 500, LARGE_MOLECULE = 150, MOLECULES = 204 };
 static const double BOX[3][3] = {{2.1, 0, 0}, {0.3, 2.2, 0}, {-0.4, 0.5, 2.3}};
 static const double FACTORS[3] = {1.0078125, 1, 0.984375};
 
+/* More than there are atoms. */
+enum { ENERGY_CELLS = 2051 };
+
 typedef struct {
     molecules *atoms;
     step_rig *rig;
@@ -18,6 +21,8 @@ typedef struct {
     int order[ATOMS], molecule_of_atom[ATOMS], cells[ATOMS][4];
     double positions[ATOMS][3], velocities[ATOMS][3], read_back[ATOMS][3];
     cp_runaways runaways;
+    cp_buffers sums;
+    cp_energies energies;
 } scene;
 
 /* Two interleaved molecules that take a work-group each, and more small ones than one work-group takes. */
@@ -36,6 +41,12 @@ static scene *open_scene(cp_precision precision) {
     }
     s->rig = step_rig_without_handle(s->atoms, precision);
     s->energy = device_buffer(sizeof(double));
+    double cells[ENERGY_CELLS];
+    for (int k = 0; k < ENERGY_CELLS; k++)
+        cells[k] = k + 1;
+    s->sums = (cp_buffers){.energies = device_buffer(sizeof cells), .energy_count = ENERGY_CELLS};
+    write_reals(s->rig->host.queue, s->sums.energies, precision == CP_SINGLE ? sizeof(float) : sizeof(double),
+                ENERGY_CELLS, cells);
     CHECK_CL(clEnqueueWriteBuffer(s->rig->host.queue, s->rig->atoms.order, CL_TRUE, 0, sizeof s->order,
                                   s->order, 0, NULL, NULL));
     return s;
@@ -53,6 +64,8 @@ static cp_status transfer_and_scale(scene *s) {
     STEP(cp_transfers_get_positions(&s->transfers, s->read_back[0], &r->error));
     STEP(cp_transfers_find_runaways(&s->transfers, &s->runaways, &r->error));
     STEP(cp_transfers_sum_kinetic_energy(&s->transfers, s->energy, &r->error));
+    STEP(cp_transfers_ask_energies(&s->transfers, &s->sums, &r->error));
+    STEP(cp_transfers_collect_energies(&s->transfers, &s->energies));
     STEP(cp_transfers_unwrap(&s->transfers, s->cells[0], BOX, &r->error));
     STEP(cp_scaling_create(&s->transfers.atoms, r->host.state, s->molecule_of_atom, MOLECULES, &s->scaler,
                            &r->error));
@@ -88,6 +101,8 @@ static void check_scene(cp_precision precision, double rounding) {
 
     read_reals(r->host.queue, s->energy, precision == CP_SINGLE ? sizeof(float) : sizeof(double), 1, &energy);
     CHECK_NEAR(energy, expected_energy, rounding * expected_energy);
+    CHECK_NEAR(s->energies.kinetic, expected_energy, rounding * expected_energy);
+    CHECK_EQUAL(s->energies.potential, ENERGY_CELLS * (ENERGY_CELLS + 1) / 2.0);
     step_rig_read(r, s->atoms);
     check_vectors("velocity", ATOMS, s->atoms->velocities, velocities, rounding);
     /* A centre is the mean of positions without their corrections. */

@@ -1,11 +1,11 @@
 #include "MoleculeSurvey.h"
 
 #include "Errors.h"
+#include "Linkage.h"
 #include "OpenMMClasses.h"
 #include "TermAtoms.h"
 
 #include "openmm/CustomCentroidBondForce.h"
-#include "openmm/VirtualSite.h"
 #include "openmm/internal/ForceImpl.h"
 
 #include <algorithm>
@@ -26,57 +26,30 @@ long long nextVersion() {
     return ++last;
 }
 
-using Neighbours = std::vector<std::vector<int>>;
-
-void link(Neighbours &neighbours, int first, int second) {
-    neighbours.at(first).push_back(second);
-    neighbours.at(second).push_back(first);
-}
-
 // OpenMM lists every pair of atoms between two centroids, also of a nested force, which can take gigabytes. A
 // force that nests others is refused if it is integrated, and otherwise holds nothing together.
-void linkBonded(const ForceImpl &impl, Neighbours &neighbours) {
+void linkBonded(const ForceImpl &impl, Linkage &linkage) {
     const Force &force = impl.getOwner();
     if (const auto *centroids = dynamic_cast<const CustomCentroidBondForce *>(&force)) {
         if (centroids->getNumGroupsPerBond() > 1)
-            visitTerms(force, [&](const std::vector<int> &atoms) {
-                for (size_t i = 1; i < atoms.size(); i++)
-                    link(neighbours, atoms[i - 1], atoms[i]);
-            });
+            visitTerms(force, [&](const std::vector<int> &atoms) { linkage.link(atoms); });
     } else if (forcesInside(force).empty()) {
         for (const auto &[first, second] : impl.getBondedParticles())
-            link(neighbours, first, second);
+            linkage.link(first, second);
     }
-}
-
-std::vector<std::vector<int>> findMolecules(ContextImpl &context) {
-    const System &system = context.getSystem();
-    Neighbours neighbours(system.getNumParticles());
-    for (int i = 0; i < system.getNumConstraints(); i++) {
-        int first = 0, second = 0;
-        double length = 0;
-        system.getConstraintParameters(i, first, second, length);
-        link(neighbours, first, second);
-    }
-    for (int atom = 0; atom < system.getNumParticles(); atom++)
-        for (int i = 0; system.isVirtualSite(atom) && i < system.getVirtualSite(atom).getNumParticles(); i++)
-            link(neighbours, atom, system.getVirtualSite(atom).getParticle(i));
-    for (const ForceImpl *impl : context.getForceImpls())
-        linkBonded(*impl, neighbours);
-    return ContextImpl::findMolecules(system.getNumParticles(), neighbours);
 }
 
 } // namespace
 
-MoleculeSurvey::MoleculeSurvey(ContextImpl &context, const std::vector<const Force *> &others)
-    : moleculeOfAtom(context.getSystem().getNumParticles()), masses(moleculeOfAtom.size()) {
-    for (const std::vector<int> &molecule : findMolecules(context)) {
-        for (const int atom : molecule) {
-            const double mass = context.getSystem().getParticleMass(atom);
-            masses[atom] = std::isinf(mass) ? 0 : mass; // either way it is frozen
-            moleculeOfAtom[atom] = count;
-        }
-        count++;
+MoleculeSurvey::MoleculeSurvey(ContextImpl &context, const std::vector<const Force *> &others) {
+    const System &system = context.getSystem();
+    Linkage linkage(system);
+    for (const ForceImpl *impl : context.getForceImpls())
+        linkBonded(*impl, linkage);
+    count = linkage.numberMolecules(moleculeOfAtom);
+    for (int atom = 0; atom < system.getNumParticles(); atom++) {
+        const double mass = system.getParticleMass(atom);
+        masses.push_back(std::isinf(mass) ? 0 : mass); // either way it is frozen
     }
     for (const Force *force : others)
         forces.push_back(examine(*force));

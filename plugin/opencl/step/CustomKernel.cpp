@@ -3,6 +3,7 @@
 #include "Directory.h"
 #include "Environment.h"
 #include "Kernels.h"
+#include "Molecules.h"
 #include "Mover.h"
 #include "queries/DerivativeReader.h"
 
@@ -99,7 +100,7 @@ private:
     }
 
     void takeOver(const CustomIntegrator &integrator) {
-        simulation.device.initializeContexts();
+        initializeWithMolecules(simulation.device, simulation.context.getSystem());
         simulation.device.getIntegrationUtilities().initRandomNumberGenerator(
             integrator.getRandomNumberSeed());
         seedGlobalDraws(integrator.getRandomNumberSeed());

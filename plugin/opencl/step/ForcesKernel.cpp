@@ -44,7 +44,9 @@ public:
         for (ComputeContext::ForcePostComputation *hook : device.getPostComputations())
             energy += hook->computeForceAndEnergy(wantsForces, wantsEnergy, groups);
         simulation.spreadForces(wantsForces, wantsEnergy, groups);
-        energy += wantsEnergy && cp_simulation_needs_energy_sum(simulation.get()) ? device.reduceEnergy() : 0;
+        energy += wantsEnergy && cp_simulation_needs_energy_sum(simulation.get())
+                      ? simulation.sumPotentialEnergy()
+                      : 0;
         isValid = isValid && device.getForcesValid();
         return energy;
     }

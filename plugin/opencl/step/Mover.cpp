@@ -1,6 +1,7 @@
 #include "Mover.h"
 
 #include "Environment.h"
+#include "Molecules.h"
 
 using namespace OpenMM;
 
@@ -19,7 +20,7 @@ bool Mover::takeOver(const Integrator &integrator, const std::vector<cp_atom_pai
             simulation.check(status, error);
     }
     if (reason.empty()) {
-        simulation.device.initializeContexts();
+        initializeWithMolecules(simulation.device, context.getSystem());
         simulation.handover.steppers[&integrator] = &stepper;
     }
     listing.emplace(kernel, context, integrator, reason.empty(), reason);
@@ -40,13 +41,13 @@ void Mover::move(const cp_integrator &settings) {
 
 double Mover::kineticEnergy(double timeShift) {
     constexpr double tolerance = 1e-4; // OpenMM's
+    if (timeShift == 0)
+        return simulation.kineticEnergy();
     OpenCLContext &device = simulation.device;
     OpenCLIntegrationUtilities &integration = device.getIntegrationUtilities();
-    if (timeShift == 0)
-        return integration.computeKineticEnergy(0);
     device.getVelm().copyTo(integration.getPosDelta());
     simulation.call(cp_simulation_shift_velocities, timeShift, tolerance);
-    const double energy = integration.computeKineticEnergy(0);
+    const double energy = simulation.kineticEnergy();
     integration.getPosDelta().copyTo(device.getVelm());
     return energy;
 }

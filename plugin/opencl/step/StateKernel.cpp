@@ -6,6 +6,7 @@
 #include "Kernels.h"
 #include "KineticEnergySum.h"
 #include "LostSpeed.h"
+#include "Molecules.h"
 #include "PrivateMembers.h"
 #include "Simulation.h"
 #include "StockKernels.h"
@@ -49,7 +50,8 @@ public:
 
     void loadCheckpoint(ContextImpl &context, std::istream &stream) override {
         separateMolecules(context);
-        StockStateKernel::loadCheckpoint(context, stream);
+        loadWithoutTestOfOrder(firstDeviceOf(context),
+                               [&] { StockStateKernel::loadCheckpoint(context, stream); });
         forgetLists(context);
     }
 

@@ -25,6 +25,11 @@ typedef struct {
     int force_stride, energy_count, derivative_count;
 } cp_buffers;
 
+typedef struct {
+    double potential; /* as far as it is in the buffers */
+    double kinetic;
+} cp_energies;
+
 /* Where a run stands. */
 typedef struct {
     double box[3][3]; /* as in a cp_request */

@@ -199,6 +199,8 @@ cp_status cp_simulation_get_positions(cp_simulation *run, double *values, cp_err
 cp_status cp_simulation_unwrap(cp_simulation *run, const int *cells, cp_error *error);
 /* Writes one number of the velocities' type to `total`. */
 cp_status cp_simulation_sum_kinetic_energy(cp_simulation *run, cl_mem total, cp_error *error);
+/* Both for one wait, which also spares the next cp_simulation_prepare_read its own. */
+cp_status cp_simulation_read_energies(cp_simulation *run, cp_energies *energies, cp_error *error);
 
 /* Call these before the host reads, stores or replaces the state. If it has blown up, the first warns once
  * and the second fails. */

@@ -8,6 +8,9 @@
 
 _Static_assert(CP_MAX_CLEARED == CLEARED_BUFFERS, "the interface and the kernels must agree");
 
+/* A variant's kernels. The last is measure_heat or propagate_chains, if the scheme has one. */
+enum { ADVANCE, MEASURE_MOMENTUM, SETTLE_PIECES, SERVE_CHAINS };
+
 /* The buffers of a launch that are not the atoms'. */
 typedef struct {
     cl_mem own; /* the scheme's displacements, bath or groups */
@@ -41,8 +44,7 @@ cp_status cp_step_plan(cp_step *step, cp_error *error) {
     return cp_pool_release_after(&scratch, upload_plan(step, &scratch, error));
 }
 
-static cp_status build_kernels(cp_step *step, SchemeKernels *kernels) {
-    const StepVariant variant = kernels->variant;
+static cp_status build_kernels(cp_step *step, StepVariant variant, Kernel *kernels) {
     const StepCounts counts = step->constants.counts;
     const bool has_networks = counts.networks > 0;
     const char *const sources[] = {
@@ -58,30 +60,27 @@ static cp_status build_kernels(cp_step *step, SchemeKernels *kernels) {
                               {"HAS_NETWORKS", has_networks},
                               {"SITE_KINDS", counts.site_kinds},
                               {"STEP_GROUP_SIZE", step_group_size(counts)}};
-    Export exports[4] = {{"advance", &kernels->advance}, {"measure_momentum", &kernels->measure_momentum}};
+    Export exports[KERNELS_PER_VARIANT] = {{"advance", &kernels[ADVANCE]},
+                                           {"measure_momentum", &kernels[MEASURE_MOMENTUM]}};
     size_t count = 2;
     if (has_networks)
-        exports[count++] = (Export){"settle_pieces", &kernels->settle_pieces};
+        exports[count++] = (Export){"settle_pieces", &kernels[SETTLE_PIECES]};
     if (variant.longest_chain > 0)
         exports[count++] = (Export){variant.scheme == SCHEME_CHAIN_KICK ? "measure_heat" : "propagate_chains",
-                                    &kernels->serve_chains};
+                                    &kernels[SERVE_CHAINS]};
     return cp_build(step->atoms.runtime, (Recipe){ITEMS(sources), ITEMS(defines), exports, count});
 }
 
-static cp_status find_kernels(cp_step *step, StepVariant variant, const SchemeKernels **found) {
-    SchemeKernels **link = &step->kernels;
-    while (*link != NULL && memcmp(&(*link)->variant, &variant, sizeof variant) != 0)
-        link = &(*link)->next;
-    if (*link == NULL) {
-        TRY(ALLOCATE_FOR(step->atoms.runtime, *link, 1));
-        (*link)->variant = variant;
-    }
-    *found = *link;
-    return (*link)->advance.handle != NULL ? CP_OK : build_kernels(step, *link);
+static cp_status find_kernels(cp_step *step, StepVariant variant, const Kernel **found) {
+    Kernel *kernels = NULL;
+    Runtime *runtime = step->atoms.runtime;
+    TRY(cp_variant_find(&runtime->pool, &step->variants, &variant, sizeof variant, &kernels, runtime->error));
+    *found = kernels;
+    return kernels[ADVANCE].handle != NULL ? CP_OK : build_kernels(step, variant, kernels);
 }
 
 cp_status cp_step_rehearse(cp_step *step, const cp_move *move, cp_error *error) {
-    const SchemeKernels *kernels;
+    const Kernel *kernels;
     Scheme scheme;
     TRY(cp_step_plan(step, error));
     if (step->topology->constraint_count > 0)
@@ -102,8 +101,8 @@ static bool has_constraints(StepCounts counts) {
     return counts.pieces + counts.patches + counts.triangles + counts.stars > 0;
 }
 
-static cp_status launch(cp_step *step, const SchemeKernels *kernels, const StepWork *work, Extras extras) {
-    const Kernel *advance = &kernels->advance;
+static cp_status launch(cp_step *step, const Kernel *kernels, const StepWork *work, Extras extras) {
+    const Kernel *advance = &kernels[ADVANCE];
     const StepCounts counts = work->counts;
 #define STEP_ARGUMENTS                                                                                       \
     step_scalars(step->atoms.runtime, work), BUFFER(step->tables), POSITIONS(&step->atoms),                  \
@@ -113,7 +112,7 @@ static cp_status launch(cp_step *step, const SchemeKernels *kernels, const StepW
     TRY(LAUNCH_AHEAD(&step->atoms.runtime->queue, advance, groups, STEP_ARGUMENTS, MEMORY(extras.cleared[0]),
                      MEMORY(extras.cleared[1]), MEMORY(extras.cleared[2])));
     if (counts.pieces > 0)
-        TRY(LAUNCH_AHEAD(&step->atoms.runtime->queue, &kernels->settle_pieces, counts.pieces,
+        TRY(LAUNCH_AHEAD(&step->atoms.runtime->queue, &kernels[SETTLE_PIECES], counts.pieces,
                          STEP_ARGUMENTS));
 #undef STEP_ARGUMENTS
     return CP_OK;
@@ -163,22 +162,22 @@ static cp_status read_move(const cp_move *move, StepWork *work, Extras *extras, 
 }
 
 /* What precedes the launch that moves the atoms. */
-static cp_status kick_chains(cp_step *step, const SchemeKernels *movers, StepWork *work, Extras extras) {
+static cp_status kick_chains(cp_step *step, StepVariant variant, const Kernel *movers, StepWork *work,
+                             Extras extras) {
     Runtime *runtime = step->atoms.runtime;
     BathWork *bath = &work->bath;
     bath->row_count = step_groups(work->counts);
     /* A small system waits for the launches, and a large one for the device. */
     bath->is_propagated_by_each =
         bath->subsystem_count == 1 && bath->row_count <= 2 * (int)runtime->device.compute_units;
-    StepVariant variant = movers->variant;
     variant.scheme = SCHEME_CHAIN_KICK;
-    const SchemeKernels *kickers;
+    const Kernel *kickers;
     TRY(find_kernels(step, variant, &kickers));
     TRY(launch(step, kickers, work, extras));
     work->spreads_sites = 0;
     if (bath->is_propagated_by_each || bath->subsystem_count == 0)
         return CP_OK;
-    return LAUNCH_AHEAD(&runtime->queue, &movers->serve_chains, bath->subsystem_count,
+    return LAUNCH_AHEAD(&runtime->queue, &movers[SERVE_CHAINS], bath->subsystem_count,
                         step_scalars(runtime, work), MEMORY(extras.own), BUFFER(step->state->block));
 }
 
@@ -186,7 +185,7 @@ cp_status cp_step_advance(cp_step *step, const cp_move *move, cp_error *error) {
     StepWork work;
     Scheme scheme;
     Extras extras;
-    const SchemeKernels *kernels;
+    const Kernel *kernels;
     TRY(prepare(step, move->tolerance, &work, error));
     TRY(cp_scheme_read(move, &scheme, error));
     TRY(read_move(move, &work, &extras, error));
@@ -195,7 +194,7 @@ cp_status cp_step_advance(cp_step *step, const cp_move *move, cp_error *error) {
     TRY(find_kernels(step, scheme.variant, &kernels));
     work.momentum_slot = step->momentum_slot;
     if (move->removes_drift && !step->knows_momentum) {
-        const Kernel *measure = &kernels->measure_momentum;
+        const Kernel *measure = &kernels[MEASURE_MOMENTUM];
         TRY(LAUNCH_AHEAD(&step->atoms.runtime->queue, measure, groups_for(measure, work.atom_count),
                          step_scalars(step->atoms.runtime, &work), BUFFER(step->tables),
                          MEMORY(step->atoms.buffers.velocities), BUFFER(step->state->block)));
@@ -203,7 +202,7 @@ cp_status cp_step_advance(cp_step *step, const cp_move *move, cp_error *error) {
     }
     work.spreads_sites = move->spreads_sites;
     if (move->scheme == CP_NOSE_HOOVER)
-        TRY(kick_chains(step, kernels, &work, extras));
+        TRY(kick_chains(step, scheme.variant, kernels, &work, extras));
     TRY(launch(step, kernels, &work, extras));
     step->knows_momentum = false;
     if (move->removes_drift)
@@ -213,13 +212,13 @@ cp_status cp_step_advance(cp_step *step, const cp_move *move, cp_error *error) {
 
 cp_status cp_step_measure_heat(cp_step *step, const cp_bath *bath, int *row_count, cp_error *error) {
     StepWork work;
-    const SchemeKernels *kernels;
+    const Kernel *kernels;
     TRY(prepare(step, 0, &work, error));
     TRY(find_kernels(step, (StepVariant){SCHEME_CHAIN_KICK, bath->pair_count > 0, bath->longest_chain},
                      &kernels));
     work.bath = bath->work;
-    *row_count = groups_for(&kernels->serve_chains, work.atom_count);
-    return LAUNCH(&step->atoms.runtime->queue, &kernels->serve_chains, *row_count,
+    *row_count = groups_for(&kernels[SERVE_CHAINS], work.atom_count);
+    return LAUNCH(&step->atoms.runtime->queue, &kernels[SERVE_CHAINS], *row_count,
                   step_scalars(step->atoms.runtime, &work), BUFFER(bath->buffer),
                   MEMORY(step->atoms.buffers.velocities));
 }
@@ -231,7 +230,7 @@ static cp_status constrain(cp_step *step, int scheme, StepWork work, Extras extr
             return CP_OK;
         work.counts.loose_atoms = 0;
     }
-    const SchemeKernels *kernels;
+    const Kernel *kernels;
     TRY(find_kernels(step, (StepVariant){.scheme = scheme}, &kernels));
     TRY(launch(step, kernels, &work, extras));
     return count_launch(step);
@@ -267,8 +266,12 @@ cp_status cp_step_shift_velocities(cp_step *step, cl_mem forces, int force_strid
     return constrain(step, SCHEME_VELOCITIES, work, (Extras){.forces = forces});
 }
 
+cp_status cp_step_await_findings(cp_step *step) {
+    return cp_watch_check(&step->atoms.runtime->queue, &step->watch, &step->tables);
+}
+
 static cp_status collect_reports(cp_step *step, int reports[REPORT_KINDS]) {
-    TRY(cp_watch_check(&step->atoms.runtime->queue, &step->watch, &step->tables));
+    TRY(cp_step_await_findings(step));
     memcpy(reports, step->watch.reports, sizeof step->watch.reports);
     memset(step->watch.reports, 0, sizeof step->watch.reports);
     return CP_OK;

@@ -81,6 +81,9 @@ cp_status cp_step_constrain_positions(cp_step *step, double tolerance, cp_error 
 /* Hands over the findings since the last check. Waits for the device if anything was launched since. */
 cp_status cp_step_check(cp_step *step, cp_step_findings *findings, cp_error *error);
 
+/* Waits as that does, so that it then need not. */
+cp_status cp_step_await_findings(cp_step *step);
+
 /* Whether a check is known to have a finding. It does not wait, and lags by at most twice the interval. */
 bool cp_step_has_findings(const cp_step *step);
 #define CP_CHECK_INTERVAL 64 /* launches */

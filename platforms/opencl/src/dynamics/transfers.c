@@ -3,7 +3,7 @@
 #include <limits.h>
 
 /* Enough to fill a large GPU, and few enough for one work-group to add up at once. */
-enum { MAX_KINETIC_PARTS = 1024 };
+enum { MAX_ENERGY_PARTS = 1024 };
 
 cp_status cp_transfers_build(Transfers *transfers, cp_error *error) {
     transfers->atoms.runtime->error = error;
@@ -16,8 +16,8 @@ cp_status cp_transfers_build(Transfers *transfers, cp_error *error) {
                               {"pack_atoms", &transfers->pack_atoms},
                               {"unpack_atoms", &transfers->unpack_atoms},
                               {"unwrap", &transfers->unwrap},
-                              {"add_kinetic_energies", &transfers->add_kinetic_energies},
-                              {"add_parts", &transfers->add_parts}};
+                              {"add_energies", &transfers->add_energies},
+                              {"add_kinetic_parts", &transfers->add_kinetic_parts}};
     return cp_coordinates_build(&transfers->atoms, cp_source_dynamics_transfers, ITEMS(exports));
 }
 
@@ -122,15 +122,42 @@ cp_status cp_transfers_unwrap(Transfers *transfers, const int *cells, const doub
                            POSITIONS(atoms));
 }
 
-cp_status cp_transfers_sum_kinetic_energy(Transfers *transfers, cl_mem total, cp_error *error) {
+static cp_status add_energies(Transfers *transfers, const cp_buffers *sums, cp_error *error) {
     const Coordinates *atoms = &transfers->atoms;
-    Buffer *parts = &transfers->kinetic_parts;
-    const cl_int count =
-        smaller(divide_up(atoms->buffers.atom_count, KINETIC_ATOMS * GROUP_SIZE), MAX_KINETIC_PARTS);
+    const EnergyRange range = {atoms->buffers.atom_count, sums->energy_count};
+    const int count = transfers->energy_part_count = smaller(
+        divide_up(larger(range.atom_count, range.cell_count), ENERGY_TERMS * GROUP_SIZE), MAX_ENERGY_PARTS);
     TRY(cp_transfers_build(transfers, error));
-    TRY(cp_buffer_reserve(atoms->runtime, parts, count * atoms->runtime->mixed_size));
-    TRY(LAUNCH(&atoms->runtime->queue, &transfers->add_kinetic_energies, count, ATOM_RANGE(atoms),
-               MEMORY(atoms->buffers.velocities), BUFFER(*parts)));
-    return LAUNCH(&atoms->runtime->queue, &transfers->add_parts, 1, AS_IS(count), BUFFER(*parts),
-                  MEMORY(total));
+    TRY(cp_staging_reserve(&atoms->runtime->queue, &transfers->energy_parts, 2 * (size_t)MAX_ENERGY_PARTS));
+    return LAUNCH(&atoms->runtime->queue, &transfers->add_energies, count, AS_IS(range),
+                  MEMORY(sums->energies), MEMORY(atoms->buffers.velocities),
+                  BUFFER(transfers->energy_parts.buffer));
+}
+
+cp_status cp_transfers_sum_kinetic_energy(Transfers *transfers, cl_mem total, cp_error *error) {
+    TRY(add_energies(transfers, &(cp_buffers){0}, error));
+    return LAUNCH(&transfers->atoms.runtime->queue, &transfers->add_kinetic_parts, 1,
+                  AS_IS(transfers->energy_part_count), BUFFER(transfers->energy_parts.buffer), MEMORY(total));
+}
+
+cp_status cp_transfers_ask_energies(Transfers *transfers, const cp_buffers *sums, cp_error *error) {
+    const Runtime *runtime = transfers->atoms.runtime;
+    Staging *parts = &transfers->energy_parts;
+    TRY(add_energies(transfers, sums, error));
+    return cp_pinned_fetch(&runtime->queue, &parts->values, &parts->buffer,
+                           2 * runtime->mixed_size * transfers->energy_part_count, NULL);
+}
+
+cp_status cp_transfers_collect_energies(Transfers *transfers, cp_energies *energies) {
+    const Runtime *runtime = transfers->atoms.runtime;
+    double parts[MAX_ENERGY_PARTS][2];
+    TRY(cp_pinned_await(runtime, &transfers->energy_parts.values));
+    cp_widen(transfers->energy_parts.values.data, 2 * (size_t)transfers->energy_part_count,
+             runtime->mixed_size, parts[0]);
+    *energies = (cp_energies){0};
+    for (int k = 0; k < transfers->energy_part_count; k++) {
+        energies->potential += parts[k][0];
+        energies->kinetic += parts[k][1];
+    }
+    return CP_OK;
 }

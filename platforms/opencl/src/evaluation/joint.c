@@ -31,13 +31,6 @@ static int load_of(const cp_engine *engine) {
     return engine->forces.atoms.count / cp_device_units(&engine->runtime.device);
 }
 
-typedef struct JointKernel {
-    Bundle bundle;
-    BondedVariant terms;
-    Kernel kernel;
-    struct JointKernel *next;
-} JointKernel;
-
 /* Returns false if the reciprocal work is anything but one mesh with the engine's own transform. */
 static bool find_mesh(Forces *forces, Force **found) {
     for (int k = 0; k < forces->count; k++) {
@@ -112,11 +105,12 @@ cp_status cp_joint_offer_terms(cp_engine *engine, BondedLaunch *launch, const Bo
     return CP_OK;
 }
 
-static cp_status build_kernel(cp_engine *engine, const BondedLaunch *terms, JointKernel *own) {
+static cp_status build_kernel(cp_engine *engine, const Bundle *bundle, const BondedLaunch *terms,
+                              Kernel *kernel) {
     Runtime *runtime = &engine->runtime;
     const Joint *joint = &engine->joint;
     Draft draft = {0};
-    cp_pairs_draft(&engine->pairs, &own->bundle, &draft);
+    cp_pairs_draft(&engine->pairs, bundle, &draft);
     cp_bonded_draft(terms, &runtime->device, &draft);
     if (joint->mesh_force != NULL) {
         cp_spread_draft(runtime, engine->forces.atoms.count, &draft);
@@ -128,25 +122,20 @@ static cp_status build_kernel(cp_engine *engine, const BondedLaunch *terms, Join
     if (runtime->team.uses_ptx)
         cp_draft_limit_registers(&draft, joint->shape.registers, GROUP_SIZE);
     /* A cold start waits for this variant last, so it trades a little speed for a shorter compile. */
-    if (runtime->team.uses_ptx && own->bundle.variant != TALLY_NOTHING)
+    if (runtime->team.uses_ptx && bundle->variant != TALLY_NOTHING)
         DRAFT_DEFINE(&draft, {"-cl-nv-opt-level", 1});
-    return cp_draft_build_one(runtime, &draft, "joint", &own->kernel);
+    return cp_draft_build_one(runtime, &draft, "joint", kernel);
 }
 
 static cp_status find_kernel(cp_engine *engine, const Bundle *bundle, const BondedLaunch *terms,
-                             const Kernel **kernel) {
+                             Kernel **kernel) {
     const BondedVariant variant = cp_bonded_variant(terms);
-    JointKernel *found = engine->joint.kernels;
-    while (found != NULL && (memcmp(&found->bundle, bundle, sizeof *bundle) != 0 ||
-                             memcmp(&found->terms, &variant, sizeof variant) != 0))
-        found = found->next;
-    if (found == NULL) {
-        TRY(ALLOCATE_FOR(&engine->runtime, found, 1));
-        *found = (JointKernel){.bundle = *bundle, .terms = variant, .next = engine->joint.kernels};
-        engine->joint.kernels = found;
-    }
-    *kernel = &found->kernel;
-    return found->kernel.handle != NULL ? CP_OK : build_kernel(engine, terms, found);
+    unsigned char key[sizeof *bundle + sizeof variant];
+    memcpy(key, bundle, sizeof *bundle);
+    memcpy(key + sizeof *bundle, &variant, sizeof variant);
+    TRY(cp_variant_find(&engine->runtime.pool, &engine->joint.variants, key, sizeof key, kernel,
+                        engine->runtime.error));
+    return (*kernel)->handle != NULL ? CP_OK : build_kernel(engine, bundle, terms, *kernel);
 }
 
 typedef struct {
@@ -199,7 +188,7 @@ cp_status cp_joint_enqueue(cp_engine *engine) {
         cp_pairs_plan_work(&engine->runtime, &engine->pairs, forces->bundles[0], &engine->pass, NULL);
     pairs.reads_positions = terms->groups > 0;
     engine->outputs.direct_rows = engine->outputs.row_count;
-    const Kernel *kernel = NULL;
+    Kernel *kernel = NULL;
     TRY(find_kernel(engine, &pairs.bundle, bonded, &kernel));
     MeshWork work = {0};
     TRY(prepare_mesh(engine, &work));

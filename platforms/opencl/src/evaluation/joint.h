@@ -32,7 +32,7 @@ typedef struct {
     Buffer counts;
     int turn;
     long long evaluations;
-    struct JointKernel *kernels;
+    Variant *variants;
 } Joint;
 
 /* Decides whether the engine's evaluations may use it. */

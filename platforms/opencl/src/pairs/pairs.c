@@ -69,24 +69,15 @@ static bool fits_few_registers(const Runtime *runtime, const PairKernels *pairs,
            bundle->group_term_count + bundle->derivative_count == 0 && bundle->variant == TALLY_NOTHING;
 }
 
-static cp_status find_kernel(Runtime *runtime, PairKernels *pairs, const Bundle *bundle,
-                             const Kernel **kernel) {
-    Compiled *found = pairs->compiled;
-    while (found != NULL && memcmp(&found->bundle, bundle, sizeof *bundle) != 0)
-        found = found->next;
-    if (found == NULL) {
-        TRY(ALLOCATE_FOR(runtime, found, 1));
-        *found = (Compiled){.bundle = *bundle, .next = pairs->compiled};
-        pairs->compiled = found;
-    }
-    *kernel = &found->kernel;
-    if (found->kernel.handle != NULL)
+static cp_status find_kernel(Runtime *runtime, PairKernels *pairs, const Bundle *bundle, Kernel **kernel) {
+    TRY(cp_variant_find(&runtime->pool, &pairs->variants, bundle, sizeof *bundle, kernel, runtime->error));
+    if ((*kernel)->handle != NULL)
         return CP_OK;
     Draft draft = {0};
     cp_pairs_draft(pairs, bundle, &draft);
     if (fits_few_registers(runtime, pairs, bundle))
         cp_draft_limit_registers(&draft, FEW_REGISTERS, runtime->team.size);
-    return cp_draft_build_one(runtime, &draft, "pairs", &found->kernel);
+    return cp_draft_build_one(runtime, &draft, "pairs", *kernel);
 }
 
 static void describe_rows(const Runtime *runtime, const PairKernels *pairs, const Bundle *bundle,
@@ -206,7 +197,7 @@ cp_status cp_pairs_enqueue(Queue *queue, PairKernels *pairs, Bundle bundle, cons
     PairWork work = cp_pairs_plan_work(queue->runtime, pairs, bundle, pass, recording);
     if (work.job_count == 0)
         return CP_OK;
-    const Kernel *kernel = NULL;
+    Kernel *kernel = NULL;
     TRY(find_kernel(queue->runtime, pairs, &work.bundle, &kernel));
     const Argument more[] = {
         MEMORY_IF(recording != NULL, recording->buffer.memory), MEMORY(pass->status), {0}};

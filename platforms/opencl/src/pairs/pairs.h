@@ -4,6 +4,7 @@
 #define CLUSTERPAIR_PAIRS_H
 
 #include "device/draft.h"
+#include "device/variants.h"
 #include "list/list.h"
 #include "terms/nonbonded.h"
 
@@ -35,18 +36,12 @@ typedef struct {
     size_t capacity;
 } Recording;
 
-typedef struct Compiled {
-    Bundle bundle;
-    Kernel kernel;
-    struct Compiled *next;
-} Compiled;
-
 typedef struct {
     const Atoms *atoms;
     const Buffer *constants, *groups;
     bool is_split, takes_exceptions;
     int row_jobs, split_bits; /* the jobs of a row, which with a list are 2^split_bits */
-    Compiled *compiled;
+    Variant *variants;        /* by their bundles */
 } PairKernels;
 
 PairKernels cp_pairs_plan(const Runtime *runtime, const Atoms *atoms, const Buffer *constants,

@@ -127,6 +127,12 @@ cp_status cp_simulation_sum_kinetic_energy(cp_simulation *run, cl_mem total, cp_
     return cp_simulation_prepare_read(run, error);
 }
 
+cp_status cp_simulation_read_energies(cp_simulation *run, cp_energies *energies, cp_error *error) {
+    TRY(cp_transfers_ask_energies(&run->transfers, buffers_of(run), error));
+    TRY(cp_step_await_findings(&run->solver));
+    return cp_transfers_collect_energies(&run->transfers, energies);
+}
+
 cp_status cp_simulation_prepare_load(cp_simulation *run, cp_error *error) {
     bool lacks_velocities;
     run->is_at_checkpoint = true;

@@ -1,8 +1,8 @@
 #include "dynamics/constraints/cohorts.h"
 
+#include "clusterpair/partition.h"
 #include "dynamics/constraints/graph.h"
 #include "dynamics/constraints/plan.h"
-#include "model/partition.h"
 
 static int compare_roots(const void *one, const void *other) {
     const Root *a = one, *b = other;

@@ -3,6 +3,7 @@
 #define CLUSTERPAIR_DYNAMICS_CONSTRAINTS_SOLVER_H
 
 #include "device/state.h"
+#include "device/variants.h"
 #include "dynamics/constraints/watch.h"
 #include "dynamics/coordinates.h"
 
@@ -10,13 +11,6 @@
 typedef struct {
     int scheme, has_pairs, longest_chain;
 } StepVariant;
-
-typedef struct SchemeKernels {
-    StepVariant variant;
-    Kernel advance, measure_momentum, settle_pieces;
-    Kernel serve_chains; /* measure_heat or propagate_chains, if the scheme has one */
-    struct SchemeKernels *next;
-} SchemeKernels;
 
 /* It starts with its first three members. Kernels are compiled when they are first needed. */
 struct cp_step {
@@ -26,8 +20,8 @@ struct cp_step {
 
     bool is_planned;
     Buffer tables;
-    StepWork constants;     /* what every launch starts from */
-    SchemeKernels *kernels; /* a list */
+    StepWork constants; /* what every launch starts from */
+    Variant *variants;
     Watch watch;
     int momentum_slot;
     /* A move that removes the drift leaves the momentum for the next. Whoever else changes the velocities

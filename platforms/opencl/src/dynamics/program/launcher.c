@@ -6,27 +6,15 @@
 
 _Static_assert(CP_FORCE_GROUPS <= MAX_LAUNCH_FORCES, "the parts of any one total must fit a launch");
 
-typedef struct Variant {
-    struct Variant *next;
-    Sequence sequence;
-    Kernel kernel;
-} Variant;
-
 /* Each sequence is compiled when it first comes. */
-static cp_status find_kernel(cp_program *program, const Sequence *sequence, const Kernel **kernel) {
+static cp_status find_kernel(cp_program *program, const Sequence *sequence, Kernel **kernel) {
     Runtime *runtime = program->run->atoms.runtime;
-    Variant **link = &program->variants;
-    while (*link != NULL && memcmp(&(*link)->sequence, sequence, sizeof *sequence) != 0)
-        link = &(*link)->next;
-    if (*link == NULL) {
-        TRY(ALLOCATE_IN(&program->memory, runtime->error, *link, 1));
-        (*link)->sequence = *sequence;
-    }
-    *kernel = &(*link)->kernel;
-    if ((*link)->kernel.handle != NULL)
+    TRY(cp_variant_find(&program->memory, &program->variants, sequence, sizeof *sequence, kernel,
+                        runtime->error));
+    if ((*kernel)->handle != NULL)
         return CP_OK;
     return cp_sequence_build(runtime, sequence, &program->analysis, program->run->solver.constants.counts,
-                             &(*link)->kernel);
+                             *kernel);
 }
 
 static cp_status add_up_sums(cp_program *program, const Launch *launch, int groups) {
@@ -41,7 +29,7 @@ static cp_status add_up_sums(cp_program *program, const Launch *launch, int grou
 static cp_status enqueue(cp_program *program, Launch *launch, StepWork *loan) {
     Coordinates *atoms = &program->run->atoms;
     Runtime *runtime = atoms->runtime;
-    const Kernel *kernel = NULL;
+    Kernel *kernel = NULL;
     TRY(find_kernel(program, &launch->sequence, &kernel));
     const StepCounts counts = program->run->solver.constants.counts;
     const int groups = launch->solves

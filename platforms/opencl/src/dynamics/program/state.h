@@ -60,7 +60,7 @@ struct cp_program {
     Deferred deferred;
     Pending pending;
 
-    struct Variant *variants;
+    Variant *variants; /* by their sequences */
     Buffer variables, displacements, parts;
     bool holds_displacements; /* otherwise they are zero, whatever is in the buffer */
     bool has_removed_drift;   /* ever, so that it pays to leave the momentum for the next time */

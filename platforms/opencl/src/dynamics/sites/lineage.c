@@ -1,8 +1,8 @@
 #include "dynamics/sites/lineage.h"
 
+#include "clusterpair/partition.h"
 #include "dynamics/constraints/graph.h"
 #include "model/check.h"
-#include "model/partition.h"
 
 static bool are_finite(const double numbers[3]) {
     return isfinite(numbers[0]) && isfinite(numbers[1]) && isfinite(numbers[2]);

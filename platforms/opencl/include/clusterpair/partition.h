@@ -1,7 +1,7 @@
 /* Disjoint sets of numbers, each named by its least member. An array holds for each number the way down to a
  * lesser one of its set, or zero. So a zeroed array has every number by itself. */
-#ifndef CLUSTERPAIR_MODEL_PARTITION_H
-#define CLUSTERPAIR_MODEL_PARTITION_H
+#ifndef CLUSTERPAIR_PARTITION_H
+#define CLUSTERPAIR_PARTITION_H
 
 static inline int least_in_set(int *partition, int number) {
     while (partition[number] != 0) {
