@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The jobs of docs/performance.md, beside OpenMM's CUDA platform. Each leaves a JSON file in RESULTS, and the
-# first eight are those of the plot. They load and compile together, and are timed one after another.
+# first nine are those of the plot. They load and compile together, and are timed one after another.
 # Usage: jobs.sh DIRECTORY RESULTS [options of speed.py]
 set -euo pipefail
 directory=$1 results=$2
@@ -48,7 +48,9 @@ dhfr@alchemical --work states
 dhfr --work updates
 dhfr --work rescore
 dhfr --work energy
-dhfr --work startup
+apoa1 --work frames
+apoa1 --work checkpoint
+apoa1 --work resume
 octahedron
 dhfr@shuffled
 dhfr@droplet

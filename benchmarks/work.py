@@ -95,11 +95,43 @@ class NoseHoover(Dynamics):
         return openmm.NoseHooverIntegrator(TEMPERATURE, FRICTION, STEP_PS)
 
 
-class Energy(Dynamics):
+class Frames(Dynamics):
+    """Every step is followed by a read of the state."""
+
+    period = 10
+
+    def read(self, context: openmm.Context) -> None:
+        context.getState(positions=True)
+
     def advance(self, context: openmm.Context, count: int) -> None:
         for _ in range(count):
             context.getIntegrator().step(1)
-            context.getState(energy=True)
+            self.read(context)
+
+
+class Energy(Frames):
+    def read(self, context: openmm.Context) -> None:
+        context.getState(energy=True)
+
+
+class Checkpoint(Frames):
+    def read(self, context: openmm.Context) -> None:
+        context.createCheckpoint()
+
+
+class Resume(Dynamics):
+    """A step from a checkpoint."""
+
+    period = 2
+
+    def __init__(self) -> None:
+        self.checkpoint = b""
+
+    def advance(self, context: openmm.Context, count: int) -> None:
+        self.checkpoint = self.checkpoint or context.createCheckpoint()
+        for _ in range(count):
+            context.loadCheckpoint(self.checkpoint)
+            context.getIntegrator().step(1)
 
 
 def set_lambdas(context: openmm.Context, value: float) -> None:
@@ -177,7 +209,10 @@ KINDS = (
     Mts,
     Brownian,
     NoseHoover,
+    Frames,
     Energy,
+    Checkpoint,
+    Resume,
     Switching,
     States,
     Updates,
