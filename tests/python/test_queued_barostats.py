@@ -64,6 +64,27 @@ def test_neither_halts_nor_the_division_of_the_steps_change_a_bit(name):
     assert_agree(evaluate(ahead), reference_for(ahead))
 
 
+@pytest.mark.parametrize("order", ["before update after", "update after"])
+def test_a_step_that_reads_the_forces_around_a_rejected_move_finds_the_same_bits(order):
+    integrator = openmm.CustomIntegrator(0.001)
+    for word in order.split():
+        if word == "update":
+            integrator.addUpdateContextState()
+        else:
+            integrator.addPerDofVariable(word, 0)
+            integrator.addComputePerDof(word, "f")
+    context, moves, outcomes = start(pressed_gas("isotropic"), integrator), 40, set()
+    for _ in range(moves):
+        box = box_of(context)
+        integrator.step(1)
+        is_rejected = np.array_equal(box, box_of(context))
+        outcomes.add(is_rejected)
+        if order == "before update after":
+            assert np.array_equal(*map(integrator.getPerDofVariable, (0, 1))) == is_rejected
+    assert outcomes == {False, True}
+    assert round(count(context, "evaluations") / moves) == (3 if order == "before update after" else 2)
+
+
 def with_sites_and_periodic_bonds():
     """Each bond reaches to the next image of its second atom."""
     system, positions = hot_gas()

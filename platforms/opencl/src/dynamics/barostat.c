@@ -100,7 +100,7 @@ cp_status cp_barostat_draw_after_move(Run *run, const cp_program_callbacks *call
 /* In promised steps the host adds no force and changes no position. Derivatives depend on the CPU's box, and
  * a rejected move does not restore them. */
 static bool precedes_own_step(const Run *run) {
-    return run->ahead.promised_steps > 0 && !run->step_reads_derivatives;
+    return run->ahead.promised_steps > 0 && !run->step_evaluates_itself;
 }
 
 /* The step's forces are those of one of the move's two states, and cost little beside its energy. */

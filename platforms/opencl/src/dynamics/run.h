@@ -52,7 +52,7 @@ struct cp_simulation {
     bool leaves_energy_on_device; /* in the present evaluation */
     bool is_spared;               /* the present evaluation, because a barostat has left its forces */
     bool is_at_checkpoint;        /* one was written or loaded since it was last loaded into a replica */
-    bool step_reads_derivatives;  /* while a program updates the state */
+    bool step_evaluates_itself;   /* while a program that takes no forces from a barostat updates the state */
 };
 
 /* CP_OK if the host has no such function. */

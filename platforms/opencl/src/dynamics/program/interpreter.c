@@ -51,6 +51,7 @@ static cp_status provide_forces(cp_program *program, const Instruction *own, cp_
     PartMask lacking = parts_read_by(program, own) & ~(store->has_forces | store->has_energy);
     for (; lacking != 0; lacking &= lacking - 1)
         TRY(evaluate(program, lowest_part(lacking), error));
+    program->has_read_forces |= own->needs_forces;
     if (own->needs_energy)
         program->globals[CP_ENERGY] = cp_store_energy(program, own);
     return CP_OK;
@@ -84,9 +85,11 @@ static cp_status update_state(cp_program *program, const cp_integrator *integrat
     bool spoils_forces = false;
     TRY(flush(program, error));
     (void)host_has_changed(program); /* as it has by the program's own parameters */
-    run->step_reads_derivatives = program->analysis.needs_derivatives;
+    /* A step may compare the forces around a rejected move, and those that come with an energy may round
+     * otherwise. */
+    run->step_evaluates_itself = program->analysis.needs_derivatives || program->has_read_forces;
     const cp_status status = cp_run_update_state(run, integrator, &spoils_forces, error);
-    run->step_reads_derivatives = false;
+    run->step_evaluates_itself = false;
     TRY(status);
     notice_changes(program);
     if (spoils_forces)
@@ -133,6 +136,7 @@ static cp_status perform(cp_program *program, int *index, const cp_integrator *i
     if (own->outdates_forces) {
         outdate_forces(program);
         cp_store_end_position(&program->store);
+        program->has_read_forces = false;
         program->run->left_by_barostat = (cp_evaluation){0};
     }
     if (!own->is_shared)
@@ -153,6 +157,7 @@ static cp_status conclude(cp_program *program, cp_status status) {
 
 static cp_status take_step(cp_program *program, const cp_integrator *integrator, cp_error *error) {
     notice_changes(program);
+    program->has_read_forces = false;
     for (int index = 0; index < program->analysis.count;)
         TRY(perform(program, &index, integrator, error));
     TRY(flush(program, error));

@@ -64,6 +64,7 @@ struct cp_program {
     Buffer variables, displacements, parts;
     bool holds_displacements; /* otherwise they are zero, whatever is in the buffer */
     bool has_removed_drift;   /* ever, so that it pays to leave the momentum for the next time */
+    bool has_read_forces;     /* in this step, at the present positions */
     cl_mem random;
     int next_random;
 };
