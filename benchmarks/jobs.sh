@@ -34,7 +34,6 @@ medium-hct
 large-obc2
 dhfr-obc --work rescore
 dhfr-gbn2 --work rescore
-dhfr-gbn2 --work startup
 apoa1 --work barostat
 dhfr --work mts
 dhfr-allbonds

@@ -7,13 +7,12 @@ has the device to itself while it is timed.
 import argparse
 import fcntl
 import os
-from dataclasses import replace
 from pathlib import Path
 
 import systems
 from clusterpair._bench import engines, output
 from clusterpair._bench.timing import Comparison, Result, Trial
-from work import STEP_FS, WORK, Startup
+from work import STEP_FS, WORK
 
 
 def compare(name: str, arguments: argparse.Namespace, lock: int) -> list[Result]:
@@ -32,7 +31,7 @@ def compare(name: str, arguments: argparse.Namespace, lock: int) -> list[Result]
     results = [comparison.add(trial, kind().sample(trial, positions, arguments.seconds)) for trial in trials]
     trials.clear()  # destroying a Context disturbs the device too
     fcntl.flock(lock, fcntl.LOCK_UN)
-    return [replace(result, ns_per_day=0) for result in results] if kind is Startup else results
+    return results
 
 
 def main() -> None:

@@ -191,16 +191,6 @@ class Rescore(Dynamics):
             context.getState(energy=True)
 
 
-class Startup(Dynamics):
-    """In place of a step, a new Context up to its first step and energy, with a warm driver cache."""
-
-    def sample(self, trial: Trial, positions: Positions, seconds: float) -> list[float]:
-        context = trial.context
-        system = context.getSystem()
-        properties = {"Precision": context.getPlatform().getPropertyValue(context, "Precision")}
-        return [Trial(trial.engine, system, positions, STEP_FS, properties).startup_seconds for _ in range(2)]
-
-
 KINDS = (
     Dynamics,
     Barostat,
@@ -217,6 +207,5 @@ KINDS = (
     States,
     Updates,
     Rescore,
-    Startup,
 )
 WORK = {kind.__name__.lower(): kind for kind in KINDS}
