@@ -28,7 +28,7 @@ def compare(name: str, arguments: argparse.Namespace, lock: int) -> list[Result]
     fcntl.flock(lock, fcntl.LOCK_EX)
     settings = [each for each in (arguments.work, arguments.precision) if each not in ("dynamics", "mixed")]
     comparison = Comparison(", ".join([name, *settings]))
-    results = [comparison.add(trial, kind().sample(trial, positions, arguments.seconds)) for trial in trials]
+    results = [comparison.add(trial, kind().sample(trial, arguments.seconds)) for trial in trials]
     trials.clear()  # destroying a Context disturbs the device too
     fcntl.flock(lock, fcntl.LOCK_UN)
     return results

@@ -27,7 +27,7 @@ class Dynamics:
     def advance(self, context: openmm.Context, count: int) -> None:
         context.getIntegrator().step(count)
 
-    def sample(self, trial: Trial, positions: Positions, seconds: float) -> list[float]:
+    def sample(self, trial: Trial, seconds: float) -> list[float]:
         return trial.sample(seconds, partial(self.advance, trial.context), self.period)
 
 

@@ -73,6 +73,12 @@ def machine(mock, vendor="NVIDIA", **variables):
     return {"MOCK": mock, "LD_PRELOAD": mock, **({"MOCK_VENDOR": vendor} if vendor else {}), **variables}
 
 
+def cache_in(folder):
+    """The variables that give the plugin another cache, and leave PoCL its own."""
+    pocl = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "pocl" / "kcache"
+    return {"POCL_CACHE_DIR": os.environ.get("POCL_CACHE_DIR", str(pocl)), "XDG_CACHE_HOME": str(folder)}
+
+
 def run(script, *command, **variables):
     """Returns stderr."""
     environment = {**os.environ, **{name: str(value) for name, value in variables.items()}}

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from platform_support import cache_in
 from support import HAS_GPU
 
 pytestmark = pytest.mark.skipif(HAS_GPU, reason="needs PoCL to be the device")
@@ -19,8 +20,7 @@ support.engine_context(system, positions)
 
 def create_context(cache: Path, **variables: str) -> str:
     """Returns the error, if any."""
-    pocl_cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "pocl" / "kcache"
-    environment = {"POCL_CACHE_DIR": str(pocl_cache), **os.environ, "XDG_CACHE_HOME": str(cache), **variables}
+    environment = {**os.environ, **cache_in(cache), **variables}
     result = subprocess.run(
         [sys.executable, "-c", SCRIPT],
         cwd=Path(__file__).parent,
@@ -33,7 +33,7 @@ def create_context(cache: Path, **variables: str) -> str:
 
 def test_a_tested_driver_is_not_checked(tmp_path: Path) -> None:
     assert create_context(tmp_path) == ""
-    assert not list(tmp_path.glob("clusterpair/self-check*"))
+    assert not (tmp_path / "clusterpair").exists()
 
 
 def test_a_verdict_is_kept_and_obeyed_and_has_ways_round(
@@ -41,7 +41,7 @@ def test_a_verdict_is_kept_and_obeyed_and_has_ways_round(
 ) -> None:
     monkeypatch.setenv("POCL_DRIVER_VERSION_OVERRIDE", "7.9")
     assert create_context(tmp_path) == ""
-    (record,) = tmp_path.glob("clusterpair/self-check*")
+    (record,) = (tmp_path / "clusterpair").iterdir()
     subject, verdict = record.read_text().splitlines()
     assert "7.9" in subject and verdict == "right"
 

@@ -1,13 +1,10 @@
 """What a new Context compiles, and when."""
 
-import os
-from pathlib import Path
-
 import numpy
 import openmm
 import pytest
 
-from platform_support import machine, run
+from platform_support import cache_in, machine, run
 from samples import chains_and_ions
 from support import engine_context
 
@@ -73,11 +70,9 @@ import numpy
 _, result, *_ = start(openmm.NoseHooverIntegrator)
 numpy.save({str(tmp_path / "result.npy")!r}, [result.energy, *result.forces.flat])
 """
-    pocl_cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "pocl" / "kcache"
 
     def outcome(wanted):
-        pocl = os.environ.get("POCL_CACHE_DIR", pocl_cache)
-        run_counting(script, CLUSTERPAIR_PROGRAM_CACHE=wanted, XDG_CACHE_HOME=tmp_path, POCL_CACHE_DIR=pocl)
+        run_counting(script, CLUSTERPAIR_PROGRAM_CACHE=wanted, **cache_in(tmp_path))
         files = {file.name: file.stat().st_ino for file in tmp_path.glob("clusterpair/programs/*")}
         return files, numpy.load(tmp_path / "result.npy").tolist()
 
